@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from benchmarks.segments import cbs_segments
 from benchmarks.timing import print_table
 from linmed.core.genome import CHROM, builds
-from linmed.estimate.grid import coverage, with_positions
-from linmed.estimate.peaks import focal_peaks
-from linmed.estimate.states import SIGNS
+from linmed.core.intervals import coverage, with_positions
+from linmed.core.states import SIGNS
+from linmed.peaks.search import focal_peaks
 from linmed.prepare.cohort import cohort_from_matrix
 
 GENOME = builds().filter(pl.col("build") == "hg19").head(22)

@@ -16,12 +16,12 @@ from scipy.special import ndtr
 from benchmarks import cohorts
 from benchmarks.timing import print_table
 from linmed.estimate.linear_median import median_ratio
-from linmed.evaluate.empirical import empirical_roc
-from linmed.evaluate.esbn import esbn_roc
-from linmed.evaluate.esn import Esn, Floats
 from linmed.evaluate.known_regions import probe_analysis
-from linmed.evaluate.model import esbn_auc, esbn_tpf
-from linmed.evaluate.roc import Interval, Roc
+from linmed.roc.curve import Interval, Roc
+from linmed.roc.empirical import empirical_roc
+from linmed.roc.esbn import esbn_roc
+from linmed.roc.esn import Esn, Floats
+from linmed.roc.model import esbn_auc, esbn_tpf
 
 FPF = 0.1
 SKEWS = (-0.75, 0, 0.75)

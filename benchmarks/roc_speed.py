@@ -12,11 +12,11 @@ import polars as pl
 
 from benchmarks.timing import function_cpu, print_table
 from linmed.core.genome import CHROM, CHROMOSOMES
-from linmed.evaluate.empirical import empirical_roc
-from linmed.evaluate.esbn import esbn_roc
-from linmed.evaluate.esn import Floats
 from linmed.evaluate.phenotype import phenotype_scan
 from linmed.prepare.cohort import cohort_from_matrix
+from linmed.roc.empirical import empirical_roc
+from linmed.roc.esbn import esbn_roc
+from linmed.roc.esn import Floats
 
 REPLICATES = 2000
 FPF = np.linspace(0, 1, 101)

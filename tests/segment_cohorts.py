@@ -5,7 +5,8 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM, CHROMOSOMES
-from linmed.estimate.grid import with_positions
+from linmed.core.intervals import with_positions
+from linmed.core.states import states_of
 
 
 def even_probes(chromosomes, size, spacing):
@@ -27,10 +28,14 @@ def cohort_of(levels, chromosomes=1, spacing=100_000, noise=None):
     sample, first = np.nonzero(begins)
     stop = np.diff(np.flatnonzero(begins), append=levels.size) + first
     segments = pl.DataFrame({"sample": sample, "chrom": probes["chrom"][first]}).with_columns(
-        first=first, stop=stop, mean=levels[sample, first]
+        first=first,
+        stop=stop,
+        mean=levels[sample, first],
+        state=states_of(levels[sample, first]),
+        certainty=1.0,
     )
     samples = pl.DataFrame({"sample": [f"s{row:03d}" for row in range(len(levels))]}).with_columns(
-        noise=0.0 if noise is None else float(noise.std()), segmented=noise is None
+        noise=0.0 if noise is None else float(noise.std()), segmented=noise is None, step=0.5
     )
     segments = with_positions(segments.filter(pl.col("mean").is_not_nan()), probes)
     return Cohort(probes, samples, segments, levels if noise is None else levels + noise)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from linmed.annotate.carriers import sample_states
 from linmed.annotate.gene_lists import count_gene_lists
 from linmed.annotate.genes import gene_calls, gene_probes, gene_states
+from linmed.estimate.carriers import sample_states
 from linmed.estimate.linear_median import linear_median_table
 from segment_cohorts import cohort_of, intervals
 

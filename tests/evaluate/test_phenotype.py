@@ -5,12 +5,12 @@ from scipy import stats
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
-from linmed.evaluate.mann_whitney import mann_whitney
 from linmed.evaluate.phenotype import phenotype_scan, two_sided_p
 from linmed.pipeline.cohort_files import MATRIX_FILE
 from linmed.pipeline.job import Job
 from linmed.prepare.cohort import cohort_from_matrix
 from linmed.read.annotation.genes import read_genes
+from linmed.roc.mann_whitney import mann_whitney
 from linmed.steps import phenotype
 
 

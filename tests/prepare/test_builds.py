@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 import pytest
+from linmed.steps.reference import NO_CYTOBANDS, NO_GENES
 
 from linmed.core.errors import InputError
 from linmed.core.genome import builds
@@ -10,7 +11,6 @@ from linmed.prepare.builds import chromosome_table, settle_build
 from linmed.prepare.grid import join_designs
 from linmed.read.annotation.cytobands import read_cytobands
 from linmed.read.annotation.genes import read_genes
-from linmed.steps.reference import NO_CYTOBANDS, NO_GENES
 from prepare.made_up import arrays, layout, real
 
 BUILDS = ["hg16", "hg17", "hg18", "hg19", "hg38"]

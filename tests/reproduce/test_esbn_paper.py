@@ -2,11 +2,11 @@ import numpy as np
 import polars as pl
 import pytest
 
-from linmed.evaluate.mann_whitney import mann_whitney
 from linmed.reproduce.chest_depth import chest_depths, depth_estimates
 from linmed.reproduce.esbn_study import draw_scores, scenario_estimates, typical_curves
 from linmed.reproduce.published import beside_chest_depth, beside_table_1
 from linmed.reproduce.simulation import Simulation
+from linmed.roc.mann_whitney import mann_whitney
 
 
 @pytest.fixture(scope="module")

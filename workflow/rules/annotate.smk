@@ -1,5 +1,5 @@
-ANNOTATE = plan.step("annotate", [PREPARE, REFERENCE, MEDIAN, CALL, PEAKS], ["pi", "gene_lists"])
-FINDINGS = [PREPARE, REFERENCE, MEDIAN, CALL, PEAKS, ANNOTATE]
+ANNOTATE = plan.step("annotate", [PREPARE, MEDIAN, CALL, PEAKS], ["pi", "gene_lists"])
+FINDINGS = [PREPARE, MEDIAN, CALL, PEAKS, ANNOTATE]
 
 
 rule annotate_findings:

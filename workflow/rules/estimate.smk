@@ -1,6 +1,6 @@
 MEDIAN = plan.step("median", [PREPARE], ["pi"])
 CALL = plan.step("call", [PREPARE], ["min_share", "fdr"])
-PEAKS = plan.step("peaks", [PREPARE, REFERENCE], ["fdr", "exclude"])
+PEAKS = plan.step("peaks", [PREPARE], ["fdr", "exclude"])
 
 
 rule estimate_median:

@@ -1,5 +1,5 @@
 SCORE = plan.step("score", [PREPARE, MEDIAN, CALL], ["labels", "pi", "seed"])
-PHENOTYPE = plan.step("phenotype", [PREPARE, REFERENCE], phenotypes=survey.phenotypes)
+PHENOTYPE = plan.step("phenotype", [PREPARE], phenotypes=survey.phenotypes)
 POWER = plan.step("power", [PREPARE, CALL], ["min_share", "fdr", "seed"])
 DIAGNOSTICS = [
     step

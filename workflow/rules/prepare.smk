@@ -5,11 +5,11 @@ READ = plan.step(
     files=survey.files,
     probe_map_sha256=survey.checksums.get(survey.config["probe_map"]),
 )
-PREPARE = plan.step("prepare", [READ], ["normalise"], sheet=survey.sheet)
-REFERENCE = plan.step(
-    "reference",
-    [READ, PREPARE, UCSC if survey.config["genome"] and UNSET_TABLES else None],
-    ["genome", "genes", "cytobands"],
+PREPARE = plan.step(
+    "prepare",
+    [READ, UCSC if survey.config["genome"] and UNSET_TABLES else None],
+    ["normalise", "genome", "genes", "cytobands"],
+    sheet=survey.sheet,
 )
 
 
@@ -47,20 +47,3 @@ rule prepare_samples:
         "Centring, segmenting and checking samples"
     run:
         run_step(PREPARE, threads)
-
-
-rule check_reference:
-    """Read the genes and cytobands, and check that their build is the probes'."""
-    input:
-        ancient(REFERENCE.inputs),
-    output:
-        directory(REFERENCE.folder),
-    log:
-        REFERENCE.log,
-    resources:
-        mem_mb=memory_mb(REFERENCE),
-        runtime=minutes(REFERENCE),
-    message:
-        "Checking the genome build"
-    run:
-        run_step(REFERENCE, threads)

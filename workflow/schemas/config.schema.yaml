@@ -31,6 +31,15 @@ properties:
     enum: [hg16, hg17, hg18, hg19, hg38, null]
     default: null
     description: The probes' genome build. Its genes and cytobands are fetched unless given.
+  lift_to:
+    enum: [hg16, hg17, hg18, hg19, hg38, null]
+    default: null
+    description: Move every input to this build, on which genes, cytobands and regions must be.
+  chains:
+    type: [string, "null"]
+    format: folder
+    default: null
+    description: A folder of chain files under UCSC's names. Unless set, they are fetched.
   genes:
     <<: *file
     description: Genes as BED, refFlat, refGene, GTF or GFF3.
@@ -44,7 +53,17 @@ properties:
     type: array
     items: {type: string}
     default: []
-    description: Two-valued columns of the sample sheet to test every gene against.
+    description: Columns of the sheet, of classes or numbers, to test every change against.
+  survival:
+    type: array
+    items: {type: string, pattern: "^[^,]+,[^,]+$"}
+    default: []
+    description: Columns of the sheet as TIME,EVENT, to test every change against.
+  adjust:
+    type: array
+    items: {type: string}
+    default: []
+    description: Covariates of those tests, each a column of the sheet or `burden`.
   gene_lists:
     <<: *files
     description: Files of gene symbols, each counted by state and π.
@@ -71,9 +90,9 @@ properties:
     default: 0.05
     description: The false-discovery rate of calls and peaks.
   normalise:
-    enum: [mode, none]
-    default: mode
-    description: Centre each sample on its most common level, or take the values as they are.
+    enum: [ploidy, mode, median, none]
+    default: ploidy
+    description: The level of each sample that counts as neutral.
   power:
     type: boolean
     default: true
@@ -93,6 +112,14 @@ properties:
     enum: [log2, log10, ln, ratio, copies, null]
     default: null
     description: The scale of the values, for files that do not settle it.
+  value_column:
+    type: [string, "null"]
+    default: null
+    description: The column that holds the values, for tables that do not settle it.
+  unlisted:
+    enum: [neutral, missing, null]
+    default: null
+    description: What the gaps of a SEG file mean, where the file does not settle it.
   position_unit:
     enum: [bp, kb, Mb, null]
     default: null

@@ -4,11 +4,10 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from linmed.annotate.carriers import UNMEASURED, state_profiles
-from linmed.annotate.names import joined
-from linmed.annotate.overlaps import overlaps
 from linmed.core.cohort import Cohort
-from linmed.estimate.grid import REACH, Integers, genome_positions
+from linmed.core.intervals import REACH, nearest, overlaps
+from linmed.core.states import UNMEASURED, extreme_states, sample_columns
+from linmed.core.tables import joined
 
 LOCUS = ("gene", "chrom", "start", "end")
 
@@ -22,12 +21,12 @@ def gene_probes(genes: pl.DataFrame, medians: pl.DataFrame) -> pl.DataFrame:
     probes = medians["chrom", "start", "end"][measured]
     gene, probe = overlaps(genes, probes)
     bare = np.setdiff1d(np.arange(genes.height if probes.height else 0), gene)
-    nearest, distance = _nearest(genes[bare], probes)
+    closest, distance = nearest(genes[bare], probes)
     return (
         pl.DataFrame(
             {
                 "gene": np.concatenate([gene, bare]),
-                "probe": measured[np.concatenate([probe, nearest])],
+                "probe": measured[np.concatenate([probe, closest])],
                 "distance": np.concatenate([np.zeros_like(gene), distance]),
             }
         )
@@ -82,50 +81,15 @@ def gene_states(
     since a broken gene does not work. `partial` names the samples that have another state too.
     """
     spans = links.group_by("gene", maintain_order=True).agg(
-        first=pl.col("probe").min(), last=pl.col("probe").max()
+        first=pl.col("probe").min(), stop=pl.col("probe").max() + 1
     )
-    gene, first, last = (spans[name].to_numpy() for name in ("gene", "first", "last"))
-    names = cohort.samples["sample"]
-    table = np.full((names.len(), genes.height), UNMEASURED, np.int8)
-    broken = []
-    for row, (firsts, state) in zip(table, state_profiles(cohort, states), strict=True):
-        begin, stop = firsts.searchsorted(first, "right") - 1, firsts.searchsorted(last, "right")
-        row[gene] = state[begin]
-        split = np.flatnonzero(stop - begin > 1)
-        bounds = np.column_stack([begin[split], stop[split]]).ravel()
-        measured = np.append(np.where(state == UNMEASURED, np.nan, state), np.nan)
-        low, high = np.fmin.reduceat(measured, bounds)[::2], np.fmax.reduceat(measured, bounds)[::2]
-        row[gene[split]] = np.where(high > -low, high, low)
-        broken.append(gene[split[low < high]])
-
-    sample = np.repeat(np.arange(names.len()), [rows.size for rows in broken])
-    partial = joined(names[sample], np.concatenate(broken), genes.height)
-    loci = genes.select(LOCUS).with_columns(partial=partial)
-    columns = pl.DataFrame(dict(zip(_column_names(names, loci.columns), table, strict=True)))
-    return loci.hstack(columns.select(pl.when(pl.all() != UNMEASURED).then(pl.all())))
-
-
-def _column_names(samples: pl.Series, taken: list[str]) -> list[str]:
-    """Keep a sample named `gene`, say, apart from the column of that name."""
-    names = []
-    for name in samples:
-        if name in taken:
-            while name in taken or name in samples:
-                name += "_"
-        names.append(name)
-    return names
+    linked = spans["gene"].to_numpy()
+    table = np.full((cohort.samples.height, genes.height), UNMEASURED, np.int8).T
+    table[linked], broken = extreme_states(cohort, states, spans)
+    row, sample = np.nonzero(broken)
+    partial = joined(cohort.samples["sample"][sample], linked[row], genes.height)
+    return sample_columns(genes.select(LOCUS).with_columns(partial=partial), table, cohort)
 
 
 def _middle(values: pl.Expr) -> pl.Expr:
     return values.get((pl.len() - 1) // 2)
-
-
-def _nearest(genes: pl.DataFrame, probes: pl.DataFrame) -> tuple[Integers, Integers]:
-    """Return the nearest probe to each gene that overlaps none, and its distance in bases."""
-    (gene_begins, gene_stops), (begins, stops) = genome_positions(genes), genome_positions(probes)
-    by_end = np.argsort(stops, kind="stable")
-    before = by_end[(np.searchsorted(stops[by_end], gene_begins, "right") - 1).clip(0)]
-    after = np.searchsorted(begins, gene_stops).clip(max=begins.size - 1)
-    sides = np.stack([before, after])
-    distances = np.maximum(begins[sides] - gene_stops, gene_begins - stops[sides]) + 1
-    return np.where(distances[0] <= distances[1], before, after), distances.min(axis=0)

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from linmed.annotate.overlaps import overlaps
-from linmed.estimate.grid import Integers
+from linmed.core.intervals import overlaps
+from linmed.core.tables import joined
 
 
 def with_names(table: pl.DataFrame, genes: pl.DataFrame, cytobands: pl.DataFrame) -> pl.DataFrame:
@@ -14,20 +14,6 @@ def with_names(table: pl.DataFrame, genes: pl.DataFrame, cytobands: pl.DataFrame
         cytoband=_cytobands(table, cytobands.sort("chrom", "start")),
         genes=joined(genes["gene"][gene_rows], rows, table.height),
     )
-
-
-def joined(names: pl.Series, rows: Integers, size: int) -> pl.Series:
-    """Return the distinct names of each of `size` rows, comma-separated; null where it has none.
-
-    >>> joined(pl.Series(["MYC", "PVT1", "MYC"]), np.array([1, 1, 1]), 2).to_list()
-    [None, 'MYC,PVT1']
-    """
-    lists = (
-        pl.DataFrame({"row": rows, "name": names.cast(pl.String)})
-        .group_by("row", maintain_order=True)
-        .agg(pl.col("name").unique(maintain_order=True).str.join(","))
-    )
-    return pl.repeat(None, size, dtype=pl.String, eager=True).scatter(lists["row"], lists["name"])
 
 
 def _cytobands(table: pl.DataFrame, cytobands: pl.DataFrame) -> pl.Series:

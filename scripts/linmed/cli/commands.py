@@ -92,7 +92,7 @@ def convert(args: Namespace) -> None:
 
 def roc(args: Namespace) -> None:
     """Score one table."""
-    from linmed.evaluate.score_table import score_table
+    from linmed.roc.score_table import score_table
 
     if args.folder and any(
         path.parent == args.folder.resolve()

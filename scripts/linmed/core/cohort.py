@@ -1,13 +1,14 @@
 """A prepared cohort: what every estimator takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.genome import chromosome_slices
+from linmed.core.genome import NO_CYTOBANDS, NO_GENES, arm_rows, chromosome_slices
 
 
 class Matrix(Protocol):
@@ -16,7 +17,7 @@ class Matrix(Protocol):
     def __getitem__(self, key: Any, /) -> NDArray[np.float32]: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cohort:
     """Centred samples on one grid of probes.
 
@@ -26,22 +27,60 @@ class Cohort:
         `probe chrom start end`, in genome order. When every sample came as segments, the
         probes are the intervals between the cohort's breakpoints.
     samples
-        `sample noise segmented`, and the sample's other quality measures, sorted by name.
+        `sample noise segmented offset step`, and the other quality measures, sorted by name.
+        `step` is what one more copy adds to the linear ratio.
         `noise` is the robust s.d. of one probe. `segmented` samples came as segments or as
         segment means: they have no probe noise, and neighbouring values are not new evidence.
     segments
-        `sample chrom start end first stop probes mean`, by sample and position. `sample` is a
-        row of `samples`, `first:stop` are rows of `probes`, `probes` counts the measurements
-        behind the segment (null if unknown), and `mean` is its centred log2 ratio.
+        `sample chrom start end first stop probes mean state certainty`, by sample and position.
+        `sample` is a row of `samples`, `first:stop` are rows of `probes`, `probes` counts the
+        measurements behind the segment (null if unknown), and `mean` is its centred log2 ratio.
+        `state` runs from -2 to 2, or is null where nothing can tell, and `certainty` is the
+        probability that its sign is right.
     log2
         Centred log2 ratios, samples × probes, float32, NaN where missing. It may be far larger
         than memory: take a chromosome, or a few samples, at a time, and never write to it.
+    build, sizes, genes, cytobands
+        The genome build if it is known, `chrom length centromere`, and the annotation.
+    sheet
+        The sample sheet as text, with `sample` and a row for each row of `samples`.
+    qc
+        The quality of every sample that was given, in use or not.
+    normals
+        The `segments` of the samples that the sheet marks as normal, which are not in `samples`.
+    notes
+        Sentences on how to read the results.
     """
 
     probes: pl.DataFrame
     samples: pl.DataFrame
     segments: pl.DataFrame
     log2: Matrix
+    build: str | None = None
+    sizes: pl.DataFrame = field(default_factory=pl.DataFrame)
+    genes: pl.DataFrame = field(default_factory=NO_GENES.clone)
+    cytobands: pl.DataFrame = field(default_factory=NO_CYTOBANDS.clone)
+    sheet: pl.DataFrame = field(default_factory=pl.DataFrame)
+    qc: pl.DataFrame = field(default_factory=pl.DataFrame)
+    normals: pl.DataFrame = field(default_factory=pl.DataFrame)
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Cohort of {self.samples.height:,} samples, {self.probes.height:,} probes and "
+            f"{self.segments.height:,} segments on {self.build or 'an unknown build'}>"
+        )
+
+    @property
+    def centromeres(self) -> dict[str, int]:
+        """The position of each centromere that is known."""
+        known = (row for row in self.sizes.iter_rows(named=True) if row["centromere"])
+        return {row["chrom"]: row["centromere"] for row in known}
+
+    @cached_property
+    def arms(self) -> pl.DataFrame:
+        """`arm first stop chrom start end`. A chromosome without a centromere is one arm."""
+        return arm_rows(self.probes, self.centromeres)
 
     @property
     def chromosomes(self) -> dict[str, slice]:

@@ -1,13 +1,25 @@
 """Write result tables so that a spreadsheet never runs a user's text as a formula."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
+from linmed.core.genome import CHROM
+from linmed.core.intervals import Integers
+
 SIGNIFICANT_DIGITS = 7
 # Apostrophes count too, so that `unguard` can tell a guard from the user's own apostrophe.
 _FORMULA = r"'*\s*[=+\-@]"
+
+
+def as_polars(table: Any) -> pl.DataFrame:
+    """Return a pandas or polars table as linmed's functions take it."""
+    frame = table if isinstance(table, pl.DataFrame) else pl.from_pandas(table)
+    if frame.schema.get("chrom", CHROM) == CHROM:
+        return frame
+    return frame.with_columns(pl.col("chrom").cast(pl.String).cast(CHROM))
 
 
 def guard(text: pl.Expr) -> pl.Expr:
@@ -40,3 +52,17 @@ def write_tsv(table: pl.DataFrame, path: Path) -> None:
     safe = rounded(table).with_columns(guard(cs.string()))
     safe.columns = header.to_list()
     safe.write_csv(path, separator="\t", null_value="NA")
+
+
+def joined(names: pl.Series, rows: Integers, size: int) -> pl.Series:
+    """Return the distinct names of each of `size` rows, comma-separated; null where it has none.
+
+    >>> joined(pl.Series(["MYC", "PVT1", "MYC"]), np.array([1, 1, 1]), 2).to_list()
+    [None, 'MYC,PVT1']
+    """
+    lists = (
+        pl.DataFrame({"row": rows, "name": names.cast(pl.String)})
+        .group_by("row", maintain_order=True)
+        .agg(pl.col("name").unique(maintain_order=True).str.join(","))
+    )
+    return pl.repeat(None, size, dtype=pl.String, eager=True).scatter(lists["row"], lists["name"])

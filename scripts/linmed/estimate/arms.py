@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.stats import false_discovery_control
 
 from linmed.core.cohort import Cohort
-from linmed.core.genome import CHROM
+from linmed.core.genome import arm_rows
+from linmed.core.intervals import Integers, probe_edges
 from linmed.core.settings import DEFAULTS
-from linmed.estimate.chance import benjamini_hochberg
-from linmed.estimate.grid import Integers, probe_edges
-from linmed.estimate.states import SIGNS, bridged_segments, states_of
+from linmed.core.states import SIGNS, bridged_segments, states_of
 
 STUB = 5_000_000  # bases; a few probes beyond a centromere, as on 21p, do not make an arm
 
@@ -26,7 +26,7 @@ def shared_arms(
     `centromeres` counts as one arm.
     """
     edges = probe_edges(cohort.probes)
-    arms = arm_rows(cohort, centromeres)
+    arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
     pieces = arm_pieces(bridged_segments(cohort, edges), arms, edges)
     stubs = arms["arm"].str.contains("[pq]") & pl.Series(
         edges[arms["stop"]] - edges[arms["first"]] < STUB
@@ -42,7 +42,7 @@ def shared_arms(
         counts.append(np.bincount(arm[signs == sign], minlength=arms.height))
         rates = np.bincount(sample, signs == sign) / arms_measured
         p_values.append(_at_least(rates)[counts[-1]])
-    gain_q, loss_q = benjamini_hochberg(np.concatenate(p_values)).reshape(2, -1)
+    gain_q, loss_q = false_discovery_control(np.concatenate(p_values).clip(0, 1)).reshape(2, -1)
 
     q = pl.min_horizontal("gain_q", "loss_q")
     direction = pl.when(pl.col("gain_q") <= pl.col("loss_q")).then(pl.lit("gain"))
@@ -67,28 +67,6 @@ def shared_arms(
             *("q", "gain_q", "loss_q", "measured"),
         )
     )
-
-
-def arm_rows(cohort: Cohort, centromeres: Mapping[str, int] | None) -> pl.DataFrame:
-    """Return `arm first stop chrom start end` for each arm that has probes, in genome order."""
-    starts, ends = cohort.probes["start"].to_numpy(), cohort.probes["end"].to_numpy()
-    arms = []
-    for chrom, rows in cohort.chromosomes.items():
-        name = chrom.removeprefix("chr")
-        centromere = (centromeres or {}).get(chrom)
-        if centromere is None:
-            parts = [(name, rows.start, rows.stop)]
-        else:
-            middles = np.maximum.accumulate((starts[rows] + ends[rows]) // 2)
-            split = rows.start + int(np.searchsorted(middles, centromere, side="right"))
-            parts = [(f"{name}p", rows.start, split), (f"{name}q", split, rows.stop)]
-        arms += [
-            (arm, first, stop, chrom, int(starts[first]), int(ends[first:stop].max()))
-            for arm, first, stop in parts
-            if stop > first
-        ]
-    columns = ["arm", "first", "stop", "chrom", "start", "end"]
-    return pl.DataFrame(arms, columns, orient="row").cast({"chrom": CHROM})
 
 
 def arm_pieces(segments: pl.DataFrame, arms: pl.DataFrame, edges: Integers) -> pl.DataFrame:

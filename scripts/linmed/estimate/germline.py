@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.estimate.grid import Integers
+from linmed.core.intervals import Integers
 from linmed.estimate.summits import Events, piles
 
 # Bases. A variant seen in one direction is TINY, or up to SMALL if sure ones are as long.

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.estimate.grid import Integers, coverage
+from linmed.core.intervals import Integers, coverage
 
 REGION_Z = 1.96
 MIN_HEIGHT = 1 / 3  # of the summit; it bounds the region of a peak with too few carriers to test

@@ -1,1 +1,1 @@
-"""ROC diagnostics: how far the calls can be trusted."""
+"""How far the calls of a cohort can be trusted."""

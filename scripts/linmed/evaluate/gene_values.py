@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.estimate.grid import REACH, Integers
+from linmed.core.intervals import REACH, Integers
 
 
 def gene_values(

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.annotate.overlaps import overlaps
+from linmed.core.intervals import overlaps
 from linmed.core.settings import DEFAULTS
-from linmed.evaluate.analysis import Analysis
-from linmed.evaluate.esn import Floats
-from linmed.evaluate.scores import Scores, effective_blocks
+from linmed.roc.analysis import Analysis
+from linmed.roc.esn import Floats
+from linmed.roc.scores import Scores, effective_blocks
 
 Mask = NDArray[np.bool_]
 

@@ -8,18 +8,18 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from linmed.annotate.overlaps import overlaps
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
+from linmed.core.intervals import overlaps
 from linmed.core.parallel import thread_map
-from linmed.estimate.chance import ranked_q_values
-from linmed.evaluate.classes import settled_positive
-from linmed.evaluate.empirical import delong_interval
-from linmed.evaluate.esn import Floats
 from linmed.evaluate.gene_values import gene_values
-from linmed.evaluate.mann_whitney import RankSums, mann_whitney
-from linmed.evaluate.scores import LEVEL
+from linmed.peaks.chance import ranked_q_values
 from linmed.read.tables.cells import listed
+from linmed.roc.classes import settled_positive
+from linmed.roc.empirical import delong_interval
+from linmed.roc.esn import Floats
+from linmed.roc.mann_whitney import RankSums, mann_whitney
+from linmed.roc.scores import LEVEL
 
 FEWEST_SAMPLES = 2  # in each class
 _EXACT_SAMPLES, _EXACT_PAIRS = 50, 10_000  # past these, exact p-values lose digits or take long

@@ -16,8 +16,8 @@ from linmed.estimate.adaptive.segments import SHORT
 from linmed.estimate.adaptive.sharing import Sharing
 from linmed.estimate.caller import cohort_sharing, log_odds
 from linmed.estimate.regions import shared_regions
-from linmed.evaluate.empirical import empirical_roc
 from linmed.evaluate.planting import Change, own_errors, plant
+from linmed.roc.empirical import empirical_roc
 
 COPY_NUMBERS = (1, 3, 4)
 PER_ROUND = {1: 16, 3: 12, 10: 5, 30: 3}  # width: changes of each sort planted in a round

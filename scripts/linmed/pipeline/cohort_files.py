@@ -11,6 +11,7 @@ from linmed.core.cohort import Cohort
 from linmed.pipeline.job import Job
 
 MATRIX_FILE = "log2.npy"
+COHORT_TABLES = ("probes", "samples", "segments", "sizes", "genes", "cytobands", "sheet", "normals")
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,6 @@ class DiskMatrix:
 
 def load_cohort(job: Job) -> Cohort:
     """Return the cohort that the `prepare` step saved."""
-    return Cohort(
-        probes=job.table("prepare", "probes"),
-        samples=job.table("prepare", "samples"),
-        segments=job.table("prepare", "segments"),
-        log2=DiskMatrix(job.inputs["prepare"] / MATRIX_FILE),
-    )
+    tables = {name: job.table("prepare", name) for name in (*COHORT_TABLES, "qc")}
+    log2 = DiskMatrix(job.inputs["prepare"] / MATRIX_FILE)
+    return Cohort(**tables, log2=log2, build=tables["sizes"]["build"][0])  # type: ignore[arg-type]

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.genome import PROBE_SCHEMA
+from linmed.core.intervals import along_genome
 from linmed.core.profiles import Profiles
 from linmed.prepare import loci
 from linmed.read.profiles.by_content import ByContent
@@ -85,7 +86,7 @@ def _sorted_design(rows: ByContent) -> tuple[pl.DataFrame, NDArray[np.intp], str
 
 def _genome_order(rows: pl.DataFrame) -> NDArray[np.intp]:
     """Sort by position, end and name. Exact repeats keep the order that they have in the file."""
-    starts = loci.along_genome(rows, "start")
+    starts = along_genome(rows, "start")
     order = np.argsort(starts)
     tied = loci.tied(starts[order])
     if tied.any():  # comparing names is slow, so only these rows pay for it

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from math import ceil
 
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.core.genome import builds
+from linmed.core.genome import NO_CYTOBANDS, NO_GENES, builds
 from linmed.prepare.arrays import Array
 
 MEGABASE = 1_000_000
@@ -21,6 +21,16 @@ HUMAN_GAP = 0.15  # median share of a chromosome's length
 COMPARED_PROBES, MIN_BLOCKS = 5000, 10
 COMPARED_DESIGNS = 20  # evenly spaced, as each of thousands of SEG files is a design
 _ONE_BUILD = "Lift the positions over to one build, or run the arrays of each build apart."
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """Genes and cytobands, the build that the user names, and the one that the gene file names."""
+
+    genes: pl.DataFrame = field(default_factory=NO_GENES.clone)
+    cytobands: pl.DataFrame = field(default_factory=NO_CYTOBANDS.clone)
+    genome: str | None = None
+    genes_build: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,23 +95,18 @@ def require_same_places(arrays: Sequence[Array]) -> None:
 
 
 def settle_build(
-    probes: pl.DataFrame,
-    genes: pl.DataFrame,
-    cytobands: pl.DataFrame,
-    *,
-    genome: str | None = None,
-    probes_state: str | None = None,
-    genes_state: str | None = None,
+    probes: pl.DataFrame, annotation: Annotation, probes_state: str | None = None
 ) -> str | None:
     """Return the build, if the inputs settle it. Raise `InputError` if they contradict each other.
 
-    `genome` is the build that the user names; the other two are those that the files name.
+    `probes_state` is the build that the files of arrays name.
     """
+    genes, cytobands, genome = annotation.genes, annotation.cytobands, annotation.genome
     claims = [_by_file("the probes are", probes, probes_state)]
     if genome:
         claims.append(Claim("the run is", (genome,), "--genome"))
     if not genes.is_empty():
-        claims.append(_by_file("the genes are", genes, genes_state))
+        claims.append(_by_file("the genes are", genes, annotation.genes_build))
     if not cytobands.is_empty():
         claims.append(_by_bands(cytobands))
 

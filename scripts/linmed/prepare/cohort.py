@@ -10,16 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.cohort import Cohort, Matrix
 from linmed.core.errors import InputError
-from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES
+from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, arm_rows
 from linmed.core.parallel import thread_map
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
 from linmed.core.words import listing
 from linmed.prepare.arrays import Array, arrays_in_memory
+from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import stray_probes, without_sex
 from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.likeness import sketch
 from linmed.prepare.measure import Measures, measure
+from linmed.prepare.ploidy import fit_ploidy
 from linmed.prepare.quality import Row, quality_table, sample_row
 from linmed.prepare.replicates import replicate_agreement, sample_track
 from linmed.prepare.samples import Sample, gather_samples
@@ -74,6 +76,7 @@ def cohort_from_matrix(
 def prepare_cohort(
     arrays: Sequence[Array],
     sheet: Sequence[SheetRow] = (),
+    annotation: Annotation | None = None,
     *,
     normalise: str = DEFAULTS["normalise"],
     threads: int = 1,
@@ -92,6 +95,9 @@ def prepare_cohort(
     if not samples:
         raise InputError(f"No sample is left to analyse. {notes[-1] if notes else ''}".strip())
     grid = join_designs([array for sample in samples for array in sample.arrays])
+    annotation = annotation or Annotation()
+    build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
+    sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
     def track_of(row: int) -> Track:
         return sample_track(samples[row], grid, measure if centring else None)
@@ -123,14 +129,33 @@ def prepare_cohort(
     each_segments, sketches, described = zip(*thread_map(finish, rows, threads), strict=True)
     segments = segment_table(each_segments)
     qc = quality_table(described, np.array(sketches), [each for each in everyone if each.left_out])
+    notes += _notes(grid, len(samples), [samples[row] for row in shifted], centring)
+    used = qc.filter("used").drop("used").with_columns(pl.col("noise").fill_null(0.0))
+    arms = arm_rows(grid.probes, dict(sizes["chrom", "centromere"].drop_nulls().rows()))
+    used, segments = fit_ploidy(used, segments, arms)
     cohort = Cohort(
         probes=grid.probes,
-        samples=qc.filter("used").drop("used").with_columns(pl.col("noise").fill_null(0.0)),
+        samples=used,
         segments=segments.filter(pl.col("stop") > pl.col("first")),
         log2=matrix,
+        build=build,
+        sizes=sizes,
+        genes=annotation.genes,
+        cytobands=annotation.cytobands,
+        sheet=_sheet_table(sheet, used["sample"]),
+        qc=qc,
+        notes=tuple(notes),
     )
-    notes += _notes(grid, len(samples), [samples[row] for row in shifted], centring)
     return Prepared(cohort, qc, seg_file(segments, cohort.samples["sample"]), notes)
+
+
+def _sheet_table(sheet: Sequence[SheetRow], names: pl.Series) -> pl.DataFrame:
+    cells = [row.cells | {"sample": row.sample} for row in sheet if not row.exclude]
+    if not cells:
+        return names.to_frame()
+    table = pl.DataFrame(cells, dict.fromkeys(cells[0], pl.String))
+    by_sample = table.group_by("sample").agg(pl.all().min())  # replicates have a row each
+    return names.to_frame().join(by_sample, on="sample", how="left", maintain_order="left")
 
 
 def _notes(grid: Grid, count: int, shifted: list[Sample], centring: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.genome import PROBE_SCHEMA
+from linmed.core.intervals import along_genome
 from linmed.prepare import loci
 from linmed.prepare.arrays import Array, Design
 from linmed.prepare.builds import require_one_build, require_same_ends, require_same_places
@@ -41,11 +42,11 @@ class Grid:
 
     @cached_property
     def start(self) -> NDArray[np.int64]:
-        return loci.along_genome(self.probes, "start")
+        return along_genome(self.probes, "start")
 
     @cached_property
     def end(self) -> NDArray[np.int64]:
-        return loci.along_genome(self.probes, "end")
+        return along_genome(self.probes, "end")
 
     @cached_property
     def anchors(self) -> NDArray[np.int64]:
@@ -107,7 +108,7 @@ def _probe_grid(designs: list[Design]) -> Grid:
 def _spots(design: Design) -> pl.DataFrame:
     """Return a design's rows, each made unique by counting its exact repeats."""
     rows = design.load()
-    spots = rows.with_columns(position=loci.along_genome(rows, "start"), row=pl.row_index())
+    spots = rows.with_columns(position=along_genome(rows, "start"), row=pl.row_index())
     same = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in _SPOT[:3])
     first = pl.when(same).then(0).otherwise("row").cum_max()
     return spots.with_columns(repeat=pl.col("row") - first).drop("row")
@@ -153,8 +154,8 @@ def _order_repeats(grid: Grid, arrays: list[Array]) -> Grid:
 def _interval_grid(designs: list[Design], max_intervals: float) -> Grid:
     """Cut the genome at every segment's ends, and keep the intervals that a segment covers."""
     segments = pl.concat([design.load().select("chrom", "start", "end") for design in designs])
-    opens = np.sort(loci.along_genome(segments, "start"))
-    closes = np.sort(loci.along_genome(segments, "end")) + 1
+    opens = np.sort(along_genome(segments, "start"))
+    closes = np.sort(along_genome(segments, "end")) + 1
 
     def depth(at: NDArray[np.int64]) -> NDArray[np.intp]:
         return np.searchsorted(opens, at, "right") - np.searchsorted(closes, at, "right")

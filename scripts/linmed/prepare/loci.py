@@ -5,15 +5,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.genome import CHROM, CHROMOSOMES, sorted_slices
+from linmed.core.intervals import CHROMOSOME_SPAN
 
-CHROMOSOME_SPAN = 1 << 40
 X_START, Y_START = (CHROMOSOMES.index(name) * CHROMOSOME_SPAN for name in ("chrX", "chrY"))
-
-
-def along_genome(table: pl.DataFrame, column: str) -> NDArray[np.int64]:
-    """Return a column of positions within `chrom` as positions along the genome."""
-    codes = table["chrom"].to_physical().to_numpy().astype(np.int64)
-    return codes * CHROMOSOME_SPAN + table[column].to_numpy()
 
 
 def as_table(start: NDArray[np.int64], end: NDArray[np.int64]) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.prepare import loci
+from linmed.core.intervals import along_genome
 from linmed.prepare.arrays import Array
 from linmed.prepare.grid import Grid
 
@@ -54,7 +54,7 @@ def array_track(array: Array, grid: Grid) -> Track:
         row[grid.columns[array.design.digest]] = log2
         return row_track(row, grid)
     rows = array.design.load()
-    start, end = loci.along_genome(rows, "start"), loci.along_genome(rows, "end")
+    start, end = along_genome(rows, "start"), along_genome(rows, "end")
     return Track(start, end, log2, markers=rows["markers"].to_numpy()).take(np.isfinite(log2))
 
 

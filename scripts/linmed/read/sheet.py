@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -44,6 +44,8 @@ class SheetRow:
         `female` or `male`; other text, such as 0 or 1, is kept as written and settles nothing.
     exclude
         The reason for leaving the array out, if there is one.
+    cells
+        The whole row as text, with None where a value is missing.
     """
 
     sample: str
@@ -53,6 +55,10 @@ class SheetRow:
     sex: str | None = None
     reference_sex: str | None = None
     exclude: str | None = None
+    offset: float | None = None
+    normal: bool = False
+    genome: str | None = None
+    cells: dict[str, str | None] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -108,8 +114,10 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
 
     rows = []
     for cells in table.iter_rows(named=True):
-        fields = {field: cells[column] for field, column in columns.items() if column}
-        rows.append(_row(fields, path, f"{path}, line {cells[LINE]}"))
+        fields = {name: cells[column] for name, column in columns.items() if column}
+        row = _row(fields, path, f"{path}, line {cells.pop(LINE)}")
+        stated = {n: c if c and c.casefold() not in UNKNOWN else None for n, c in cells.items()}
+        rows.append(replace(row, cells=stated))
     _check_replicates(rows, table[LINE].to_list(), path, sources)
     return Sheet(path, rows, table.drop(LINE))
 

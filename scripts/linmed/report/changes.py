@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from linmed.annotate.overlaps import overlaps
+from linmed.core.intervals import overlaps
 
 SCHEMA = pl.Schema(dict.fromkeys(["kind", "change", "name", "call", "detail"], pl.String))
 Change = tuple[str, str, str | None, str | None]

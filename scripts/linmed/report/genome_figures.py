@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon
 from numpy.typing import NDArray
 
-from linmed.estimate.states import SIGNS
+from linmed.core.states import SIGNS
 from linmed.report import palette, words
 from linmed.report.axis import GenomeAxis, spread
 from linmed.report.heatmap import carrier_cells, share_layers, similarity_order, state_picture

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.estimate.grid import coverage
-from linmed.estimate.states import SIGNS
+from linmed.core.intervals import coverage
+from linmed.core.states import SIGNS
 from linmed.report.results import Results
 
 SIMILARITY_BINS = 400

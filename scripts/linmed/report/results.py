@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.settings import DEFAULTS
-from linmed.estimate.states import SIGNS
+from linmed.core.states import SIGNS
 from linmed.report.axis import GenomeAxis, genome_axis
 from linmed.report.peak_names import named_peaks
 

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from linmed.core.parallel import thread_map
-from linmed.evaluate.esn import Esn, Floats
-from linmed.evaluate.esn_fit import fit_esn, fit_normal
-from linmed.evaluate.mann_whitney import mann_whitney
-from linmed.evaluate.model import esbn_auc, esbn_tpf
 from linmed.reproduce.simulation import Simulation, averaged
+from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn_fit import fit_esn, fit_normal
+from linmed.roc.mann_whitney import mann_whitney
+from linmed.roc.model import esbn_auc, esbn_tpf
 
 MODES = (1.0, 1.5)
 SKEWS = (-0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 0.75)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from linmed.evaluate.esn import Floats
 from linmed.reproduce import published
 from linmed.reproduce.appendix_a import mean_to_median_ratios
 from linmed.reproduce.chest_depth import chest_depths, depth_estimates
@@ -14,6 +13,7 @@ from linmed.reproduce.example_2 import adaptive_rates, linear_median_rates
 from linmed.reproduce.example_3 import short_changes
 from linmed.reproduce.figure_1 import log_ratio_histogram
 from linmed.reproduce.simulation import Simulation
+from linmed.roc.esn import Floats
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from linmed.report.results import Results
 
 TABLES = {
     "qc": ("prepare", "qc"),
-    "chromosomes": ("reference", "chromosomes"),
-    "cytobands": ("reference", "cytobands"),
+    "chromosomes": ("prepare", "sizes"),
+    "cytobands": ("prepare", "cytobands"),
     "linear_median": ("median", "linear_median"),
     "calls": ("call", "calls"),
     "arms": ("peaks", "arms"),

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from linmed.annotate.carriers import carrier_calls, carrier_frequency, sample_states, with_carriers
 from linmed.annotate.gene_lists import count_gene_lists
 from linmed.annotate.genes import gene_calls, gene_probes, gene_states
 from linmed.annotate.names import with_names
+from linmed.estimate.carriers import carrier_calls, carrier_frequency, sample_states, with_carriers
 from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.job import Job
 from linmed.read.annotation.genes import read_gene_list
@@ -14,7 +14,7 @@ from linmed.read.annotation.genes import read_gene_list
 def run(job: Job) -> None:
     """Publish the tables of regions, peaks and genes, and save the carrier calls behind them."""
     cohort = load_cohort(job)
-    genes, cytobands = job.table("reference", "genes"), job.table("reference", "cytobands")
+    genes, cytobands = job.table("prepare", "genes"), job.table("prepare", "cytobands")
     regions, medians = job.table("call", "regions"), job.table("median", "linear_median")
 
     states = sample_states(cohort, regions)

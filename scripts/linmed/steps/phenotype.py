@@ -1,13 +1,13 @@
 """Test every gene against the two-valued columns of the sample sheet."""
 
-from linmed.evaluate.classes import settled_positive
 from linmed.evaluate.phenotype import FEWEST_SAMPLES, phenotype_scan
 from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.job import Job
+from linmed.roc.classes import settled_positive
 
 
 def run(job: Job) -> None:
-    phenotypes, genes = job.settings["phenotypes"], job.table("reference", "genes")
+    phenotypes, genes = job.settings["phenotypes"], job.table("prepare", "genes")
     table = phenotype_scan(load_cohort(job), phenotypes, genes, threads=job.threads)
     job.publish("roc/phenotype", table)
     if genes.is_empty():

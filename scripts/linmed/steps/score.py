@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from linmed.evaluate import tables
 from linmed.evaluate.known_regions import analyse_probes, label_probes, operating_points
 from linmed.pipeline.job import Job
 from linmed.read.annotation.labels import read_labels
+from linmed.roc import tables
 
 
 def run(job: Job) -> None:

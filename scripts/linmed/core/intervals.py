@@ -1,0 +1,100 @@
+"""Intervals as rows `first:stop` of a cohort's probes, and their place on the genome."""
+
+import sys
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+Integers = NDArray[np.int64]
+
+CHROMOSOME_SPAN = 1 << 40
+REACH = 2_000_000  # bases; a probe says nothing about what lies further away
+
+
+def probe_edges(probes: pl.DataFrame) -> Integers:
+    """Return running totals of the bases that each probe speaks for, starting with 0.
+
+    A probe speaks for itself and for half of the gap on either side, up to `REACH`. So rows
+    `first:stop` are `edges[stop] - edges[first]` bases wide, for probes and segments alike.
+    """
+    following = pl.col("start").shift(-1).over("chrom")
+    length = pl.min_horizontal(pl.col("end") + 1, following) - pl.col("start")
+    half_gap = ((following - pl.col("end") - 1) // 2).clip(0, REACH).fill_null(0)
+    widths = (length + half_gap + half_gap.shift(1, fill_value=0)).clip(1)
+    return np.concatenate([[0], probes.select(widths).to_series().to_numpy().cumsum()])
+
+
+def coverage(
+    first: Integers, stop: Integers, size: int, weights: ArrayLike | None = None
+) -> Integers:
+    """Return, for each of `size` rows, the whole-number weight of the intervals that hold it.
+
+    >>> coverage(np.array([0, 1]), np.array([2, 4]), 5).tolist()
+    [1, 2, 1, 1, 0]
+    """
+    steps = np.bincount(first, weights, size + 1) - np.bincount(stop, weights, size + 1)
+    return steps[:-1].astype(np.int64).cumsum()
+
+
+def with_positions(table: pl.DataFrame, probes: pl.DataFrame) -> pl.DataFrame:
+    """Add the `start` and `end` of the rows `first:stop`."""
+    return table.with_columns(
+        start=probes["start"][table["first"]], end=probes["end"][table["stop"] - 1]
+    )
+
+
+def genome_positions(table: pl.DataFrame) -> tuple[Integers, Integers]:
+    """Return `chrom start end` as half-open intervals on one line, chromosomes far apart."""
+    return along_genome(table, "start"), along_genome(table, "end") + 1
+
+
+def along_genome(table: pl.DataFrame, column: str) -> NDArray[np.int64]:
+    """Return a column of positions within `chrom` as positions along the genome."""
+    codes = table["chrom"].to_physical().to_numpy().astype(np.int64)
+    return codes * CHROMOSOME_SPAN + table[column].to_numpy()
+
+
+def overlaps(left: pl.DataFrame, right: pl.DataFrame) -> tuple[Integers, Integers]:
+    """Return the rows of every two intervals that share a base, by left and then right row.
+
+    Both tables have `chrom start end`, in any order.
+    """
+    if left.is_empty() or right.is_empty():
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    left_rows, right_rows = _join(_ranges(left), _ranges(right))
+    order = np.lexsort((right_rows, left_rows))
+    return left_rows[order], right_rows[order]
+
+
+def _ranges(table: pl.DataFrame) -> dict[str, Integers]:
+    """Pose as one chromosome, since pyranges 0.1 takes milliseconds for each."""
+    begins, stops = genome_positions(table)
+    rows = np.arange(table.height)
+    return {"Chromosome": np.zeros_like(rows), "Start": begins, "End": stops, "row": rows}
+
+
+def _join(left: dict[str, Integers], right: dict[str, Integers]) -> tuple[Integers, Integers]:
+    """pyranges is imported here because it brings pandas, which is slow to load."""
+    if sys.version_info >= (3, 12):
+        from pyranges1 import PyRanges
+
+        pairs = PyRanges(left).join_overlaps(PyRanges(right))
+    else:
+        from pyranges import from_dict
+
+        pairs = from_dict(left).join(from_dict(right)).df
+    if pairs.empty:
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    return pairs["row"].to_numpy(np.int64), pairs["row_b"].to_numpy(np.int64)
+
+
+def nearest(genes: pl.DataFrame, probes: pl.DataFrame) -> tuple[Integers, Integers]:
+    """Return the nearest probe to each gene that overlaps none, and its distance in bases."""
+    (gene_begins, gene_stops), (begins, stops) = genome_positions(genes), genome_positions(probes)
+    by_end = np.argsort(stops, kind="stable")
+    before = by_end[(np.searchsorted(stops[by_end], gene_begins, "right") - 1).clip(0)]
+    after = np.searchsorted(begins, gene_stops).clip(max=begins.size - 1)
+    sides = np.stack([before, after])
+    distances = np.maximum(begins[sides] - gene_stops, gene_begins - stops[sides]) + 1
+    return np.where(distances[0] <= distances[1], before, after), distances.min(axis=0)

@@ -1,0 +1,1 @@
+"""Focal peaks: where changes recur more often than passengers would."""

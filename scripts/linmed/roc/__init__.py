@@ -1,0 +1,1 @@
+"""ROC curves of any score: the epsilon-skew-binormal model, the binormal and the empirical."""

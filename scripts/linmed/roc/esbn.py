@@ -1,0 +1,164 @@
+"""The epsilon-skew-binormal ROC curve of Mashtare and Hutson, and the binormal one it extends."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from linmed.core.errors import InputError
+from linmed.roc import posterior
+from linmed.roc.curve import Points, Roc, fractions, plain
+from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn_fit import fit_esn, fit_normal, observed_information
+from linmed.roc.misfit import misfit
+from linmed.roc.model import esbn_auc, esbn_tpf
+from linmed.roc.scores import Group, Scores
+
+Method = Literal["auto", "bootstrap"]
+
+
+def esbn_roc(
+    negatives: ArrayLike, positives: ArrayLike, *, method: Method = "auto", **options: Any
+) -> "EsbnRoc":
+    """Fit an ESN distribution to each group by exact maximum likelihood, and return their curve.
+
+    Higher scores always speak for a positive. Where `.misfit` gives a reason, the model does not
+    describe the scores, and `empirical_roc` is the curve to trust.
+
+    Parameters
+    ----------
+    method
+        `auto` takes intervals from the posterior, which holds its level in small samples, and
+        from the bootstrap where the model does not fit or the scores come in blocks.
+    options
+        `blocks`, `level`, `replicates` and `seed`, as in `Scores`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> roc = esbn_roc(rng.normal(0, 1, 500), rng.normal(1, 1, 500))
+    >>> round(roc.auc, 2), roc.auc_interval.low < 0.76 < roc.auc_interval.high, roc.misfit
+    (0.76, True, None)
+    """
+    return EsbnRoc(Scores(negatives, positives, **options), method)
+
+
+def binormal_roc(
+    negatives: ArrayLike, positives: ArrayLike, *, method: Method = "auto", **options: Any
+) -> "BinormalRoc":
+    """Do `esbn_roc` with ε held at 0 in both groups."""
+    return BinormalRoc(Scores(negatives, positives, **options), method)
+
+
+class EsbnRoc(Roc):
+    """The curve of two fitted distributions, `negative` and `positive`."""
+
+    model = "esbn"
+    _fit = staticmethod(fit_esn)
+    _draw = staticmethod(posterior.draw_esn)
+
+    def __init__(self, scores: Scores, method: Method = "auto") -> None:
+        if method not in ("auto", "bootstrap"):
+            raise InputError(f"There is no method {method!r}. Use 'auto' or 'bootstrap'.")
+        if reason := scores.negatives.too_close or scores.positives.too_close:
+            raise InputError(f"Nothing can be fitted: {reason}. Take logarithms, or rescale.")
+        super().__init__(scores)
+        self._may_use_posterior = method == "auto" and scores.independent
+        self.fits = [Esn(*map(float, self._fit(group.sorted))) for group in scores.groups]
+        self.negative, self.positive = self.fits
+        self.auc = float(esbn_auc(*self.fits))
+
+    def __repr__(self) -> str:
+        doubt = f"; a poor fit, so use empirical_roc: {self.misfit}" if self.misfit else ""
+        return f"{super().__repr__().removesuffix('>')}{doubt}>"
+
+    @cached_property
+    def misfit(self) -> str | None:
+        """Why the model does not describe the scores, or None if it does."""
+        return "; ".join(filter(None, map(misfit, self.scores.groups, self.fits))) or None
+
+    @property
+    def method(self) -> str:
+        """Where the intervals come from."""
+        return "posterior" if self._may_use_posterior and not self.misfit else super().method
+
+    @cached_property
+    def points(self) -> Points:
+        """The curve at some thousands of thresholds."""
+        shares = ndtr(np.linspace(-6, 6, 4001))
+        # A constant group gets the least width in which thresholds can still be told apart.
+        fits = [fit._replace(sigma=fit.sigma or 1e-12 * abs(fit.mu)) for fit in self.fits]
+        threshold = np.r_[np.inf, np.union1d(*(fit.ppf(shares) for fit in fits))[::-1], -np.inf]
+        return Points(fits[0].sf(threshold), fits[1].sf(threshold), threshold)
+
+    @property
+    def auc_se(self) -> float:
+        """The standard error of the area."""
+        return float(self._delta_se(esbn_auc)) if self.regular else super().auc_se
+
+    def tpf_se(self, fpf: ArrayLike) -> Any:
+        """Return the standard error of `tpf`."""
+        if not self.regular:
+            return super().tpf_se(fpf)
+        return plain(self._delta_se(partial(esbn_tpf, fpf=fractions(fpf))))
+
+    @property
+    def regular(self) -> bool:
+        """Whether standard errors are the paper's, by the delta method, or the replicates' s.d."""
+        inside = all(abs(fit.epsilon) < 1 for fit in self.fits)
+        return (
+            inside and self.scores.independent and not any(g.constant for g in self.scores.groups)
+        )
+
+    def _covariance(self, group: Group, fit: Esn) -> Floats:
+        return np.linalg.inv(observed_information(group.sorted)).astype(np.float64)
+
+    def _delta_se(self, statistic: Callable[[Esn, Esn], Floats]) -> Floats:
+        """Take the gradient in (µ, σ², ε) of each group by central differences."""
+        variance: Any = 0.0
+        centred = [fit._replace(mu=fit.mu - self.negative.mu) for fit in self.fits]
+        for side, (group, fit) in enumerate(zip(self.scores.groups, centred, strict=True)):
+            centre = np.array([fit.mu, fit.sigma**2, fit.epsilon])
+            steps = 1e-5 * np.array([fit.sigma, fit.sigma**2, 1 - abs(fit.epsilon)])
+            values = []
+            for mu, square, epsilon in np.vstack(
+                [centre + np.diag(steps), centre - np.diag(steps)]
+            ):
+                fits = list(centred)
+                fits[side] = Esn(mu, np.sqrt(square), epsilon)
+                values.append(statistic(*fits))
+            gradient = np.moveaxis(np.subtract(values[:3], values[3:]), 0, -1) / (2 * steps)
+            variance += np.sum(gradient @ self._covariance(group, fit) * gradient, axis=-1)
+        return np.sqrt(variance)
+
+    @cached_property
+    def _replicate_fits(self) -> list[Esn]:
+        if self.method != "posterior":
+            return [self._fit(*tally) for tally in self.scores.tallies]
+        rng = np.random.default_rng(self.scores.seed)
+        return [
+            Esn(*map(np.append, fit, self._draw(group.sorted, fit, self.scores.replicates, rng)))
+            for group, fit in zip(self.scores.groups, self.fits, strict=True)
+        ]
+
+    def _tpf(self, fpf: Floats) -> Floats:
+        return esbn_tpf(self.negative, self.positive, fpf)
+
+    def _auc_replicates(self) -> Floats:
+        return esbn_auc(*self._replicate_fits)
+
+    def _tpf_replicates(self, fpf: Floats) -> Floats:
+        negative, positive = self._replicate_fits
+        return esbn_tpf(negative, positive, fpf[:, None]).T
+
+
+class BinormalRoc(EsbnRoc):
+    """The curve of two fitted normal distributions."""
+
+    model = "binormal"
+    _fit = staticmethod(fit_normal)
+    _draw = staticmethod(posterior.draw_normal)
+
+    def _covariance(self, group: Group, fit: Esn) -> Floats:
+        return np.diag([fit.sigma**2, 2 * fit.sigma**4, 0]) / group.size

@@ -1,0 +1,207 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from benchmarks.peaks import match, own_peaks, tumours
+from linmed.estimate.arms import shared_arms
+from linmed.peaks.search import focal_peaks
+from segment_cohorts import cohort_of, intervals
+
+SIZE, SPACING = 2_000, 50_000
+
+
+def passengers(seed=1, samples=80):
+    rng = np.random.default_rng(seed)
+    levels = np.zeros((samples, 5 * SIZE))
+    for row in levels:
+        for first in rng.integers(levels.shape[1], size=8):
+            row[first : first + rng.integers(5, 300)] += rng.choice([-0.5, 0.5])
+    return levels
+
+
+def plant(levels, samples, row, level, reach=60):
+    rng = np.random.default_rng(row)
+    for sample in samples:
+        levels[sample, row - rng.integers(reach) : row + 1 + rng.integers(reach)] += level
+
+
+def peaks_of(levels, spacing=SPACING, **options):
+    return focal_peaks(cohort_of(levels, chromosomes=5, spacing=spacing), **options)
+
+
+def held(peaks, row, spacing=SPACING):
+    """The ranks of the peaks that hold a probe."""
+    place = (row % SIZE + 1) * spacing
+    holds = (peaks["chrom"] == f"chr{row // SIZE + 1}") & (peaks["start"] <= place)
+    return np.flatnonzero(holds & (place <= peaks["end"])).tolist()
+
+
+def test_a_rare_high_driver_on_a_gained_arm_is_one_peak_without_shoulders():
+    levels = passengers()
+    levels[:60, :SIZE] += 0.5
+    plant(levels, range(10), 700, 2.0)
+    peaks = peaks_of(levels)
+    assert peaks["call", "germline"].rows() == [("gain", False)]
+    assert held(peaks, 700) == [0]
+
+
+def test_neighbouring_drivers_are_split():
+    levels = passengers()
+    plant(levels, range(30), 700, -0.8)
+    plant(levels, range(20, 45), 780, -0.8)
+    peaks = peaks_of(levels)
+    assert (peaks.height, held(peaks, 700), held(peaks, 780)) == (2, [0], [1])
+
+
+def test_fragments_of_the_same_amplicons_are_no_second_peak():
+    levels = passengers()
+    plant(levels, range(20), 700, 2.0, reach=8)
+    plant(levels, range(8), 730, 2.0, reach=8)
+    assert peaks_of(levels).height == 1
+
+
+def test_a_peak_stops_at_the_end_of_its_chromosome():
+    levels = passengers()
+    plant(levels, range(30), SIZE, 1.0)
+    peaks = peaks_of(levels).sort("chrom")
+    assert peaks["chrom"].to_list() == ["chr1", "chr2"]
+    assert (peaks["end"][0], peaks["start"][1]) == (SIZE * SPACING, SPACING)
+
+
+def test_a_peak_reaches_to_the_flanking_probes():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 700:703] = 2.5
+    peaks = peaks_of(levels, spacing=1_000_000)
+    assert peaks["start", "end", "germline"].rows() == [(700_000_001, 703_999_999, False)]
+
+
+def test_an_arm_change_that_spills_over_the_centromere_is_no_peak():
+    levels = passengers()
+    for sample in range(50):
+        levels[sample, :SIZE] = np.where(np.arange(SIZE) < 800 + sample % 9, 0.6, 0)
+    assert peaks_of(levels, centromeres={"chr1": 800 * SPACING}).is_empty()
+
+
+@pytest.mark.parametrize("other_level", [-1.0, 0.6])
+def test_germline_variants_rank_below_a_weaker_driver_even_inside_it(other_level):
+    levels = passengers()
+    plant(levels, range(15), 700, -0.8, reach=150)
+    for first in (720, 5_000):
+        levels[20:55, first : first + 2] += -1.0
+        levels[55:75, first : first + 2] += other_level
+    peaks = peaks_of(levels)
+    assert peaks["germline"].to_list() == [False] + [True] * (peaks.height - 1)
+    assert held(peaks, 700) == [0]
+    assert held(peaks, 5_000)
+
+
+@pytest.mark.parametrize("with_variant", [False, True])
+def test_a_driver_with_the_same_ends_is_no_variant_unless_sure_ones_are_as_long(with_variant):
+    levels = passengers()
+    levels[:20, 700:712] -= 0.8
+    if with_variant:
+        levels[:30, 5_000:5_003] -= 0.8
+        levels[30:60, 5_000:5_003] += 0.5
+    peaks = peaks_of(levels)
+    assert held(peaks, 705) == [0]
+    assert peaks["germline"].to_list() == [False] + [True, True] * with_variant
+
+
+def test_wider_passengers_in_the_other_direction_make_no_variant_of_an_amplicon():
+    levels = passengers()
+    levels[:8, 700:706] += 2.0
+    for sample in (20, 21):
+        levels[sample, 680 + sample : 740] -= 0.5
+    peaks = peaks_of(levels)
+    assert (held(peaks, 703), peaks["germline"][0]) == ([0], False)
+
+
+@pytest.mark.parametrize("variants", [0, 12])
+def test_a_faint_pile_with_blurred_ends_is_a_variant_only_where_variants_are_rife(variants):
+    levels, rng = passengers(), np.random.default_rng(3)
+    for sample in range(60):
+        levels[sample, 700 + rng.integers(6) : 730 + rng.integers(6)] += 0.3
+    for first in 2_100 + 600 * np.arange(variants):
+        levels[:15, first : first + 40] -= 0.8
+        levels[15:30, first : first + 40] += 0.5
+    others = intervals(*((f"chr{number}", 1, 20_000_000) for number in range(2, 6)))
+    for exclude in (None, others):
+        peaks = peaks_of(levels, spacing=10_000, exclude=exclude)
+        (rank,) = held(peaks, 715, spacing=10_000)
+        assert peaks["germline"][rank] == bool(variants)
+
+
+def test_a_peak_of_segments_holds_the_gaps_on_both_sides():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 700:720] = 2.5
+    levels[:10, [699, 720]] = np.nan
+    assert peaks_of(levels)["start", "end"].rows() == [(699 * SPACING + 1, 722 * SPACING - 1)]
+
+
+def test_a_chromosome_that_breaks_more_often_gives_no_peak_but_keeps_its_driver():
+    levels, rng = passengers(samples=400), np.random.default_rng(4)
+    for row in levels:
+        for first in rng.integers(SIZE - 300, size=2):
+            row[first : first + rng.integers(5, 300)] += rng.choice([-0.5, 0.5])
+    assert peaks_of(levels).is_empty()
+    plant(levels, range(40), 700, 0.5)
+    peaks = peaks_of(levels)
+    assert (peaks.height, held(peaks, 700)) == (1, [0])
+
+
+def test_excluded_regions_give_no_peak_but_a_small_one_hides_no_driver():
+    levels = passengers()
+    for row in (700, 1_500):
+        plant(levels, range(25), row, 1.0)
+    levels[:40, 300:302] = -1
+    exclude = intervals(
+        ("chr1", 15_000_000, 15_200_000),
+        ("chr1", 33_000_000, 35_500_000),
+        ("chr1", 35_000_000, 37_000_000),
+        ("chr1", 75_040_000, 75_060_000),
+    )
+    assert peaks_of(levels).height == 3
+    peaks = peaks_of(levels, exclude=exclude)
+    assert (peaks.height, held(peaks, 1_500)) == (1, [0])
+
+
+def test_events_that_reach_a_telomere_count_only_where_they_are_unusual():
+    levels, rng = passengers(), np.random.default_rng(2)
+    for row in levels:
+        for first in np.flatnonzero(rng.random(5) < 0.25) * SIZE:
+            row[first : first + rng.integers(5, 300)] -= 0.6
+    assert peaks_of(levels).is_empty()
+    for sample in range(30):
+        levels[sample, -rng.integers(5, 300) :] += 0.6
+    assert held(peaks_of(levels), 5 * SIZE - 1) == [0]
+
+
+def test_passengers_alone_seldom_give_a_peak():
+    assert sum(peaks_of(passengers(seed)).is_empty() for seed in range(20)) >= 18
+
+
+def test_regions_hold_the_drivers_of_noisy_arrays():
+    cohorts = [tumours(100, 10_000, 12, seed) for seed in (101, 102, 103)]
+    found = pl.concat(match(own_peaks(cohort), cohort.drivers) for cohort in cohorts)
+    assert found.height >= 24
+    assert (found["distance"] == 0).mean() >= 0.9
+
+
+@given(
+    arrays(
+        float,
+        st.tuples(st.integers(1, 8), st.sampled_from([2, 4, 30])),
+        elements=st.sampled_from([0, 0.5, 3, -2, np.nan]),
+    )
+)
+def test_any_small_cohort_gives_well_formed_tables(levels):
+    cohort = cohort_of(levels, chromosomes=2)
+    peaks = focal_peaks(cohort, fdr=0.999)
+    ordered = np.diff(peaks["start", "summit_start", "summit_end", "end"].to_numpy()) >= 0
+    assert ordered.all()
+    assert peaks.equals(peaks.sort("germline", "q", maintain_order=True))
+    arms = shared_arms(cohort)
+    assert (arms["gain_share"] + arms["loss_share"] <= 1).all()
