@@ -1,15 +1,18 @@
 """Carry the results of probes over to genes."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 import polars.selectors as cs
 
+from linmed.annotate.by_sample import LOCUS, gene_spans
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import REACH, nearest, overlaps
 from linmed.core.states import UNMEASURED, extreme_states, sample_columns
-from linmed.core.tables import joined
+from linmed.core.tables import as_polars, joined
 
-LOCUS = ("gene", "chrom", "start", "end")
+SHARES = ("gain_share", "loss_share", "amplified_share", "deep_loss_share")
 
 
 def gene_probes(genes: pl.DataFrame, medians: pl.DataFrame) -> pl.DataFrame:
@@ -89,6 +92,44 @@ def gene_states(
     row, sample = np.nonzero(broken)
     partial = joined(cohort.samples["sample"][sample], linked[row], genes.height)
     return sample_columns(genes.select(LOCUS).with_columns(partial=partial), table, cohort)
+
+
+def gene_table(cohort: Cohort, calls: Any, medians: Any, states: Any, peaks: Any) -> pl.DataFrame:
+    """Return a row per gene locus, as `genes.tsv` has it; nulls where no probe speaks for it.
+
+    The tables are those of `call_shared`, `linear_median_table`, `gene_states` and `focal_peaks`.
+    A gene is called when any of its probes is, in the direction of most of them.
+    """
+    genes, calls, medians = cohort.genes.select(LOCUS), as_polars(calls), as_polars(medians)
+    links = (
+        gene_spans(genes, medians, medians["n"].to_numpy() > 0)
+        .select("gene", "distance", probe=pl.int_ranges("first", "stop"))
+        .explode("probe")
+    )
+    table = gene_calls(genes, links.filter(medians["n"][links["probe"]] > 0), calls, medians)
+    return table.hstack(_shares(as_polars(states))).hstack(_peaks(genes, peaks))
+
+
+def _shares(states: pl.DataFrame) -> pl.DataFrame:
+    """Return the share of each state, among the samples that have one."""
+    counts = np.zeros((len(SHARES) + 1, states.height), np.int32)
+    for column in states[:, len(LOCUS) + 1 :]:
+        state = column.fill_null(UNMEASURED).cast(pl.Int8).to_numpy()
+        measured = state != UNMEASURED
+        counts += [measured, state > 0, measured & (state < 0), state == 2, state == -2]
+    shares = counts[1:] / np.where(counts[0], counts[0], np.nan)
+    return pl.DataFrame(dict(zip(SHARES, shares, strict=True)), nan_to_null=True)
+
+
+def _peaks(genes: pl.DataFrame, peaks: Any) -> pl.DataFrame:
+    """Return the target, direction and q of the best unflagged peak that holds each gene."""
+    peaks = as_polars(peaks).filter(pl.col("flag").is_null())
+    gene, peak = overlaps(genes, peaks)
+    named = peaks.select(peak="target", peak_call="call", peak_q="q")[peak].with_columns(row=gene)
+    own = named["peak"] == genes["gene"][gene]
+    best = named.sort(~own, "peak_q", maintain_order=True).unique("row", keep="first")
+    rows = pl.DataFrame({"row": np.arange(genes.height)})
+    return rows.join(best, on="row", how="left", maintain_order="left").drop("row")
 
 
 def _middle(values: pl.Expr) -> pl.Expr:

@@ -5,11 +5,13 @@ from typing import Any
 
 import polars as pl
 import polars.selectors as cs
+from xopen import xopen
 
 from linmed.core.genome import CHROM
 from linmed.core.intervals import Integers
 
 SIGNIFICANT_DIGITS = 7
+_CELLS_AT_ONCE = 20_000_000
 # Apostrophes count too, so that `unguard` can tell a guard from the user's own apostrophe.
 _FORMULA = r"'*\s*[=+\-@]"
 
@@ -48,10 +50,38 @@ def _round(column: pl.Series) -> pl.Series:
 
 def write_tsv(table: pl.DataFrame, path: Path) -> None:
     """Write a table with one header row and `NA` for missing values."""
+    _guarded(rounded(table)).write_csv(path, separator="\t", null_value="NA")
+
+
+def write_sample_columns(table: pl.DataFrame, samples: int, path: Path) -> None:
+    """Do `write_tsv` for a table that ends in a column of numbers per sample. It may be `.gz`.
+
+    Neighbouring genes often have the same values, so each run of equal rows is formatted once.
+    """
+    loci, values = table[:, :-samples], table[:, -samples:]
+    rows = max(_CELLS_AT_ONCE // samples, 1)
+    with xopen(path, "wb", compresslevel=1, threads=0) as file:
+        file.write(_guarded(table.clear()).write_csv(separator="\t").encode())
+        for left, right in zip(loci.iter_slices(rows), values.iter_slices(rows), strict=True):
+            run = right.hash_rows().rle_id()
+            lines = _lines(right.filter(run.is_first_distinct()), "\n")
+            for locus, line in zip(_lines(_guarded(left), "\0"), run, strict=True):
+                file.write(b"%b\t%b\n" % (locus, lines[line]))
+
+
+def _lines(table: pl.DataFrame, end: str) -> list[bytes]:
+    """Text may hold a quoted line break, so its rows need another `end`."""
+    text = table.write_csv(
+        separator="\t", null_value="NA", include_header=False, line_terminator=end
+    )
+    return text.encode().split(end.encode())[:-1]
+
+
+def _guarded(table: pl.DataFrame) -> pl.DataFrame:
     header = pl.DataFrame({"name": table.columns}).select(guard(pl.col("name"))).to_series()
-    safe = rounded(table).with_columns(guard(cs.string()))
+    safe = table.with_columns(guard(cs.string()))
     safe.columns = header.to_list()
-    safe.write_csv(path, separator="\t", null_value="NA")
+    return safe
 
 
 def joined(names: pl.Series, rows: Integers, size: int) -> pl.Series:
