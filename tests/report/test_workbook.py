@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from linmed.core.genome import CHROM
 from linmed.report import workbook
@@ -23,6 +24,7 @@ def rows(path, sheet):
 
 def test_names_that_look_like_dates_numbers_or_formulas_stay_text(path):
     names = ["SEPT9", "=1+1", "001", "1E5", "@SUM(A1)", "-", "NA", " a<b&c ", "https://example.org"]
+    names += ["<r><t>x</t></r>", "{=1+1}"]
     write_workbook({"qc": pl.DataFrame({"=sample": names})}, path)
     header, *cells = openpyxl.load_workbook(path)["qc"]["A"]
     assert (header.value, header.data_type) == ("=sample", "s")
@@ -84,5 +86,4 @@ def test_text_that_looks_like_an_escape_of_excel_is_kept(path):
 def test_any_text_gives_a_valid_workbook(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.xlsx"
     write_workbook({"qc": pl.DataFrame({"sample": [text]})}, path)
-    read = rows(path, "qc")[1][0]
-    assert all(new in (old, "\ufffd") for old, new in zip(text, read, strict=True))
+    assert unescape(rows(path, "qc")[1][0]) == text
