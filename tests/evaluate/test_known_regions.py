@@ -6,6 +6,7 @@ from scipy.stats import mannwhitneyu
 from linmed.core.genome import CHROM
 from linmed.evaluate.known_regions import label_probes, probe_analysis
 from linmed.pipeline.job import Job
+from linmed.roc.tables import curves_table
 from linmed.steps import score
 
 
@@ -98,3 +99,17 @@ def test_intervals_hold_when_whole_regions_shift_together():
         roc = probe_analysis("median", "gain", values, chromosomes, truth).curves["empirical"]
         held.append(roc.auc_interval.low <= 0.8068 <= roc.auc_interval.high)  # Φ(1.5 / √3)
     assert np.mean(held) == pytest.approx(0.95, abs=0.04)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_limits_never_fall_and_do_not_depend_on_how_they_are_asked_for(seed):
+    rng, chromosomes = np.random.default_rng(seed), np.repeat(np.arange(8), 60)
+    lost = np.tile(np.arange(60) < 20, 8) & (chromosomes < 3)
+    values = rng.normal(lost * np.array([6, 6, 2])[chromosomes % 3])
+    analysis = probe_analysis(
+        "median", "loss", values, chromosomes, {"loss": lost, "neutral": ~lost}
+    )
+    for (model,), curve in curves_table([analysis]).group_by("model"):
+        assert curve["tpf_low"].is_sorted() and curve["tpf_high"].is_sorted()
+        limits = curve.filter(fpf=0.1)["tpf_low", "tpf_high"].row(0)
+        assert analysis.curves[model].tpf_interval(0.1) == pytest.approx(limits)

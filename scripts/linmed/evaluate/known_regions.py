@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from linmed.core.intervals import overlaps
 from linmed.core.settings import DEFAULTS
+from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
 from linmed.roc.esn import Floats
 from linmed.roc.scores import Scores, effective_blocks
 
 Mask = NDArray[np.bool_]
 
-SIGNS = {"gain": 1, "loss": -1}
 REPLICATES = 1000
 FEWEST_CHROMOSOMES = 2.5  # effective ones; with fewer, an interval would span nearly 0 to 1
 PIECES = 6

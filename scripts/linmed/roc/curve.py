@@ -13,6 +13,9 @@ from linmed.core.errors import InputError
 from linmed.roc.esn import Floats, as_floats
 from linmed.roc.scores import Scores
 
+# Finer at the left, where curves are steep and thresholds are chosen.
+CURVE_FPF = np.r_[0:10:1, 10:100:5, 100:1001:20] / 1000
+
 
 class Interval(NamedTuple):
     """Confidence limits: two numbers, or two arrays."""
@@ -94,7 +97,13 @@ class Roc(ABC):
 
     def tpf_interval(self, fpf: ArrayLike) -> Interval:
         """Return confidence limits of `tpf`, which hold at each `fpf` taken alone."""
-        return self._pinned(fpf, self._interval(self.tpf(fpf), self._tpfs(fpf)))
+        # No curve falls, so a limit holds on one whole side of its fpf. A fixed grid gives each
+        # fpf the same limits however it is asked for. Percentiles rise without one.
+        grid = np.union1d(fractions(fpf), [] if self.scores.independent else CURVE_FPF)
+        low, high = self._interval(self.tpf(grid), self._tpfs(grid))
+        rows = np.searchsorted(grid, fpf)
+        low, high = np.maximum.accumulate(low), np.minimum.accumulate(high[::-1])[::-1]
+        return self._pinned(fpf, Interval(low[rows], plain(high[rows])))
 
     def tpf_band(self, fpf: ArrayLike) -> Interval:
         """Return confidence limits of `tpf` that hold at all of `fpf` together."""

@@ -13,11 +13,17 @@ from linmed.roc import posterior
 from linmed.roc.curve import Points, Roc, fractions, plain
 from linmed.roc.esn import Esn, Floats
 from linmed.roc.esn_fit import fit_esn, fit_normal, observed_information
-from linmed.roc.misfit import misfit
 from linmed.roc.model import esbn_auc, esbn_tpf
 from linmed.roc.scores import Group, Scores
 
 Method = Literal["auto", "bootstrap"]
+# √n times the Kolmogorov distance from its own fit, which about 1 true ESN sample in 100 exceeds,
+# and up to 1 in 8 if it is large and very skewed. A fit at ε = ±1 has one parameter fewer to bend.
+CRITICAL_DISTANCE = 1.0
+CRITICAL_DISTANCE_AT_BOUNDARY = 1.35
+HARMLESS_DISTANCE = 0.01  # a huge sample shows faults too small to move a curve
+TIED_SHARE = 0.25
+_FEWEST_TIES = 5
 
 
 def esbn_roc(
@@ -70,8 +76,8 @@ class EsbnRoc(Roc):
         self.auc = float(esbn_auc(*self.fits))
 
     def __repr__(self) -> str:
-        doubt = f"; a poor fit, so use empirical_roc: {self.misfit}" if self.misfit else ""
-        return f"{super().__repr__().removesuffix('>')}{doubt}>"
+        warning = f"; a poor fit, so use empirical_roc: {self.misfit}" if self.misfit else ""
+        return f"{super().__repr__().removesuffix('>')}{warning}>"
 
     @cached_property
     def misfit(self) -> str | None:
@@ -162,3 +168,18 @@ class BinormalRoc(EsbnRoc):
 
     def _covariance(self, group: Group, fit: Esn) -> Floats:
         return np.diag([fit.sigma**2, 2 * fit.sigma**4, 0]) / group.size
+
+
+def misfit(group: Group, fit: Esn) -> str | None:
+    """Return why `fit` does not describe the group, or None if it does."""
+    if group.constant:
+        return f"all {group.name} have the same score"
+    values, first, counts = np.unique(group.sorted, return_index=True, return_counts=True)
+    if counts.max() >= max(TIED_SHARE * group.size, _FEWEST_TIES):
+        return f"{counts.max() / group.size:.0%} of the {group.name} are tied at one score"
+    # Measuring to the middle of each step keeps rounded scores from counting as a poor fit.
+    distance = np.abs(fit.cdf(values) - (first + counts / 2) / group.size).max() + 0.5 / group.size
+    critical = CRITICAL_DISTANCE_AT_BOUNDARY if abs(fit.epsilon) == 1 else CRITICAL_DISTANCE
+    if distance > max(critical / np.sqrt(group.size), HARMLESS_DISTANCE):
+        return f"the {group.name} stray from their fit (Kolmogorov distance {distance:.2f})"
+    return None

@@ -8,15 +8,13 @@ import polars as pl
 
 from linmed.roc.analysis import MODELS, Analysis
 from linmed.roc.compare import compare_aucs
-from linmed.roc.curve import Roc
+from linmed.roc.curve import CURVE_FPF, Roc
 from linmed.roc.esbn import EsbnRoc
 from linmed.roc.esn import Esn
 from linmed.roc.esn_fit import skewness_test
 
 PARTIAL_FPF = 0.1
 QUOTED_FPF = {"tpf_05": 0.05, "tpf_10": 0.10}
-# Finer at the left, where curves are steep and thresholds are chosen.
-CURVE_FPF = np.r_[0:10:1, 10:100:5, 100:1001:20] / 1000
 GROUPS = ("negative", "positive")
 _HISTOGRAM_BINS = 60
 _ONE_CASE = "One case alone gives no standard error or interval."
@@ -102,7 +100,7 @@ def _summary_row(analysis: Analysis, model: str, partial_fpf: float) -> Row:
     if useful := bool(np.isfinite(best.threshold)):
         row |= best._replace(threshold=analysis.sign * best.threshold)._asdict()
     no_threshold = "" if useful else "No threshold does better than chance."
-    verdict = analysis.verdict if model == analysis.lead else _doubt(roc)
+    verdict = analysis.verdict if model == analysis.lead else _poor_fit(roc)
     return row | {"note": _note(verdict, analysis.caveat, _no_intervals(analysis), no_threshold)}
 
 
@@ -116,7 +114,7 @@ def _uncertainty(roc: Roc) -> Row:
     return row
 
 
-def _doubt(roc: Roc) -> str:
+def _poor_fit(roc: Roc) -> str:
     return f"A poor fit: {roc.misfit}." if isinstance(roc, EsbnRoc) and roc.misfit else ""
 
 
