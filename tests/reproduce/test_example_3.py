@@ -1,8 +1,14 @@
 import numpy as np
 import pytest
 
-from linmed.reproduce.cbs import NoDnacopyError, cbs_means
-from linmed.reproduce.example_3 import COPIES, STRETCHES, found, short_changes
+from linmed.reproduce.example_3 import (
+    COPIES,
+    STRETCHES,
+    NoDnacopyError,
+    cbs_means,
+    found,
+    short_changes,
+)
 from linmed.reproduce.published import beside_example_3
 from linmed.reproduce.simulation import Simulation
 

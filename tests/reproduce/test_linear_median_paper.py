@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from scipy.stats import binom
 
-from linmed.reproduce import appendix_a, example_1, example_2, figure_1
-from linmed.reproduce.adaptive import adaptive_calls, floored_log2
-from linmed.reproduce.model_4 import draw_ratios
+from linmed.reproduce import example_2, median_study
+from linmed.reproduce.model_4 import adaptive_calls, draw_ratios, floored_log2
 from linmed.reproduce.published import beside_example_2
 from linmed.reproduce.simulation import Simulation
 
@@ -31,21 +30,21 @@ def test_ratios_have_the_papers_expected_value(t, a, pi):
 
 
 def test_figure_1_is_the_exact_distribution_where_the_logarithm_exists():
-    histogram = figure_1.log_ratio_histogram(Simulation())
+    histogram = median_study.log_ratio_histogram(Simulation())
     exact = [
         exact_cdf(2**high, 1, 1.8) - exact_cdf(2**low, 1, 1.8)
         for low, high in histogram.select("low", "high").rows()
     ]
-    shares = histogram["draws"].to_numpy() / figure_1.DRAWS
+    shares = histogram["draws"].to_numpy() / median_study.DRAWS
     assert shares == pytest.approx(exact, abs=0.002)
     assert shares.sum() == pytest.approx(1 - 0.8 / 3.6, abs=0.004)
 
 
 def test_example_1_lies_between_the_exact_rates_of_the_two_middle_values():
-    for row in example_1.error_rates(Simulation(cap=200)).to_dicts():
+    for row in median_study.error_rates(Simulation(cap=200)).to_dicts():
         a, n = row["a"], row["n"]
-        low = np.array([exact_cdf((t - 0.5) / 2, t, a) for t in example_1.COPIES])
-        high = np.array([1 - exact_cdf((t + 0.5) / 2, t, a) for t in example_1.COPIES])
+        low = np.array([exact_cdf((t - 0.5) / 2, t, a) for t in median_study.COPIES])
+        high = np.array([1 - exact_cdf((t + 0.5) / 2, t, a) for t in median_study.COPIES])
         both, either = (
             np.mean(binom.sf(k, n, low) + binom.sf(k, n, high)) for k in (n / 2, n / 2 - 1)
         )
@@ -80,12 +79,12 @@ def test_a_cap_runs_the_same_first_cohorts_and_a_seed_changes_them():
 
 
 def test_appendix_a_gives_the_exact_ratio():
-    table = appendix_a.mean_to_median_ratios(Simulation(cap=2, threads=2))
+    table = median_study.mean_to_median_ratios(Simulation(cap=2, threads=2))
     assert table.height == 90
     for pi, t in [(0.2, 1), (0.3, 9), (0.4, 5), (0.6, 8), (1.0, 4)]:
         medians = [
             brentq(lambda x, *model: exact_cdf(x, *model) - 0.5, 0, 10, (t, a, pi))
-            for a in appendix_a.NOISES
+            for a in median_study.NOISES
         ]
         exact = np.mean((pi * t + 2 * (1 - pi)) / 2 / np.array(medians))
         assert table.filter(pi=pi, t=t)["mean"].item() == pytest.approx(exact, rel=0.01)

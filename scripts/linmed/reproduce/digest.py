@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from linmed.reproduce.example_2 import SHARES
-from linmed.reproduce.names import NAMES
+from linmed.reproduce.summary import NAMES
 
 Row = dict[str, Any]
 

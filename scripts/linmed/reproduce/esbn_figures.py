@@ -12,7 +12,7 @@ from linmed.report.palette import INK, MODELS, RULE
 from linmed.report.style import ONE_COLUMN_MM, add_axes, new_figure
 from linmed.reproduce.chest_depth import depth_curves
 from linmed.reproduce.esbn_study import FITS, FPFS, MODES
-from linmed.reproduce.names import NAMES
+from linmed.reproduce.summary import NAMES
 from linmed.roc.esn import Esn, Floats
 
 FPF_LABEL, TPF_LABEL = "False-positive fraction", "True-positive fraction"

@@ -1,5 +1,9 @@
 """Example 3 of the linear-median paper: changes two probes wide, which CBS smooths away."""
 
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -7,24 +11,23 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.estimate.linear_median import linear_median
-from linmed.reproduce.adaptive import adaptive_calls
-from linmed.reproduce.cbs import NoDnacopyError, cbs_means
-from linmed.reproduce.model_4 import NEUTRAL, Stretch, draw_ratios, true_copies
+from linmed.reproduce.model_4 import NEUTRAL, ProbeRange, adaptive_calls, draw_ratios, true_copies
 from linmed.reproduce.simulation import Simulation, averaged
 
 SAMPLES, A = 60, 1.0
 REPLICATES = 200  # the paper shows one cohort, which cannot tell the rule from luck
 STRETCHES = (
-    Stretch(1, 100, 2),
-    Stretch(101, 150, 3),
-    Stretch(151, 152, 4),
-    Stretch(153, 200, 3),
-    Stretch(201, 202, 1),
-    Stretch(203, 204, 2),
-    Stretch(205, 300, 1),
+    ProbeRange(1, 100, 2),
+    ProbeRange(101, 150, 3),
+    ProbeRange(151, 152, 4),
+    ProbeRange(153, 200, 3),
+    ProbeRange(201, 202, 1),
+    ProbeRange(203, 204, 2),
+    ProbeRange(205, 300, 1),
 )
 COPIES = true_copies(300, STRETCHES)
 SHORT_PROBES = 2
+SCRIPT = Path(__file__).with_name("cbs.R")
 
 
 class ShortChanges(NamedTuple):
@@ -44,7 +47,7 @@ def short_changes(simulation: Simulation) -> ShortChanges:
     cohorts = [
         draw_ratios(COPIES, SAMPLES, A, 1, rng) for _ in range(simulation.replicates(REPLICATES))
     ]
-    calls = map(adaptive_calls, cohorts)
+    calls = simulation.map(adaptive_calls, cohorts)
     estimates = {
         "linear_median": np.array([linear_median(ratios, pi=1) for ratios in cohorts]),
         "adaptive": np.array([table["copy_number"].to_numpy() for table in calls], np.float64),
@@ -71,7 +74,7 @@ def short_changes(simulation: Simulation) -> ShortChanges:
     return ShortChanges(profile, recovery, without_cbs)
 
 
-def found(stretch: Stretch, estimates: NDArray[np.float64]) -> NDArray[np.bool_]:
+def found(stretch: ProbeRange, estimates: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Tell, for each row of estimates, whether most of the stretch rounds to its copy number.
 
     A short stretch must also differ from the probe on each side. Otherwise CBS would get credit for
@@ -82,3 +85,22 @@ def found(stretch: Stretch, estimates: NDArray[np.float64]) -> NDArray[np.bool_]
     if stretch.last - stretch.first >= SHORT_PROBES:
         return mostly_right
     return mostly_right & ~right[:, stretch.probes.start - 1] & ~right[:, stretch.probes.stop]
+
+
+class NoDnacopyError(RuntimeError):
+    """DNAcopy could not be run. The message says why."""
+
+
+def cbs_means(log2_profiles: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
+    """Return the mean of each probe's segment, for profiles × probes."""
+    rscript = shutil.which("Rscript")
+    if rscript is None:
+        raise NoDnacopyError("Rscript is not on the PATH")
+    with tempfile.TemporaryDirectory() as scratch:
+        profiles, means = Path(scratch, "profiles.txt"), Path(scratch, "means.txt")
+        np.savetxt(profiles, log2_profiles)
+        command = [rscript, str(SCRIPT), str(profiles), str(means), str(rng.integers(2**31))]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise NoDnacopyError(" ".join(done.stderr.split()) or "Rscript failed")
+        return np.loadtxt(means, ndmin=2)

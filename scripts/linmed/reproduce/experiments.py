@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from linmed.reproduce import published
-from linmed.reproduce.appendix_a import mean_to_median_ratios
 from linmed.reproduce.chest_depth import chest_depths, depth_estimates
 from linmed.reproduce.esbn_study import REPLICATES, scenario_estimates, typical_curves
-from linmed.reproduce.example_1 import error_rates
 from linmed.reproduce.example_2 import adaptive_rates, linear_median_rates
 from linmed.reproduce.example_3 import short_changes
-from linmed.reproduce.figure_1 import log_ratio_histogram
+from linmed.reproduce.median_study import error_rates, log_ratio_histogram, mean_to_median_ratios
 from linmed.reproduce.simulation import Simulation
 from linmed.roc.esn import Floats
 

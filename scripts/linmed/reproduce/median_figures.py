@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from linmed.report.palette import INK, MODELS, MUTED, RULE
 from linmed.report.style import ONE_COLUMN_MM, add_axes, new_figure
 from linmed.reproduce.example_2 import NOISES, SHARES
-from linmed.reproduce.names import NAMES
+from linmed.reproduce.summary import NAMES
 
 COLOURS = {
     "linear_median": INK,

@@ -1,12 +1,29 @@
-"""The few sentences that `linmed reproduce` prints."""
+"""What `linmed reproduce` prints, and its names for methods and quantities."""
 
 from collections.abc import Mapping
 
 import polars as pl
 
 from linmed.core.words import listing
+from linmed.report.palette import MODEL_NAMES
 from linmed.report.words import percent
-from linmed.reproduce.names import NAMES
+
+NAMES = MODEL_NAMES | {
+    "linear_median": "Linear-median",
+    "adaptive": "Adaptive",
+    "cghmcr": "cghMCR",
+    "cbs": "CBS",
+    "women": "Women",
+    "men": "Men",
+    "auc": "AUC",
+    "auc_se": "s.e. of AUC",
+    "tpf_05": "t₀.₀₅",
+    "tpf_05_se": "s.e. of t₀.₀₅",
+    "tpf_10": "t₀.₁₀",
+    "tpf_10_se": "s.e. of t₀.₁₀",
+    "epsilon": "ε",
+    "p": "p of ε = 0",
+}
 
 
 def summary(tables: Mapping[str, pl.DataFrame]) -> list[str]:
