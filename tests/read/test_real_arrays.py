@@ -95,7 +95,11 @@ def test_known_changes_lie_where_the_kb_table_says(formats):
     ],
 )  # fmt: skip
 def test_segments(formats, file, scale, samples, segments, sample, first):
-    parts = {part.samples[0]: table(part) for part in read(formats / file, scale=scale)}
+    unlisted = "missing" if scale == "copies" else None  # it lists only changes
+    parts = {
+        part.samples[0]: table(part)
+        for part in read(formats / file, scale=scale, unlisted=unlisted)
+    }
     assert (len(parts), sum(map(len, parts.values()))) == (samples, segments)
     if first:
         assert parts[sample].select("start", "end", sample).row(0) == pytest.approx(first, abs=1e-5)

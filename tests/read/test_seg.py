@@ -1,13 +1,18 @@
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import reading
 from linmed.core.errors import InputError
 from linmed.core.tables import write_tsv
-from reading import SEG, read, rows, save, tabs
+from reading import SEG, save, tabs
 
+# A few rows cannot show what their gaps mean.
+read, rows = (partial(f, unlisted="missing") for f in (reading.read, reading.rows))
 HEADER, *LINES = SEG.splitlines()
 
 

@@ -25,8 +25,8 @@ def test_every_column_in_the_spellings_people_use(sheet, tmp_path):
     ).rows
     assert rows == [
         SheetRow("007", str(tmp_path / "raw" / "a.txt"), None, True, "female", "male"),
-        SheetRow("b", "GSM447252"),
-        SheetRow("c", sex="1", reference_sex="female", exclude="excluded: bubble"),
+        SheetRow("b", "GSM447252", dye_swap=False),
+        SheetRow("c", dye_swap=False, sex="1", reference_sex="female", exclude="excluded: bubble"),
     ]
 
 

@@ -4,9 +4,11 @@ import gzip
 import re
 import tarfile
 import zipfile
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
+from typing import TypeVar
 
 import requests
 from isal import igzip, isal_zlib
@@ -19,6 +21,8 @@ from linmed.fetch.limits import check_unpacked_size
 _WEB_PAGE = re.compile(rb"\W{0,100}?<(\?xml|!--|!doctype|html|head|body)", re.IGNORECASE)
 _GEO_TABLE = re.compile(rb"!(?:[Ss]ample|[Pp]latform|series_matrix)_table_(begin|end)")
 _BLOCK_BYTES = 1 << 22
+_Item = TypeVar("_Item")
+_Arrived = TypeVar("_Arrived")
 
 
 class DownloadError(InputError):
@@ -35,6 +39,24 @@ class NotFoundError(DownloadError):
     """The server denies having the file. GEO does that now and then for files that exist."""
 
     attempts = 3
+
+
+def try_all(fetch: Callable[[_Item], _Arrived], items: Collection[_Item]) -> list[_Arrived]:
+    """Fetch every item, whatever happens to the others, and then name all that are missing."""
+    arrived, errors = [], []
+    for item in items:
+        try:
+            arrived.append(fetch(item))
+        except InputError as error:
+            errors.append(str(error))
+    if errors and len(items) > 1:
+        errors.append(
+            f"{len(errors)} of {len(items)} downloads are missing. The others are in the cache, "
+            "so the same command fetches only these."
+        )
+    if errors:
+        raise InputError("\n".join(errors))
+    return arrived
 
 
 def check_status(response: requests.Response) -> None:

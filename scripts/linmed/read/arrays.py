@@ -1,9 +1,12 @@
-"""Read a file of arrays in whichever format its content shows."""
+"""Read files of arrays in whichever format their content shows."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple
 
-from linmed.core.profiles import Profiles
+from linmed.core.profiles import Profiles, SegmentedProfiles
 from linmed.read.formats import (
     agilent,
     cnvkit,
@@ -15,22 +18,15 @@ from linmed.read.formats import (
     seg,
     sproc,
 )
+from linmed.read.formats.sdrf import is_sdrf, read_test_dyes
+from linmed.read.formats.soft import is_soft
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.columns import KNOWN
 from linmed.read.tables.source import Source
 
-
-class Reader(Protocol):
-    """The form of a module that reads one format."""
-
-    def recognises(self, source: Source) -> bool:
-        """Tell from `source.head` whether the file has this format."""
-
-    def read(self, source: Source, options: ReadOptions) -> list[Profiles]:
-        """Read the file, or raise `InputError`."""
-
-
-READERS: tuple[Reader, ...] = (geo, magetab, agilent, genepix, sproc, nimblegen, cnvkit, seg)
+# Each module has `recognises(source)` and `read(source, options)`.
+READERS = (geo, magetab, agilent, genepix, sproc, nimblegen, cnvkit, seg)
+_COMPANION = re.compile(r"(?i)(?<![a-z])(idf|sdrf|adf)(?![a-z])|^GPL\d+(?!\d|_family)")
 
 
 def read_arrays(
@@ -40,6 +36,63 @@ def read_arrays(
 
     Large tables wait in the folder `scratch`, if given, which must then outlive the result.
     """
-    source = Source(Path(path), scratch, known=KNOWN, ratios=True)
-    reader = next((reader for reader in READERS if reader.recognises(source)), matrix)
-    return reader.read(source, options or ReadOptions())
+    return ArrayFile(Path(path)).read(options or ReadOptions(), scratch)
+
+
+class ArrayFile(NamedTuple):
+    """A file of arrays, with what other files settle about it."""
+
+    path: Path
+    probe_map: Path | None = None
+    test_channel: str | None = None
+
+    def options(self, given: ReadOptions) -> ReadOptions:
+        """Return how to read the file. The user's probe map wins, but a study's dyes may swap."""
+        return replace(
+            given,
+            probe_map=given.probe_map or self.probe_map,
+            test_channel=self.test_channel or given.test_channel,
+        )
+
+    def load(
+        self, given: ReadOptions, scratch: Path | None = None
+    ) -> list[Profiles | SegmentedProfiles]:
+        """Return the file's samples, as `read_arrays` does, but with its segments in one table."""
+        source = Source(self.path, scratch, known=KNOWN, ratios=True)
+        reader = next((reader for reader in READERS if reader.recognises(source)), matrix)
+        parts = reader.read(source, self.options(given))
+        if self.test_channel and reader in (agilent, genepix):
+            return [replace(part, swapped=self.test_channel == "cy3") for part in parts]
+        return parts
+
+    def read(self, given: ReadOptions, scratch: Path | None) -> list[Profiles]:
+        """Return the file's samples, as `read_arrays` does."""
+        parts = self.load(given, scratch)
+        return [one for p in parts for one in ([p] if isinstance(p, Profiles) else p.split())]
+
+
+def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
+    """Return the files of one study that hold values, each with its design and its test dye.
+
+    An IDF, an SDRF, an ADF or a GEO platform only describes the files beside it.
+    """
+    named = [Source(path) for path in paths if _COMPANION.search(path.name)]
+    designs = [file.path for file in named if magetab.is_design(file) or _is_platform(file)]
+    companions = {*designs, *(file.path for file in named if magetab.is_companion(file))}
+    if companions == set(paths):
+        return [ArrayFile(path) for path in paths]  # their reader says what is missing
+    dyes = {
+        Source(Path(name)).stem: dye
+        for sdrf in filter(is_sdrf, named)
+        for name, dye in read_test_dyes(sdrf.path).items()
+    }
+    design = designs[0] if len(designs) == 1 else None
+    return [
+        ArrayFile(path, design, dyes.get(Source(path).stem))
+        for path in paths
+        if path not in companions
+    ]
+
+
+def _is_platform(source: Source) -> bool:
+    return is_soft(source) and source.head[0].upper().startswith(("^PLATFORM", "#ID ="))

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from linmed.core.errors import InputError
 from linmed.fetch.archives import plain_name
 from linmed.fetch.download import Download
-from linmed.fetch.failures import NotFoundError
+from linmed.fetch.failures import NotFoundError, try_all
 from linmed.fetch.geo import Geo
 from linmed.read.formats.geo_samples import why_unusable
 from linmed.read.formats.soft import Record, matrix_records, soft_records
@@ -133,7 +133,8 @@ def _supplements(geo: Geo, holdings: Holdings, accession: str) -> dict[str, Down
     if archive in offered and (own or not lists_files):
         return {archive: geo.supplement(accession, archive)}
     if own:
-        return {_with_owner(name, gsm): geo.supplement(gsm, name) for name, gsm in own.items()}
+        downloads = try_all(lambda name: geo.supplement(own[name], name), own)
+        return dict(zip(map(_with_owner, own, own.values()), downloads, strict=True))
     others = [*offered, *(name for s in holdings.usable for name in _supplement_names(s))]
     cure = "It has no supplementary files either; ask its submitters for the data."
     if others:

@@ -12,3 +12,5 @@ class ReadOptions:
     position_unit: str | None = None
     test_channel: str | None = None
     probe_map: Path | str | None = None
+    value_column: str | None = None
+    unlisted: str | None = None

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from linmed.core.errors import InputError
 from linmed.fetch.archives import is_archive, plain_name, unpack
 from linmed.fetch.download import Download
+from linmed.fetch.failures import try_all
 from linmed.fetch.geo import Geo
 from linmed.fetch.sources import geo_accession, mirrored
-from linmed.read.arrays import READERS
-from linmed.read.companions import ArrayFile, array_files
+from linmed.read.arrays import READERS, ArrayFile, array_files
 from linmed.read.formats.geo_samples import dye_of_test, why_unusable
 from linmed.read.geo_accessions import Holdings, download_accession, is_readable
 from linmed.read.remote_names import named_by_source, url_name
@@ -40,6 +40,13 @@ def fetch_source(
         if not paths:
             raise InputError(f"The archive {url} holds no array files. Check the address.")
         return Fetched(array_files(paths), dict.fromkeys(paths, url), [])
+
+
+def fetch_sources(
+    sources: Mapping[Path, str], geo: Geo, may_be_array: Callable[[str], bool] = lambda name: True
+) -> list[Fetched]:
+    """Fetch each source into its folder. One error at the end names all those that failed."""
+    return try_all(lambda folder: fetch_source(sources[folder], folder, geo, may_be_array), sources)
 
 
 def _place(download: Download, path: Path, wanted: Callable[[str], bool]) -> list[Path]:

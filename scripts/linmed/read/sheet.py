@@ -1,19 +1,27 @@
 """The sample sheet: where each sample's arrays are, and what is known about it."""
 
 import os
+import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.fetch.sources import is_remote
-from linmed.read.tables.cells import LINE, find_column, key, listed, require_column
+from linmed.read.profiles.positions import stated_build
+from linmed.read.tables.cells import LINE, find_column, key, listed, refuse_cell, require_column
 from linmed.read.tables.table import read_table
 
 COLUMNS = {
-    "sample": ("sample", "sample_id", "sample_name", "samples", "id", "name"),
+    "sample": (
+        *("sample", "sample_id", "sample_name", "samples", "id", "name", "bcr_sample_barcode"),
+        *("tumor_sample_barcode", "sample_submitter_id", "patient_id", "bcr_patient_barcode"),
+    ),
     "source": ("source", "file", "file_name", "path", "url", "accession"),
     "array": ("array", "array_name"),
     "replicate_of": ("replicate_of", "replicate_group"),
@@ -22,12 +30,19 @@ COLUMNS = {
     "reference_sex": ("reference_sex", "ref_sex", "reference_gender", "control_sex"),
     "exclude": ("exclude", "excluded", "exclusion"),
 }
-YES = ("yes", "y", "true", "t", "1", "1.0", "x")
-NO = ("no", "n", "false", "f", "0", "0.0", "-")
-KEPT = (*NO, "none", "ok", "keep", "include", "included")  # not reasons to exclude
-UNKNOWN = ("", "na", "nan", "null", "unknown")  # as `key` writes them, so "?" and "-" too
-SEXES = dict.fromkeys(("female", "f", "woman", "xx", "46xx"), "female")
-SEXES |= dict.fromkeys(("male", "m", "man", "xy", "46xy"), "male")
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x"), True)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "-"), False)
+_KEPT = re.compile(
+    r"(qc|quality)?(none|ok(ay)?|keep|kept|in(cluded?)?|pass(e[ds])?|good|fine|used?|usable|valid"
+    r"|retain(ed)?|accept(ed|able)?|(do)?no?texcluded?)(qc|quality)?"
+)
+_SEXES = dict.fromkeys(("female", "f", "woman", "xx", "46xx"), "female")
+_SEXES |= dict.fromkeys(("male", "m", "man", "xy", "46xy"), "male")
+# A lone dash is a value: ER + or -.
+_NO_VALUE = (
+    r"(?i)^(\[[a-z ]+\]|n[./]?a\.?|nan|null|unknown|missing|\?+|'?--+|\."
+    r"|not[ _](available|applicable|reported|evaluated|collected|specified|recorded|known))$"
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +55,14 @@ class SheetRow:
         An absolute path, URL or accession; None if the arrays are given as INPUT.
     array
         The array's name, or its file's, where that is not `sample`.
+    dye_swap
+        None if the sheet says nothing about the dyes of any array.
     sex, reference_sex
         `female` or `male`; other text, such as 0 or 1, is kept as written and settles nothing.
     exclude
         The reason for leaving the array out, if there is one.
+    offset, normal, genome
+        The log2 ratio to take as neutral, whether the sample is normal, and its source's build.
     cells
         The whole row as text, with None where a value is missing.
     """
@@ -51,7 +70,7 @@ class SheetRow:
     sample: str
     source: str | None = None
     array: str | None = None
-    dye_swap: bool = False
+    dye_swap: bool | None = None
     sex: str | None = None
     reference_sex: str | None = None
     exclude: str | None = None
@@ -75,7 +94,7 @@ class Sheet:
         stated = [
             (row.sample, cell.removesuffix(".0"))
             for row, cell in zip(self.rows, self.table[column], strict=True)
-            if cell and not row.exclude and cell.casefold() not in (*UNKNOWN, "?")
+            if cell and not row.exclude
         ]
         # "Yes" and "yes" are one value, which is spelled as it sorts first.
         spelling = {cell.casefold(): cell for cell in sorted({c for _, c in stated}, reverse=True)}
@@ -99,8 +118,8 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
     """Read a sample sheet. Unless it gives the `sources`, a `source` column is like any other."""
     known = [name for names in COLUMNS.values() for name in names]
     table = read_table(path, known, lines=True, names=COLUMNS["sample"])
-    columns = {field: find_column(table.columns, *names) for field, names in COLUMNS.items()}
-    require_column(table.columns, path, *COLUMNS["sample"])
+    columns = {role: find_column(table.columns, *names) for role, names in COLUMNS.items()}
+    sample = require_column(table.columns, path, *COLUMNS["sample"])
     if not sources:
         columns["source"] = None
         columns["array"] = columns["array"] or find_column(table.columns, "file", "file_name")
@@ -109,36 +128,84 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
             f"{path} has no column 'source'. Add one with each sample's file, URL or accession, "
             "or give the arrays as INPUT."
         )
+    # TCGA's header goes on for two more rows, and ends with the codes of its fields.
+    table = table[max(table[sample][:2].str.starts_with("CDE_ID:").arg_true(), default=-1) + 1 :]
     if table.is_empty():
         raise InputError(f"{path} lists no samples. Add a row for each.")
+    values = pl.exclude(LINE, sample)
+    table = table.with_columns(pl.when(~values.str.contains(_NO_VALUE)).then(values))
 
-    rows = []
-    for cells in table.iter_rows(named=True):
-        fields = {name: cells[column] for name, column in columns.items() if column}
-        row = _row(fields, path, f"{path}, line {cells.pop(LINE)}")
-        stated = {n: c if c and c.casefold() not in UNKNOWN else None for n, c in cells.items()}
-        rows.append(replace(row, cells=stated))
+    fields = {role: table[column] for role, column in columns.items() if column}
+    if "dye_swap" in fields and not fields["dye_swap"].count():
+        del fields["dye_swap"]
+    fields |= _setting(table, path, "offset", _offset, "a log2 ratio, such as -0.2")
+    fields |= _setting(table, path, "normal", _normal_answers(table).get, "yes or no")
+    fields |= _setting(table, path, "genome", stated_build, "a build from hg16 to hg38")
+    rows = [
+        _row(stated, cells, path, f"{path}, line {cells.pop(LINE)}")
+        for stated, cells in zip(pl.DataFrame(fields).to_dicts(), table.to_dicts(), strict=True)
+    ]
     _check_replicates(rows, table[LINE].to_list(), path, sources)
     return Sheet(path, rows, table.drop(LINE))
 
 
-def _row(cells: dict[str, str | None], path: Path, place: str) -> SheetRow:
-    name, group, source = cells["sample"], cells.get("replicate_of"), cells.get("source")
-    swap, exclude = cells.get("dye_swap") or "no", _reason(cells.get("exclude"))
+def _setting(
+    table: pl.DataFrame, path: Path, name: str, parse: Callable[[str], Any], wanted: str
+) -> dict[str, pl.Series]:
+    """Parse a column whose name a study may also use for a trait, such as the matched `normal`.
+
+    Such a column is mostly filled, with several values that are mostly no setting.
+    """
+    if not (column := find_column(table.columns, name)):
+        return {}
+    cells = table[column]
+    values = pl.Series([None if cell is None else parse(cell.casefold()) for cell in cells])
+    odd = cells.is_not_null() & values.is_null()
+    if 2 * odd.sum() > len(cells) and cells.drop_nulls().n_unique() > 1:
+        return {}
+    if odd.any():
+        why = f"is not {wanted}. Correct it, or rename a column that means something else."
+        refuse_cell(table, column, odd, path, why)
+    return {name: values}
+
+
+def _offset(cell: str) -> float | None:
+    with suppress(ValueError):
+        value = float(cell.replace(",", ".").replace("−", "-"))
+        return value if abs(value) <= 5 else None
+    return None
+
+
+def _normal_answers(table: pl.DataFrame) -> dict[str, bool]:
+    """Beside T, N is normal and not no."""
+    column = find_column(table.columns, "normal")
+    kinds = {"normal": True, "tumor": False, "tumour": False}
+    if column and {"n", "t"} <= set(table[column].str.to_lowercase()):
+        kinds |= {"n": True, "t": False}
+    return _ANSWERS | kinds
+
+
+def _row(stated: dict[str, Any], cells: dict[str, str | None], path: Path, place: str) -> SheetRow:
+    name, group, source = stated["sample"], stated.get("replicate_of"), stated.get("source")
+    swap, exclude = stated.get("dye_swap") or "no", _reason(stated.get("exclude"))
     if not name:
         raise InputError(f"{place}: the sample has no name. Name it, or remove the row.")
-    if swap.casefold() not in (*YES, *NO):
+    if swap.casefold() not in _ANSWERS:
         raise InputError(f"{place}: dye_swap is {swap!r}. Write yes or no.")
-    if "source" in cells and not exclude:
+    if "source" in stated and not exclude:
         source = _source(source, path.parent, place)
     return SheetRow(
         sample=group or name,
         source=None if exclude else source,  # an excluded file may well be unreadable
-        array=cells.get("array") or (name if group and group != name else None),
-        dye_swap=swap.casefold() in YES,
-        sex=_sex(cells.get("sex")),
-        reference_sex=_sex(cells.get("reference_sex")),
+        array=stated.get("array") or (name if group and group != name else None),
+        dye_swap=_ANSWERS[swap.casefold()] if "dye_swap" in stated else None,
+        sex=_sex(stated.get("sex")),
+        reference_sex=_sex(stated.get("reference_sex")),
         exclude=exclude,
+        offset=stated.get("offset"),
+        normal=bool(stated.get("normal")),
+        genome=stated.get("genome"),
+        cells=cells,
     )
 
 
@@ -158,13 +225,13 @@ def _source(cell: str | None, folder: Path, place: str) -> str:
 
 
 def _sex(cell: str | None) -> str | None:
-    return None if cell is None or key(cell) in UNKNOWN else SEXES.get(key(cell), cell)
+    return _SEXES.get(key(cell), cell) if cell and key(cell) else None
 
 
 def _reason(cell: str | None) -> str | None:
-    if cell is None or cell.casefold() in KEPT:
+    if cell is None or _ANSWERS.get(cell.casefold()) is False or _KEPT.fullmatch(key(cell)):
         return None
-    return "excluded" if cell.casefold() in YES else f"excluded: {cell}"
+    return "excluded" if cell.casefold() in _ANSWERS else f"excluded: {cell}"
 
 
 def _check_replicates(rows: list[SheetRow], lines: list[int], path: Path, sources: bool) -> None:
@@ -179,6 +246,7 @@ def _check_replicates(rows: list[SheetRow], lines: list[int], path: Path, source
                     f"{place}: {row.sample!r} is listed twice. Remove one row or, for replicates, "
                     "give each its own `source` or `array`."
                 )
-            if {row.sex, other.sex} == {"female", "male"}:
-                raise InputError(f"{place}: {row.sample!r} is both female and male. Correct one.")
+            if {row.sex, other.sex} == {"female", "male"} or row.normal != other.normal:
+                both = "normal and not" if row.normal != other.normal else "female and male"
+                raise InputError(f"{place}: {row.sample!r} is both {both}. Correct one.")
         earlier[row.sample].append((row, line))

@@ -35,7 +35,11 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
             markers=numbers(rows, markers, path, whole=True) if markers else None,
             value=rows[ratio],
         )
-        return segment_profiles(path, options, segments, format="CNVkit segments", scale="log2")
+        return [
+            segment_profiles(
+                path, options, segments, format="CNVkit segments", scale="log2", unlisted="missing"
+            )
+        ]
 
     covered = pl.col(ratio) > _NO_COVERAGE_LOG2
     empty = rows.filter(~covered).height

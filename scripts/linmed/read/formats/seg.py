@@ -113,9 +113,11 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
             f"{path}: the segments lie on top of each other, like those of several samples, but "
             f"none of {listed(table.names)} is known to name them. Call that column sample."
         )
-    return segment_profiles(
-        path, options, segments, format="SEG", scale=scale, build=build, notes=notes
-    )
+    return [
+        segment_profiles(
+            path, options, segments, format="SEG", scale=scale, build=build, notes=notes
+        )
+    ]
 
 
 def _stated_scale(column: str, cells: list[str]) -> str | None:

@@ -8,7 +8,7 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.core.genome import builds
-from linmed.read.profiles.by_content import ByContent
+from linmed.core.profiles import ByContent
 from linmed.read.profiles.columns import RANGE_PATTERN, Located
 from linmed.read.tables.cells import LINE, chromosomes, key, numbers, refuse_cell
 
@@ -157,11 +157,6 @@ def placed_rows(loci: pl.DataFrame, path: Path, kind: str) -> tuple[pl.Series, l
     unplaced = loci.height - int(placed.sum())
     note = f"Rows with no place on chromosomes 1 to 22, X or Y were left out: {unplaced:,}."
     return placed, [note] if unplaced else []
-
-
-def name_by_place() -> pl.Expr:
-    """Return names such as `chr1:100-160`, for rows that have no other."""
-    return pl.format("{}:{}-{}", "chrom", "start", "end")
 
 
 def stated_build(text: str) -> str | None:

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from linmed.core.profiles import Profiles
+from linmed.core.profiles import Profiles, name_by_place
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_probes, check_sign
-from linmed.read.profiles.positions import name_by_place, placed_rows
+from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.scale import to_log2
 
 

@@ -1,4 +1,4 @@
-"""The last step of every reader of segments."""
+"""The last step of every reader of segments: overlaps are settled, and so is what gaps mean."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,13 +7,18 @@ import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.core.profiles import Profiles
+from linmed.core.genome import SEX_CHROMOSOMES
+from linmed.core.profiles import SegmentedProfiles, with_neutral_gaps
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_segments, check_sign
-from linmed.read.profiles.positions import name_by_place, placed_rows
+from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.scale import to_log2
 from linmed.read.tables import limits
 from linmed.read.tables.cells import refuse_cell
+
+_MOST_OF_THE_AUTOSOMES_BP = 2_150_000_000  # three quarters
+_NEUTRAL_LOG2 = 0.1  # tools that list only changes cut at this height or above
+_PLACE = ["sample", "chrom", "start", "end"]
 
 
 def segment_profiles(
@@ -25,8 +30,12 @@ def segment_profiles(
     scale: str | None = None,
     build: str | None = None,
     notes: Sequence[str] = (),
-) -> list[Profiles]:
-    """Split `sample chrom start end markers value` by sample, as log2 and without overlaps."""
+    unlisted: str | None = None,
+) -> SegmentedProfiles:
+    """Return `sample chrom start end markers value` as log2, sorted and without overlaps.
+
+    `unlisted` is what the gaps mean, if the file says so.
+    """
     placed, unplaced = placed_rows(segments, path, "segments")
     notes = [*notes, *unplaced]
     segments = segments.filter(placed).with_columns(pl.col("markers").cast(pl.Int64, strict=False))
@@ -36,78 +45,118 @@ def segment_profiles(
             refuse_cell(segments, "end", wrong | backwards.all(), path, why)
         notes.append(f"{backwards.sum():,} segments with no length and no probes were left out.")
         segments = segments.filter(~backwards)
-    limits.enforce(path, segments["sample"].n_unique(), "samples")
-    segments = segments.sort("sample", "chrom", "start", "end", "value", "markers")
+    names = segments["sample"].unique().sort()
+    limits.enforce(path, len(names), "samples")
+    segments = _sorted(segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)}))
 
     scale = scale or options.scale
     if scale is None:
         notes += check_segments(segments, path)
     else:
         check_sign(segments.lazy().select("value"), scale, path)
-    segments = segments.select(
-        "sample",
-        "chrom",
-        "start",
-        "end",
-        "markers",
-        value=to_log2(pl.col("value"), scale or "log2"),
-    )
+    segments = segments.select(*_PLACE, "markers", log2=to_log2(pl.col("value"), scale or "log2"))
     segments, overlapping = _without_overlaps(segments, path)
     if overlapping:
         notes.append("Where a sample's segments overlap, the shorter one was kept.")
+    if centred := _lists_only_changes(segments, options.unlisted, unlisted, path):
+        segments = with_neutral_gaps(segments)
+        notes.append(
+            "Files that list only changes were taken as neutral everywhere else. A sample with no "
+            "change is not in such a file, and so in no share."
+        )
+    table = segments.cast({"sample": pl.String})
+    return SegmentedProfiles(table, format, build, tuple(notes), centred=centred)
 
-    columns = ["probe", "chrom", "start", "end"] + ["markers"] * bool(segments["markers"].count())
-    loci, values = segments.with_columns(probe=name_by_place())[columns], segments["value"]
-    runs = segments["sample"].rle().struct.unnest()
-    return [
-        Profiles(
-            loci.slice(stop - rows, rows),
-            values.slice(stop - rows, rows).alias(sample).to_frame().lazy(),
-            format,
-            segments=True,
-            build=build,
-            notes=tuple(notes),
-        )
-        for rows, sample, stop in zip(
-            runs["len"], runs["value"], runs["len"].cum_sum(), strict=True
-        )
-    ]
+
+def _sorted(segments: pl.DataFrame) -> pl.DataFrame:
+    """Sort on one number, which is several times faster than on three columns."""
+    return segments[np.argsort(_axis(segments) + segments["start"].to_numpy(), kind="stable")]
+
+
+def _axis(segments: pl.DataFrame) -> np.ndarray:
+    """Return offsets that lay the samples and their chromosomes along one line, far apart."""
+    sample, chrom = (segments[name].to_physical().to_numpy() for name in _PLACE[:2])
+    return (sample.astype(np.int64) << 5 | chrom) << 42
+
+
+def _lists_only_changes(
+    segments: pl.DataFrame, asked: str | None, stated: str | None, path: Path
+) -> bool:
+    """Tell whether gaps are neutral, from what the samples cover.
+
+    The samples of one array or panel cover the same places, and some of those are neutral. Lists
+    of changes cover other places in each sample, and hardly any is neutral.
+    """
+    segments = segments.filter(~pl.col("chrom").is_in(SEX_CHROMOSOMES), pl.col("log2").is_finite())
+    unlisted = asked or stated
+    if segments.is_empty():
+        return unlisted == "neutral"
+    lengths = segments["end"] - segments["start"] + 1
+    neutral = lengths.filter(segments["log2"].abs() < _NEUTRAL_LOG2).sum() / lengths.sum()
+    samples = segments.group_by("sample").agg((pl.col("end") - pl.col("start") + 1).sum(), pl.len())
+    covered, rows = (float(np.median(samples[name])) for name in ("end", "len"))
+    if covered > _MOST_OF_THE_AUTOSOMES_BP:
+        return asked == "neutral" and neutral < 0.05
+    if unlisted:
+        return unlisted == "neutral"
+
+    reach = pl.col("end").cum_max().shift(fill_value=0).over("chrom")
+    new_bases = (pl.col("end") - pl.max_horizontal(pl.col("start") - 1, reach)).clip(0)
+    alike = covered > 0.7 * segments.sort("chrom", "start").select(new_bases.sum()).item()
+    # Arrays that were never centred have no neutral level either, but tile the same places.
+    is_tiled = (samples.height > 1 and rows >= 4) or (segments["chrom"].n_unique() == 1 < rows)
+    if neutral >= 0.5 or (alike and (neutral >= 0.05 or is_tiled)):
+        return False
+    if not alike and neutral < 0.05:
+        return True
+    raise InputError(
+        f"{path}: a sample's segments cover about {covered / 1e6:,.4g} Mb, of which {neutral:.0%} "
+        "is neutral, so it is not clear what the gaps mean. Give --unlisted neutral if the file "
+        "lists only changes, or --unlisted missing if the rest was not measured."
+    )
 
 
 def _without_overlaps(segments: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, bool]:
     """Settle the overlaps of sorted segments, and tell if any was more than a shared boundary."""
-    same = (pl.col(name) == pl.col(name).shift() for name in ("sample", "chrom"))
-    depth = pl.when(*same).then(pl.col("end").shift() - pl.col("start") + 1).otherwise(0)
-    segments = segments.with_columns(depth=depth)
-    deepest = segments.select(pl.col("depth").max()).item()
+    axis = _axis(segments)
+    first, stop = axis + segments["start"].to_numpy(), axis + segments["end"].to_numpy() + 1
+    deepest = (stop[:-1] - first[1:]).max(initial=0)
     if deepest <= 0:
-        return segments.drop("depth"), False
+        return segments, False
+    if (first[:-1] == first[1:]).any():
+        segments = _merge_identical(segments, path)
+    return _shortest_on_top(segments), deepest > 1
 
-    place = ["sample", "chrom", "start", "end"]
-    repeats = segments.unique([*place, "value"]).filter(pl.len().over(place) > 1)
-    if 2 * repeats.height > (alike := segments.join(repeats, on="sample", how="semi")).height > 20:
+
+def _merge_identical(segments: pl.DataFrame, path: Path) -> pl.DataFrame:
+    merged = (
+        segments.sort(*_PLACE, "log2")
+        .group_by(_PLACE, maintain_order=True)
+        .agg(
+            pl.col("markers").max(),
+            pl.col("log2").drop_nans().mean().fill_null(float("nan")),
+            values=pl.col("log2").n_unique(),
+        )
+    )
+    repeats = merged.filter(pl.col("values") > 1)
+    if 2 * repeats["values"].sum() > segments.join(repeats, on="sample", how="semi").height > 20:
         raise InputError(
-            f"{path} gives different values for the same segments of {alike['sample'][0]!r}, as "
+            f"{path} gives different values for the same segments of {repeats['sample'][0]!r}, as "
             "if two arrays shared that name. Give each its own."
         )
-    segments = segments.group_by(place, maintain_order=True).agg(
-        pl.col("markers").max(), pl.col("value").drop_nans().mean().fill_null(float("nan"))
-    )
-    return _shortest_on_top(segments), deepest > 1
+    return merged.drop("values")
 
 
 def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:
     """Give each base to the shortest segment with a value there, the earliest if several tie."""
-    # On one long axis, the samples and chromosomes lie apart from each other.
-    axis = segments.select(pl.struct("sample", "chrom").rle_id()).to_series().to_numpy()
-    offset = axis.astype(np.int64) << 42
-    first, stop = offset + segments["start"].to_numpy(), offset + segments["end"].to_numpy() + 1
-    edges = np.sort(np.concatenate([first, stop]))
+    axis = _axis(segments)
+    first, stop = axis + segments["start"].to_numpy(), axis + segments["end"].to_numpy() + 1
+    edges = np.sort(np.concatenate([first, stop]), kind="stable")
     low, high = np.searchsorted(edges, first), np.searchsorted(edges, stop)
 
+    strongest = np.argsort(stop - first + (segments["log2"].is_nan().to_numpy() << 42), stable=True)
     owner = np.full(len(edges) - 1, -1)
-    weakest_first = np.lexsort((first, stop - first, segments["value"].is_nan().to_numpy()))[::-1]
-    for row in weakest_first.tolist():
+    for row in strongest[::-1].tolist():
         owner[low[row] : high[row]] = row
 
     bounds = np.flatnonzero(np.diff(owner, prepend=-2, append=-2))
@@ -115,7 +164,7 @@ def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:
     rows, begins, ends = (part[rows >= 0] for part in (rows, begins, ends))
     share = pl.Series((ends - begins) / (stop - first)[rows])
     return segments[rows].with_columns(
-        start=begins - offset[rows],
-        end=ends - offset[rows] - 1,
+        start=begins - axis[rows],
+        end=ends - axis[rows] - 1,
         markers=(pl.col("markers") * share).ceil().cast(pl.Int64),
     )
