@@ -35,7 +35,7 @@ def test_figure_1_is_the_exact_distribution_where_the_logarithm_exists():
         exact_cdf(2**high, 1, 1.8) - exact_cdf(2**low, 1, 1.8)
         for low, high in histogram.select("low", "high").rows()
     ]
-    shares = histogram["draws"].to_numpy() / median_study.DRAWS
+    shares = histogram["draws"].to_numpy() / median_study.HISTOGRAM_DRAWS
     assert shares == pytest.approx(exact, abs=0.002)
     assert shares.sum() == pytest.approx(1 - 0.8 / 3.6, abs=0.004)
 
@@ -84,7 +84,7 @@ def test_appendix_a_gives_the_exact_ratio():
     for pi, t in [(0.2, 1), (0.3, 9), (0.4, 5), (0.6, 8), (1.0, 4)]:
         medians = [
             brentq(lambda x, *model: exact_cdf(x, *model) - 0.5, 0, 10, (t, a, pi))
-            for a in median_study.NOISES
+            for a in median_study.APPENDIX_NOISES
         ]
         exact = np.mean((pi * t + 2 * (1 - pi)) / 2 / np.array(medians))
         assert table.filter(pi=pi, t=t)["mean"].item() == pytest.approx(exact, rel=0.01)
