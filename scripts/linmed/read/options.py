@@ -1,6 +1,6 @@
 """What a user can say about files that do not say it themselves."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from pathlib import Path
 
 
@@ -12,5 +12,8 @@ class ReadOptions:
     position_unit: str | None = None
     test_channel: str | None = None
     probe_map: Path | str | None = None
-    value_column: str | None = None
-    unlisted: str | None = None
+    value_column: InitVar[str | None] = None
+    unlisted: InitVar[str | None] = None
+
+    def __post_init__(self, value_column: str | None, unlisted: str | None) -> None:
+        vars(self).update(value_column=value_column, unlisted=unlisted)
