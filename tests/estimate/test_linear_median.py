@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import linmed
+from benchmarks.scenarios import Scenario, simulate
 from linmed.estimate.linear_median import adjusted_copy_numbers, copy_numbers, median_ratio
+from segment_cohorts import cohort_of
 
 GRID = [0.2, 0.4, 0.6, 0.8, 1.0]
 matrices = arrays(
@@ -77,3 +79,21 @@ def test_very_long_rows_agree_with_numpy(samples):
     ratios = np.random.default_rng(0).lognormal(size=(4, samples))
     ratios[1, ::3] = ratios[2, 1:] = ratios[3, 2:] = np.nan
     np.testing.assert_array_equal(median_ratio(ratios), np.nanmedian(ratios, axis=1))
+
+
+def test_a_cohorts_matrix_is_refused_the_wrong_way_round():
+    cohort = simulate(Scenario(samples=8, chromosomes=2), seed=1).cohort
+    ratios = 2 ** cohort.log2[:, :]
+    with pytest.raises(linmed.InputError, match="axis=0"):
+        linmed.linear_median(ratios, 1)
+    expected = np.nanmedian(ratios, axis=0)
+    for found in (median_ratio(cohort), median_ratio(ratios.T), median_ratio(ratios, axis=0)):
+        assert found == pytest.approx(expected, rel=1e-6)
+    assert median_ratio(ratios, axis=1).size == 8
+
+
+@given(arrays(float, (5, 12), elements=st.sampled_from([-1, -0.25, 0, 0.5, 2, np.nan])))
+def test_the_sweep_over_segments_equals_the_median_of_their_matrix(levels):
+    table = linmed.linear_median_table(cohort_of(levels, chromosomes=2))
+    np.testing.assert_allclose(table["median"].to_numpy(), median_ratio(2**levels.T))
+    assert table["n"].to_list() == (~np.isnan(levels)).sum(axis=0).tolist()
