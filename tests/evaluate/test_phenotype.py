@@ -6,12 +6,9 @@ from scipy import stats
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.evaluate.phenotype import phenotype_scan, two_sided_p
-from linmed.pipeline.cohort_files import MATRIX_FILE
-from linmed.pipeline.job import Job
 from linmed.prepare.cohort import cohort_from_matrix
 from linmed.read.annotation.genes import read_genes
 from linmed.roc.mann_whitney import mann_whitney
-from linmed.steps import phenotype
 
 
 def loci(column, rows):
@@ -22,7 +19,9 @@ def loci(column, rows):
 def cohort_of(spans, log2):
     probes = loci("probe", [(f"p{row}", *span) for row, span in enumerate(spans)])
     samples = pl.DataFrame({"sample": [f"s{row:02}" for row in range(len(log2))]})
-    return Cohort(probes, samples, pl.DataFrame(), np.asarray(log2, np.float32))
+    segments = probes.clear().with_columns(sample=0, mean=0.0)
+    samples = samples.with_columns(segmented=False)
+    return Cohort(probes, samples, segments, np.asarray(log2, np.float32))
 
 
 def classes(*labels):
@@ -81,21 +80,10 @@ def test_a_gene_takes_its_own_probes_by_overlap_or_else_the_nearest():
     ]
 
 
-@pytest.mark.parametrize(
-    ("labels", "rows", "note"),
-    [("aaab", 0, "was not tested"), ("aabb", 1, "more copies in the class 'b'")],
-)
-def test_the_step_says_how_to_read_its_table(tmp_path, labels, rows, note):
+def test_a_class_of_one_sample_is_not_tested():
     cohort = cohort_of([("chr1", 1, 1)], [[0], [1], [2], [3]])
-    job = Job(tmp_path, {"prepare": tmp_path, "reference": tmp_path})
-    for name in "probes", "samples", "segments":
-        job.save(name, getattr(cohort, name))
-    job.save("genes", loci("gene", []))
-    np.save(tmp_path / MATRIX_FILE, cohort.log2)
-    job.settings["phenotypes"] = classes(*labels)
-    phenotype.run(job)
-    assert job.table("prepare", "roc/phenotype").height == rows
-    assert note in job.earlier_notes()[-1]
+    assert phenotype_scan(cohort, classes(*"aaab")).is_empty()
+    assert phenotype_scan(cohort, classes(*"aabb"))["positive"].to_list() == ["b"]
 
 
 def test_her2_lines_differ_at_the_erbb2_amplicon_and_shuffled_ones_nowhere(data):

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.special import ndtr
+from scipy.stats import false_discovery_control, mannwhitneyu
 
+from linmed.annotate.by_sample import LOCUS, gene_ratios, gene_spans
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
-from linmed.core.intervals import overlaps
 from linmed.core.parallel import thread_map
-from linmed.evaluate.gene_values import gene_values
-from linmed.peaks.chance import ranked_q_values
+from linmed.core.tables import as_polars
 from linmed.read.tables.cells import listed
 from linmed.roc.classes import settled_positive
 from linmed.roc.empirical import delong_interval
@@ -22,8 +22,9 @@ from linmed.roc.mann_whitney import RankSums, mann_whitney
 from linmed.roc.scores import LEVEL
 
 FEWEST_SAMPLES = 2  # in each class
-_EXACT_SAMPLES, _EXACT_PAIRS = 50, 10_000  # past these, exact p-values lose digits or take long
-_LOCI_AT_ONCE = 2000
+_EXACT_SAMPLES, _EXACT_PAIRS = 50, 10_000  # past these, exact p-values take long
+_LOCI_AT_ONCE, _CELLS_AT_ONCE = 2000, 20_000_000
+_MOST_PAINTED = 100_000_000  # samples × intervals
 
 
 class _Classes(NamedTuple):
@@ -48,25 +49,34 @@ def phenotype_scan(
     """
     names = cohort.samples["sample"].to_list()
     classes = {name: _classes(name, phenotypes[name], names) for name in sorted(phenotypes)}
-    by_probe = genes is None or genes.is_empty()
-    loci = cohort.probes.rename({"probe": "gene"}) if genes is None or by_probe else genes
-    loci = loci.select("gene", "chrom", "start", "end", distance_bp=pl.lit(0, pl.Int64))
-    gene, probe = overlaps(loci.clear() if by_probe else loci, cohort.probes)
+    genes = cohort.genes if genes is None else as_polars(genes)
+    if by_probe := genes.is_empty():
+        loci = cohort.probes.rename({"probe": "gene"}).select(*LOCUS, distance_bp=0)
+        loci = loci.gather_every(stride := interval_stride(cohort))
+    else:
+        spans = gene_spans(genes, cohort.probes, np.ones(cohort.probes.height, bool))
+        loci = genes.select(LOCUS)[spans["gene"]].with_columns(distance_bp=spans["distance"])
 
-    def scan(chrom: str) -> list[pl.DataFrame]:
-        rows, here = cohort.chromosomes[chrom], (loci["chrom"] == chrom).to_numpy()
-        values, local = cohort.log2[:, rows], loci.filter(here)
-        if not by_probe:
-            pairs = (here.cumsum() - 1)[gene[here[gene]]], probe[here[gene]] - rows.start
-            values, distance_bp = gene_values(values, cohort.probes[rows], local, pairs)
-            local = local.with_columns(distance_bp=distance_bp)
+    def scan(first: int) -> list[pl.DataFrame]:
+        local = loci.slice(first, count)
+        if by_probe and stride == 1:
+            values = cohort.log2[:, first : first + local.height]
+        else:
+            values = gene_ratios(cohort, local)
         return [local.hstack(_rank_sums(values, split)) for split in classes.values()]
 
-    scans = thread_map(scan, cohort.chromosomes, threads)
+    count = _CELLS_AT_ONCE // len(names)
+    scans = thread_map(scan, range(0, loci.height or 1, count), threads)
     return pl.concat(
         _tested(pl.concat(parts), name, split.positive)
         for (name, split), *parts in zip(classes.items(), *scans, strict=True)
     )
+
+
+def interval_stride(cohort: Cohort) -> int:
+    """Return n, where each nth probe is tested: a large SEG cohort has millions of intervals."""
+    cells = cohort.samples.height * cohort.probes.height
+    return cells // _MOST_PAINTED + 1 if cohort.samples["segmented"].all() else 1
 
 
 def _classes(name: str, values: Mapping[str, str], samples: list[str]) -> _Classes:
@@ -107,9 +117,9 @@ def _tested(table: pl.DataFrame, phenotype: str, positive: str) -> pl.DataFrame:
         positive=pl.lit(positive),
         positives=pl.col("positives").cast(pl.Int64),
         negatives=pl.col("negatives").cast(pl.Int64),
-        distance_bp="distance_bp",
+        distance_bp=pl.col("distance_bp").cast(pl.Int64),
     ).sort("p", -pl.col("auc"), "distance_bp", "chrom", "start", "end", "gene", maintain_order=True)
-    return ranked.with_columns(q=ranked_q_values(ranked["p"].to_numpy() * ranked.height))
+    return ranked.with_columns(q=false_discovery_control(ranked["p"]))
 
 
 def two_sided_p(sums: RankSums) -> Floats:
@@ -126,16 +136,8 @@ def two_sided_p(sums: RankSums) -> Floats:
     exact = np.flatnonzero((small <= _EXACT_SAMPLES) & (pairs <= _EXACT_PAIRS) & (sums.ties == 0))
     cases = pl.DataFrame({"m": small[exact], "n": large[exact], "row": exact}).cast(pl.Int64)
     for m, n, rows in cases.group_by("m", "n").agg("row").iter_rows():
-        p[rows] = 2 * _null_cdf(m, n)[losses[rows].astype(int)]
+        # The null depends on U alone, so each U is tested on made-up scores that give it.
+        counts, index = np.unique(losses[rows], return_inverse=True)
+        scores = (counts[:, None] - n * np.arange(m)).clip(0, n) - 0.5
+        p[rows] = mannwhitneyu(scores, np.arange(n), axis=-1, method="exact").pvalue[index]
     return np.minimum(p, 1)
-
-
-def _null_cdf(small: int, large: int) -> Floats:
-    """Return P(U ≤ u) up to the middle, from the product of (1 − x^(large + i)) / (1 − x^i)."""
-    length = small * large // 2 + 1
-    chances = np.append(1.0, np.zeros(length - 1))
-    for i in range(1, small + 1):
-        chances[large + i :] -= chances[: -large - i].copy()
-        padded = np.append(chances, np.zeros(-length % i)).reshape(-1, i)
-        chances = padded.cumsum(axis=0).ravel()[:length] * i / (large + i)
-    return chances.cumsum()

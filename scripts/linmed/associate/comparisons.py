@@ -1,0 +1,121 @@
+"""The test and the effect that suit each kind of feature and phenotype."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import stats
+from scipy.special import chdtrc, kl_div
+
+from linmed.associate.exact import Counts, fisher_p, odds_ratios
+from linmed.associate.phenotypes import Floats, Phenotype
+from linmed.associate.regression import Fit, cox, linear, logistic
+
+Carriers = NDArray[np.floating]
+
+LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
+
+
+def compare_carriers(carriers: Carriers, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
+    """Test rows of 1, 0 and NaN against an outcome. All samples have it and the covariates."""
+    terms = carriers[:, None]
+    if outcome.event is not None:
+        fit = cox(outcome.values, outcome.event, terms, covariates)
+        return _table(fit, "cox likelihood ratio", "hazard ratio")
+    if outcome.classes:
+        return _compare_classes(carriers, outcome, covariates)
+    fit = linear(outcome.values[None], terms, covariates)
+    if stats.kurtosis(outcome.values) < LONG_TAIL:
+        return _table(fit, "linear", "difference")
+    p = linear(_ranks(outcome.values[None]), terms, covariates).p
+    return _table(fit._replace(p=p), "linear on ranks", "difference")
+
+
+def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
+    """Test rows of numbers against an outcome. They are skewed, so tests go by rank."""
+    spread = np.nanstd(burden, axis=1)
+    scaled = (burden - np.nanmean(burden, axis=1, keepdims=True)) / spread[:, None]
+    if outcome.event is not None:
+        fit = cox(outcome.values, outcome.event, scaled[:, None], covariates)
+        with np.errstate(over="ignore"):
+            per_unit = Fit(*np.array(fit[:3]) ** (1 / spread), *fit[3:])
+        return _table(per_unit, "cox likelihood ratio", "hazard ratio")
+    ranks = _ranks(burden)
+    if not outcome.classes:
+        fit = linear(outcome.values[None], scaled[:, None], covariates)
+        p = linear(_ranks(outcome.values[None]), ranks[:, None], covariates).p
+        return _table(Fit(*np.array(fit[:3]) / spread, p, fit.p_score), "linear on ranks", "slope")
+
+    members = outcome.members
+    chosen = _outstanding(np.nan_to_num(ranks) @ members.T, ~np.isnan(ranks) @ (1 * members.T))
+    fit = linear(burden, 1.0 * members[chosen, None], covariates)
+    if len(covariates):
+        test, p = "linear on ranks", linear(ranks, outcome.terms[None], covariates).p
+    else:
+        groups = [
+            [g for g in (row[m & ~np.isnan(row)] for m in members) if g.size] for row in burden
+        ]
+        two = len(members) == 2
+        test, method = ("mann-whitney", stats.mannwhitneyu) if two else ("kruskal", stats.kruskal)
+        p = np.array([method(*row).pvalue if len(row) > 1 else np.nan for row in groups])
+    return _table(fit._replace(p=p), test, "difference", pl.Series(outcome.classes)[chosen])
+
+
+def class_counts(carriers: Carriers, members: NDArray[np.bool_]) -> tuple[Counts, Counts]:
+    """Return rows × classes twice: the carriers, and the samples whose state is known."""
+    by_class = members.T.astype(np.float32)
+    return ((carriers > 0) @ by_class).astype(int), ((carriers >= 0) @ by_class).astype(int)
+
+
+def _compare_classes(carriers: Carriers, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
+    members, two = outcome.members, len(outcome.classes) == 2
+    counts, sizes = class_counts(carriers, members)
+    chosen = _outstanding(counts, sizes)
+    names = pl.Series(outcome.classes)[chosen]
+    if len(covariates):
+        fit = logistic(1.0 * members[[1] if two else chosen], carriers[:, None], covariates)
+        if not two:
+            fit = Fit(*fit[:3], *logistic(carriers, outcome.terms[None], covariates)[3:])
+        return _table(fit, "logistic likelihood ratio", "odds ratio", names)
+
+    def against_rest(table: Counts) -> Counts:
+        own = table[np.arange(len(table)), chosen]
+        return np.c_[table.sum(axis=1) - own, own]
+
+    exact, (ratio, score) = fisher_p(counts, sizes), _asymptotic_p(counts, sizes)
+    p = np.where(np.isnan(exact), [ratio, score], [exact, np.full_like(exact, np.nan)])
+    test = pl.Series(np.where(np.isnan(exact), "logistic likelihood ratio", "fisher exact"))
+    effects = odds_ratios(against_rest(counts), against_rest(sizes)).T
+    return _table(Fit(*effects, *p), test, "odds ratio", names)
+
+
+def _asymptotic_p(counts: Counts, sizes: Counts) -> Floats:
+    """Return both p-values of a logistic model of carriers by class: the G test and Pearson's."""
+    observed = np.array([counts, sizes - counts])
+    expected = sizes * observed.sum(axis=2, keepdims=True) / sizes.sum(axis=1, keepdims=True)
+    cells = [2 * kl_div(observed, expected), (observed - expected) ** 2 / expected.clip(1e-9)]
+    return chdtrc(np.count_nonzero(sizes, axis=1) - 1, np.sum(cells, axis=(1, 3)).clip(0))
+
+
+def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
+    """Return the positive one of two classes, or the class that differs most from the rest."""
+    if sizes.shape[1] == 2:
+        return np.ones(len(sizes), np.intp)
+    total = sizes.sum(axis=1, keepdims=True)
+    excess = sums * total - sizes * sums.sum(axis=1, keepdims=True)
+    return (np.abs(excess) / np.sqrt((sizes * (total - sizes)).clip(1))).round(6).argmax(axis=1)
+
+
+def _ranks(rows: Floats) -> Floats:
+    return stats.rankdata(rows, axis=1, nan_policy="omit") / rows.shape[1]
+
+
+def _table(
+    fit: Fit, test: str | pl.Series, measure: str, classes: pl.Series | None = None
+) -> pl.DataFrame:
+    numbers = np.where(np.isfinite(fit), fit, np.nan)
+    names = ("effect", "effect_low", "effect_high", "p", "p_score")
+    return pl.DataFrame(dict(zip(names, numbers, strict=True)), nan_to_null=True).with_columns(
+        pl.lit(classes, pl.String).alias("class"),
+        test=pl.lit(test, pl.String),
+        measure=pl.lit(measure),
+    )

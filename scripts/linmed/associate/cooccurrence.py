@@ -1,0 +1,92 @@
+"""Arms and peaks that come together, or exclude each other, beyond what burden explains."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.special import chdtrc, expit, kl_div
+from scipy.stats import false_discovery_control
+
+from linmed.associate.features import cohort_features
+from linmed.core.cohort import Cohort
+from linmed.core.tables import SIGNIFICANT_DIGITS
+
+Floats = NDArray[np.float64]
+
+FEWEST_CARRIERS = 5  # and as many others
+
+
+def find_cooccurrence(
+    cohort: Cohort, arm_states: pl.DataFrame, peak_states: pl.DataFrame
+) -> pl.DataFrame:
+    """Return the table of `cooccurrence.tsv`: pairs on different chromosomes, the best first.
+
+    `expected` is how many samples would carry both, if each sample kept its number of changes and
+    each change its number of carriers. `p` is two-sided.
+    """
+    features = cohort_features(cohort, arm=arm_states, peak=peak_states)
+    chrom = features.table["chrom"].to_physical().to_numpy()
+    carriers, known = 1.0 * (features.states > 0), 1.0 * (features.states >= 0)
+    both, own, n = carriers @ carriers.T, carriers @ known.T, known @ known.T
+    enough = np.minimum(own, n - own) >= FEWEST_CARRIERS
+    first, second = pairs = np.nonzero(np.triu(enough & enough.T & (chrom[:, None] != chrom)))
+    excess = _excess(carriers, known, chrom)[pairs] if first.size else np.empty(0)
+
+    both, a, b, n = both[pairs], own[pairs], own.T[pairs], n[pairs]
+    expected = (both - excess).clip((a + b - n).clip(0) + 1e-3, np.minimum(a, b) - 1e-3)
+    # The G test of the pair's 2 × 2 table, with a continuity correction. The table's margins
+    # overstate its variance a little, which leaves room for what the null's curves miss.
+    corrected = both - (both - expected).clip(-0.5, 0.5)
+    cells = ([x, a - x, b - x, n - a - b + x] for x in (corrected, expected))
+    p = chdtrc(1, 2 * kl_div(*cells).sum(axis=0).clip(0))
+
+    names = features.table["feature"] + " " + features.table["call"]
+    levels = features.table["level"]
+    return pl.DataFrame(
+        {
+            "first": names[first],
+            "second": names[second],
+            "both": both.astype(int),
+            "expected": expected,
+            "p": p,
+            "q": false_discovery_control(p),
+            "relation": pl.Series(["exclusive", "co-occurring"])[1 * (both > expected)],
+            "first_level": levels[first],
+            "second_level": levels[second],
+            "first_carriers": a.astype(int),
+            "second_carriers": b.astype(int),
+            "n": n.astype(int),
+        }
+    ).sort(pl.col("p").round_sig_figs(SIGNIFICANT_DIGITS), maintain_order=True)
+
+
+def _excess(carriers: Floats, known: Floats, chrom: NDArray[np.integer]) -> Floats:
+    """Return features × features: how many more samples carry both than the null expects."""
+    rates = _rates(carriers, known)
+    residuals, variances = carriers - rates, rates * (1 - rates)
+    # Once a sample's number of changes is fixed, each change leaves less room for the others. For
+    # A and B that costs cov(A, total) cov(B, total) / var(total), and under the null a change
+    # varies only with those of its own chromosome.
+    together = ((residuals @ residuals.T) * (chrom[:, None] == chrom)).sum(axis=1)
+    with_total = variances * (together / variances.sum(axis=1).clip(1e-9)).clip(0)[:, None]
+    room = (with_total / with_total.sum(axis=0).clip(1e-9)) @ with_total.T
+    return residuals @ residuals.T + room
+
+
+def _rates(carriers: Floats, known: Floats) -> Floats:
+    """Return the chance of each change in each sample: a logistic curve of the sample's burden."""
+    changes, measured = carriers.sum(axis=0), known.sum(axis=0)
+    burden = np.log((changes + 0.5) / (measured - changes + 0.5))
+    burden = (burden - burden.mean()) / (burden.std() or 1)
+    design = np.vander(burden, 3)
+    products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
+    beta = np.zeros((len(carriers), design.shape[1]))
+    penalty = np.array([1, 0.1, 1e-6])  # keeps a rare change's curve from following its carriers
+    for _ in range(50):
+        rates = expit(beta @ design.T) * known
+        information = ((rates * (1 - rates)) @ products).reshape(-1, 3, 3) + np.diag(penalty)
+        gradient = (carriers - rates) @ design - penalty * beta
+        step = np.linalg.solve(information, gradient[:, :, None])[:, :, 0]
+        if np.abs(step).max() < 1e-7:
+            break
+        beta += step / np.abs(step).max(axis=1, initial=2, keepdims=True) * 2
+    return rates

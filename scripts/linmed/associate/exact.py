@@ -1,0 +1,97 @@
+"""Fisher's exact test and its conditional odds ratio, for many tables at once.
+
+A table is a row of `carriers` and the same row of `sizes`, with a column for each class.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+Counts = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+MOST_TABLES = 50_000  # with the same margins; each costs about 20 ns
+_TAIL = 0.025
+_TABLES_AT_ONCE = 1000
+
+
+def fisher_p(carriers: Counts, sizes: Counts) -> Floats:
+    """Return the two-sided p-values, or NaN where there are too many tables to list.
+
+    >>> fisher_p(np.array([[0, 22]]), np.array([[7, 31]])).round(5).tolist()
+    [0.00091]
+    """
+    common = 2 * carriers.sum(axis=1) > sizes.sum(axis=1)
+    carriers = np.where(common[:, None], sizes - carriers, carriers)
+    log_factorials = gammaln(np.arange(sizes.max(initial=0) + 1) + 1)
+
+    def log_ways(size: Counts | int, chosen: Counts) -> Floats:
+        return -log_factorials[chosen] - log_factorials[size - chosen]
+
+    observed = log_ways(sizes, carriers).sum(axis=1)
+    margins: dict[tuple[int, ...], list[int]] = {}
+    for row, margin in enumerate(np.c_[carriers.sum(axis=1), np.sort(sizes)].tolist()):
+        margins.setdefault(tuple(margin), []).append(row)
+
+    p = np.full(len(carriers), np.nan)
+    for (total, *smaller, largest), rows in margins.items():
+        choices = [min(size, total) + 1 for size in smaller]
+        if min(math.prod(choices), math.comb(total + len(smaller), total)) > MOST_TABLES:
+            continue
+        left, ways = np.array([total]), np.zeros(1)
+        for size, count in zip(smaller, choices, strict=True):
+            table, chosen = np.nonzero(left[:, None] >= np.arange(count))
+            left, ways = left[table] - chosen, ways[table] + log_ways(size, chosen)
+        ways = ways[left <= largest] + log_ways(largest, left[left <= largest])
+        weights = np.exp(ways - ways.max())
+        p[rows] = (ways <= observed[rows, None] + 1e-7) @ weights / weights.sum()
+    return p.clip(max=1)
+
+
+def odds_ratios(carriers: Counts, sizes: Counts) -> Floats:
+    """Return rows of the odds ratio of the second class to the first, and its exact 95% limits.
+
+    >>> odds_ratios(np.array([[22, 0]]), np.array([[31, 7]])).round(3).tolist()
+    [[0.0, 0.0, 0.37]]
+    """
+    tables, rows = np.unique(np.c_[carriers, sizes - carriers], axis=0, return_inverse=True)
+    pieces = np.array_split(tables, len(tables) // _TABLES_AT_ONCE + 1)
+    return np.exp(np.vstack([_log_odds_ratios(piece) for piece in pieces]))[rows.ravel()]
+
+
+def _log_odds_ratios(cells: Counts) -> Floats:
+    """Solve, by Newton's method, for the three noncentral hypergeometric distributions."""
+    signs = np.array([-1, 1, 1, -1])
+    start, se = np.log(cells + 0.5) @ signs, np.sqrt((1 / (cells + 0.5)).sum(axis=1))
+    # All three lie about the observed table, so that tables far from it carry no weight.
+    reach = int(10 / se.min(initial=1)) + 15
+    shift = np.arange(-reach, reach + 1)
+    moved = cells[:, :, None] + signs[:, None] * shift
+    log_ways = -gammaln(moved.clip(-1) + 1).sum(axis=1)
+
+    def distribution(rows: NDArray[np.bool_], log_odds: Floats) -> Floats:
+        logs = log_ways[rows] + log_odds[:, None] * shift
+        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    can_fall, can_rise = (cells[:, signs == sign].min(axis=1) > 0 for sign in (1, -1))
+    found = np.where(np.c_[can_fall, can_fall, np.ones_like(can_fall)], np.inf, -np.inf)
+    for column, (side, finite) in enumerate(
+        [(0, can_fall & can_rise), (-1, can_fall), (1, can_rise)]
+    ):
+        log_odds, tail = (start + 2 * side * se)[finite], side * shift <= 0
+        for _ in range(50):
+            chances = distribution(finite, log_odds)
+            mean = chances @ shift
+            if side:
+                mass = chances @ tail
+                step = np.log(mass / _TAIL) / (chances @ (tail * shift) / mass - mean)
+            else:
+                step = mean / (chances @ shift**2 - mean**2)
+            log_odds -= step.clip(-1, 1)
+            if np.abs(step).max(initial=0) < 1e-9:
+                break
+        found[finite, column] = log_odds
+    return found

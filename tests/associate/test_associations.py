@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.stats.contingency import odds_ratio
+
+from benchmarks.associations import bare_cohort, wide
+from linmed.associate.associations import SCHEMA, find_associations
+from linmed.associate.burden import sample_burden
+from linmed.associate.exact import fisher_p, odds_ratios
+from linmed.associate.survival import survival_curves
+from linmed.core.genome import CHROM
+from linmed.core.states import UNMEASURED
+
+EFFECT = ("effect", "effect_low", "effect_high")
+
+
+def study(arms, genes=None, burden=None, targets=(), **columns):
+    arms = np.array(arms, ndmin=2)
+    cohort = bare_cohort(arms.shape[1], **columns)
+    burden = np.random.default_rng(0).random(arms.shape[1]) if burden is None else burden
+    genes = wide(
+        cohort,
+        "gene",
+        arms[:0] if genes is None else genes,
+        [0] * len(() if genes is None else genes),
+    )
+    peaks = genes.filter(pl.col("gene").is_in(list(targets))).rename({"gene": "target"})
+    return (
+        cohort,
+        cohort.samples.select("sample", fraction_altered=burden),
+        wide(cohort, "arm", arms),
+        peaks.with_columns(call=pl.lit("gain")),
+        genes,
+    )
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 12) | st.integers(0, 900), min_size=4, max_size=4))
+def test_exact_answers_are_those_of_scipy(cells):
+    table = np.reshape(cells, (2, 2)) + np.eye(2, dtype=int)[:: 1 if cells[0] % 2 else -1]
+    carriers, sizes = table[None, ::-1, 0], table.sum(axis=1)[None, ::-1]
+    assert fisher_p(carriers, sizes) == pytest.approx(
+        stats.fisher_exact(table).pvalue, 1e-6, 1e-300
+    )
+    expected = odds_ratio(table)
+    assert odds_ratios(carriers, sizes)[0] == pytest.approx(
+        [expected.statistic, *expected.confidence_interval()], rel=1e-5
+    )
+
+
+def test_too_many_tables_to_list_fall_back_on_the_g_test():
+    rng = np.random.default_rng(1)
+    classes, gains = np.arange(400) % 8, 1 * (rng.random(400) < 0.4)
+    found = find_associations(*study(gains, kind=[f"k{c}" for c in classes]), phenotype="kind")
+    table = stats.contingency.crosstab(classes, gains).count
+    expected = [stats.chi2_contingency(table, lambda_=power).pvalue for power in (0, 1)]
+    assert found.filter(level="arm")["p", "p_score"].row(0) == pytest.approx(expected)
+
+
+def test_a_change_that_one_class_lacks_has_an_open_interval():
+    gains = [0] * 7 + [1] * 22 + [0] * 9
+    tables = study(gains, unstable=["yes"] * 7 + ["no"] * 31, stable=["no"] * 7 + ["yes"] * 31)
+    found = find_associations(*tables, phenotype=["unstable", "stable"]).filter(level="arm")
+    assert found["by_class"].to_list() == ["no: 0/7; yes: 22/31", "no: 22/31; yes: 0/7"]
+    assert found["p"].round(4).to_list() == [0.0009] * 2
+    assert found.select(pl.col(EFFECT).round(2)).rows() == [(None, 2.71, None), (0, 0, 0.37)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_separation_gives_a_p_value_and_no_ratio():
+    gains = np.arange(40) < 10
+    tables = study(
+        gains, time=np.arange(40), event=1 - gains, kind=1 * gains, age=np.arange(40) % 7
+    )
+    found = find_associations(*tables, phenotype="kind", survival="time,event", adjust="age")
+    kind, time = found.filter(level="arm").select(*EFFECT, "p").rows()
+    assert kind[:3] == time[:3] == (None, None, None)
+    assert kind[3] < 1e-9 and time[3] == pytest.approx(1)  # no carrier was at risk at any event
+
+
+def test_genes_with_the_same_carriers_are_one_test_that_a_target_names():
+    kind = np.arange(30) % 2
+    genes = np.array([kind, kind, kind, 2 * kind, *(np.arange(30) % n == 0 for n in (3, 3, 3, 29))])
+    for targets, leads in ((), "gene3"), (["gene0"], "gene0"):
+        found = find_associations(*study(kind, genes, targets=targets, kind=kind), phenotype="kind")
+        found = found.filter(level="gene")
+        assert found["group"].to_list() == [leads] * 4 + ["gene5"] * 3 + ["gene7"]
+        assert (found["feature"][0], found["group_size"][0]) == (leads, 4)
+        assert found["q"][0] == pytest.approx(2 * found["p"][0], abs=0)
+        assert found["carriers", "p"].row(-1) == (2, None)
+
+
+def test_a_change_that_only_follows_burden_goes_once_burden_is_allowed_for():
+    rng = np.random.default_rng(2)
+    burden, driver = rng.random(300), rng.random(300) < 0.3
+    passenger, poor = rng.random(300) < burden, rng.random(300) < 0.7 * burden + 0.3 * driver
+    tables = study([driver, passenger], burden=burden, poor=1 * poor)
+    plain, adjusted = (
+        find_associations(*tables, phenotype="poor", adjust=adjust)
+        .filter(level="arm")
+        .sort("feature")
+        for adjust in ([], ["Burden"])
+    )
+    assert (plain["q"] < 0.01).all()
+    assert (plain["q_burden"] < 0.05).to_list() == [True, False]
+    assert plain["q_burden"].equals(adjusted["q"])
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"survival": "time,event"},
+        {"phenotype": "skewed"},
+        {"phenotype": "three", "adjust": "burden"},
+    ],
+)
+def test_shuffled_phenotypes_seldom_have_a_hit_among_rare_changes(asked):
+    rng = np.random.default_rng(3)
+    burden = rng.beta(1, 2, 50)
+    arms = rng.random((40, 50)) < burden * rng.uniform(0.15, 1, (40, 1))
+    columns = {"time": rng.exponential(size=50), "event": 1 * (np.arange(50) < 20)}
+    columns |= {"skewed": rng.lognormal(0, 2, 50), "three": [*"abc" * 17][:50]}
+    cohort, *tables = study(arms, burden=burden, **columns)
+    hits = 0
+    for _ in range(100):
+        sheet = cohort.sheet[rng.permutation(50)].with_columns(cohort.samples["sample"])
+        found = find_associations(replace(cohort, sheet=sheet), *tables, **asked)
+        hits += (found.filter(level="arm")["q"] <= 0.05).any()
+    assert hits <= 8
+
+
+def test_pandas_tables_give_the_same_rows_and_no_question_gives_none():
+    arms = np.random.default_rng(5).choice([-1, 0, 1, UNMEASURED], (5, 60))
+    cohort, *tables = study(arms, arms, time=np.arange(60), event=np.arange(60) % 2)
+    found = find_associations(cohort, *tables, survival="time,event")
+    in_pandas = [table.to_pandas() for table in tables]
+    assert found.equals(find_associations(cohort, *in_pandas, survival="time,event"))
+    assert find_associations(cohort, *tables).schema == found.schema == SCHEMA
+
+    curves = survival_curves(cohort, found.to_pandas(), *in_pandas, survival="time,event")
+    best = found.filter(level="arm").row(0, named=True)
+    start = curves.filter(feature=best["feature"], call=best["call"], time=0)
+    assert start["at_risk"].to_list() == [best["carriers"], best["n"] - best["carriers"]]
+
+
+def test_burden_counts_only_the_bases_that_have_a_state():
+    chrom = pl.Series(["chr1"] * 4 + ["chr2"] * 2, dtype=CHROM)
+    start = pl.Series([1, 101, 201, 301, 1, 101])
+    probes = pl.DataFrame({"chrom": chrom, "start": start, "end": start + 99})
+    cohort = replace(bare_cohort(3), probes=probes)
+    runs = [(0, 0, 1, 2), (0, 1, 2, 1), (0, 2, 4, 2), (0, 4, 5, -2), (1, 0, 3, 0), (1, 3, 4, -1)]
+    states = pl.DataFrame(runs, ["sample", "first", "stop", "state"], orient="row")
+    states = states.with_columns(chrom=chrom[states["first"]])
+    arms = wide(cohort, "arm", np.array([[1, 0, UNMEASURED], [-1, UNMEASURED, UNMEASURED]]))
+    assert sample_burden(cohort, states, arms).rows() == [
+        ("s00000", 1, 0.8, 0.2, 2, 2, 2, 1),
+        ("s00001", 0.25, 0, 0.25, 0, 1, 0, 0),
+        ("s00002", *[None] * 7),
+    ]
