@@ -121,7 +121,8 @@ def test_numbers_get_the_answers_of_a_gaussian_glm(study):
 
 def test_burden_is_tested_by_rank(study):
     code = """out(cor.test(d$burden, d$age, method = "spearman", exact = FALSE)$p.value,
-      kruskal.test(burden ~ three, d)$p.value, wilcox.test(burden ~ two, d, exact = FALSE)$p.value)"""
+      kruskal.test(burden ~ three, d)$p.value,
+      wilcox.test(burden ~ two, d, exact = FALSE)$p.value)"""
     found = find_associations(*study[1], phenotype=["age", "three", "two"]).filter(level="burden")
     assert found["p"].to_numpy() == pytest.approx(in_r(study[0], code), rel=1e-6)
 
