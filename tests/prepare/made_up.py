@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 
 from linmed.core.genome import CHROM, PROBE_SCHEMA
-from linmed.core.profiles import Profiles
+from linmed.core.profiles import Profiles, SegmentedProfiles
 from linmed.prepare.arrays import arrays_in_memory
-from linmed.read.arrays import read_arrays
+from linmed.read.arrays import ArrayFile
+from linmed.read.options import ReadOptions
 
 
 def layout(spacing=100_000, **sizes):
@@ -29,9 +30,8 @@ def arrays(probes, file="matrix.tsv", build=None, **samples):
 def segmented(name, rows, file="cohort.seg"):
     """Return one array from rows of `chrom start end markers log2`."""
     schema = {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64, "markers": pl.Int64}
-    table = pl.DataFrame(rows, schema | {name: pl.Float32}, orient="row")
-    loci = table.drop(name).with_columns(probe=pl.lit("segment"))
-    return arrays_in_memory(Profiles(loci, table.select(name).lazy(), "SEG", segments=True), file)
+    table = pl.DataFrame(rows, schema | {"log2": pl.Float32}, orient="row")
+    return arrays_in_memory(SegmentedProfiles(table.with_columns(sample=pl.lit(name)), "SEG"), file)
 
 
 def named(log2):
@@ -41,4 +41,9 @@ def named(log2):
 def real(data, cohort):
     """Return the arrays of one of the real cohorts."""
     (path,) = [*data.glob(f"{cohort}*/log2ratio.tsv.gz"), *data.glob(f"{cohort}*/*.seg.gz")]
-    return [array for part in read_arrays(path) for array in arrays_in_memory(part, path.name)]
+    return read(path)
+
+
+def read(path):
+    parts = ArrayFile(path).load(ReadOptions(), None)
+    return [array for part in parts for array in arrays_in_memory(part, str(path))]

@@ -9,8 +9,6 @@ from polars.testing import assert_frame_equal
 
 from linmed.core.errors import InputError
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
-from linmed.prepare.grid import join_designs
-from linmed.prepare.track import array_track
 from prepare.made_up import arrays, layout, segmented
 
 NA = np.nan
@@ -117,16 +115,24 @@ def test_segments_are_read_at_the_probes_of_other_samples():
     assert cohort.samples["segmented"].to_list() == [False, True]
 
 
-def test_many_segments_share_a_bounded_grid_that_keeps_recurrent_ends():
-    rng, cohort = np.random.default_rng(1), []
-    for number in range(100):
-        ends = np.union1d(rng.integers(1, 10**6, 5), [0, 400_000, 400_100, 10**6])
-        rows = [("chr1", a + 1, b, None, float(a == 400_000)) for a, b in pairwise(ends)]
-        cohort += segmented(f"s{number}", rows)
-    grid = join_designs(cohort, max_intervals=50)
-    assert grid.probes.height <= 51 and grid.notes
-    gained = np.mean([array_track(array, grid).on(grid) for array in cohort], axis=0) == 1
-    assert grid.probes.filter(gained)["probe"].to_list() == ["chr1:400001-400100"]
+@given(st.integers(0, 1000))
+def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):
+    rng, given_arrays, bases = np.random.default_rng(seed), [], np.full((5, 200), NA, np.float32)
+    for number, row in enumerate(bases):
+        ends = np.sort(rng.choice(200, 9, replace=False))
+        rows = [("chr1", a + 1, b, None, rng.normal()) for a, b in pairwise(ends)][
+            :: 1 + number % 2
+        ]
+        given_arrays += segmented(f"s{number}", rows)
+        for _, start, end, _, mean in rows:
+            row[start - 1 : end] = mean
+    cohort = prepare_cohort(given_arrays, normalise="none", new_matrix=None).cohort
+    whole = bases[:, cohort.probes["start"] - 1]
+    assert_array_equal(whole, bases[:, cohort.probes["end"] - 1])
+    columns = rng.integers(whole.shape[1], size=7)
+    for key in np.s_[:, 2, -1, [3, 0]]:
+        for column_key in np.s_[:, 3:9, ::-2, 4, 0:0, columns, whole[0] > 0]:
+            assert_array_equal(cohort.log2[key, column_key], whole[key][..., column_key])
 
 
 @given(st.integers(0, 1000))

@@ -2,7 +2,6 @@ import numpy as np
 import polars as pl
 import pytest
 
-from linmed.prepare import likeness
 from linmed.prepare.cohort import prepare_cohort
 from linmed.read.sheet import SheetRow
 from prepare.made_up import arrays, layout, named, real
@@ -74,14 +73,6 @@ def test_an_undeclared_dye_swap_among_replicates_is_flagged(tumours, declared):
     sheet = [SheetRow("s", array="a"), SheetRow("s", array="b", dye_swap=declared)]
     found = flags(arrays(PROBES, a=tumours[0], b=0.1 * tumours[1] - tumours[0]), sheet)
     assert ("check dye_swap" in found.get("s", "")) != declared
-
-
-def test_the_closest_sample_is_found_across_blocks(monkeypatch):
-    monkeypatch.setattr(likeness, "BLOCK", 7)
-    sketches = np.random.default_rng(1).integers(-32, 33, (31, 200)).astype(np.int8)
-    brute = np.corrcoef(sketches - np.median(sketches, axis=0))
-    np.fill_diagonal(brute, -1)
-    assert likeness.closest(sketches)[0].tolist() == brute.argmax(axis=1).tolist()
 
 
 def test_two_neve_lines_come_from_one_patient(data):

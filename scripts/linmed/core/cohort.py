@@ -8,13 +8,70 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, arm_rows, chromosome_slices
+
+MAX_PAINTED = 1_000_000_000  # values at a time, or 4 GB
 
 
 class Matrix(Protocol):
     """A NumPy array, or anything else that gives one for `matrix[rows, columns]`."""
 
     def __getitem__(self, key: Any, /) -> NDArray[np.float32]: ...
+
+
+class PaintedSegments:
+    """The matrix of a segmented cohort, of which only the part asked for is ever made.
+
+    Unlike NumPy, two lists of indices give every row at every column.
+    """
+
+    def __init__(self, segments: pl.DataFrame, samples: int, probes: int) -> None:
+        self.segments, self.shape = segments, (samples, probes)
+
+    def __repr__(self) -> str:
+        return f"<log2 ratios of {self.shape[0]:,} samples on {self.shape[1]:,} intervals>"
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.float32]:
+        return self[:]
+
+    def __getitem__(self, key: Any, /) -> NDArray[np.float32]:
+        keys = key if isinstance(key, tuple) else (key, slice(None))
+        rows, columns = map(_indices, keys, self.shape)
+        if rows.size * columns.size > MAX_PAINTED:
+            raise InputError(
+                f"{rows.size:,} samples on {columns.size:,} intervals are too many values to "
+                "hold. Take fewer at a time, or work from the cohort's `segments`."
+            )
+        if np.any(columns.ravel()[1:] < columns.ravel()[:-1]):
+            ordered, back = np.unique(columns, return_inverse=True)
+            return self[rows, ordered][..., back.ravel()]
+        painted = self._paint(rows.ravel(), columns.ravel())
+        return painted.reshape([each.size for each in (rows, columns) if each.ndim])
+
+    @cached_property
+    def _first_segments(self) -> NDArray[np.intp]:
+        return np.searchsorted(self.segments["sample"].to_numpy(), np.arange(self.shape[0] + 1))
+
+    def _paint(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.float32]:
+        begins, counts = self._first_segments[rows], np.diff(self._first_segments)[rows]
+        owner = np.repeat(np.arange(rows.size), counts)
+        taken = np.arange(owner.size) + (begins - counts.cumsum() + counts)[owner]
+        first, stop, mean = (self.segments[n].to_numpy()[taken] for n in ("first", "stop", "mean"))
+        edges = columns.searchsorted(np.column_stack([first, stop])) + owner[:, None] * columns.size
+        with_gaps = np.full(edges.size + 1, np.nan, np.float32)
+        with_gaps[1::2] = mean
+        lengths = np.diff(edges.ravel(), prepend=0, append=rows.size * columns.size)
+        return np.repeat(with_gaps, lengths)
+
+
+def _indices(key: Any, size: int) -> NDArray[np.intp]:
+    if isinstance(key, slice):
+        return np.arange(*key.indices(size))
+    return np.asarray(np.arange(size)[key])
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +84,8 @@ class Cohort:
         `probe chrom start end`, in genome order. When every sample came as segments, the
         probes are the intervals between the cohort's breakpoints.
     samples
-        `sample noise segmented offset step`, and the other quality measures, sorted by name.
+        `sample source noise segmented offset step`, and the other quality measures, sorted by
+        name. `source` names the study or design, and
         `step` is what one more copy adds to the linear ratio.
         `noise` is the robust s.d. of one probe. `segmented` samples came as segments or as
         segment means: they have no probe noise, and neighbouring values are not new evidence.
@@ -40,6 +98,7 @@ class Cohort:
     log2
         Centred log2 ratios, samples × probes, float32, NaN where missing. It may be far larger
         than memory: take a chromosome, or a few samples, at a time, and never write to it.
+        If every sample came as segments, it is painted from `segments` on demand.
     build, sizes, genes, cytobands
         The genome build if it is known, `chrom length centromere`, and the annotation.
     sheet
@@ -48,6 +107,7 @@ class Cohort:
         The quality of every sample that was given, in use or not.
     normals
         The `segments` of the samples that the sheet marks as normal, which are not in `samples`.
+        Their `sample` counts the normals from 0, by name.
     notes
         Sentences on how to read the results.
     """

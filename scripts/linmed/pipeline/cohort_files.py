@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.core.cohort import Cohort
+from linmed.core.cohort import Cohort, Matrix, PaintedSegments
 from linmed.pipeline.job import Job
 
 MATRIX_FILE = "log2.npy"
@@ -27,5 +27,9 @@ class DiskMatrix:
 def load_cohort(job: Job) -> Cohort:
     """Return the cohort that the `prepare` step saved."""
     tables = {name: job.table("prepare", name) for name in (*COHORT_TABLES, "qc")}
-    log2 = DiskMatrix(job.inputs["prepare"] / MATRIX_FILE)
+    path = job.inputs["prepare"] / MATRIX_FILE
+    shape = tables["samples"].height, tables["probes"].height
+    log2: Matrix = (
+        DiskMatrix(path) if path.exists() else PaintedSegments(tables["segments"], *shape)
+    )
     return Cohort(**tables, log2=log2, build=tables["sizes"]["build"][0])  # type: ignore[arg-type]

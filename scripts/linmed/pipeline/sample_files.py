@@ -18,7 +18,7 @@ KEPT_FROM = 20_000  # rows; a smaller sample is measured faster than it is saved
 
 def kept_measures(job: Job, track: Track) -> Measures:
     """Return `measure(track)`, from an earlier run if that had the same values under any name."""
-    if track.markers is not None or track.log2.size < KEPT_FROM:
+    if track.log2.size < KEPT_FROM:
         return measure(track)
     digest = hashlib.sha256(track.start.data)
     digest.update(track.log2.data)

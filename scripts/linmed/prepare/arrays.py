@@ -1,8 +1,8 @@
 """One array as the cohort takes it: values in genome order, on a design that others may share."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -12,18 +12,17 @@ from numpy.typing import NDArray
 
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.core.intervals import along_genome
-from linmed.core.profiles import Profiles
-from linmed.prepare import loci
-from linmed.read.profiles.by_content import ByContent
+from linmed.core.profiles import ByContent, Profiles, SegmentedProfiles, with_neutral_gaps
 
 BATCH_VALUES = 8_000_000  # taken from a file at a time
+SEGMENT_COLUMNS = ("chrom", "start", "end", "markers")
 
 
 @dataclass(frozen=True)
 class Design:
-    """The rows of an array: `probe chrom start end`, sorted, and for segments `markers` (or 0).
+    """The rows of an array: `probe chrom start end`, or for segments `chrom start end markers`.
 
-    Designs with equal rows have equal digests, so a cohort of one design loads it once.
+    They are sorted. Designs of equal probes have equal digests, so a cohort loads each once.
     """
 
     digest: str
@@ -44,6 +43,7 @@ class Array:
     source: str = ""
     build: str | None = None
     swapped: bool | None = None  # as in `Profiles`
+    centred: bool = False  # as in `Profiles`
 
 
 def sort_profiles(profiles: Profiles) -> tuple[Design, Iterator[tuple[str, NDArray[np.float32]]]]:
@@ -51,20 +51,78 @@ def sort_profiles(profiles: Profiles) -> tuple[Design, Iterator[tuple[str, NDArr
     rows = profiles.loci
     columns = [rows[name] for name in PROBE_SCHEMA]
     if profiles.segments:
-        markers = rows.get_column("markers", default=pl.Series("markers", [0] * rows.height))
-        columns.append(markers.cast(pl.Int64, strict=False).fill_null(0))
+        markers = rows.get_column("markers", default=pl.Series("markers", [None] * rows.height))
+        columns.append(markers.cast(pl.Int64, strict=False))
     ordered, order, digest = _sorted_design(ByContent(pl.DataFrame(columns)))
+    ordered = ordered.select(SEGMENT_COLUMNS) if profiles.segments else ordered
     return Design(digest, profiles.segments, lambda: ordered), _columns(profiles, order)
 
 
-def arrays_in_memory(profiles: Profiles, file: str = "") -> list[Array]:
+def arrays_in_memory(
+    profiles: Profiles | SegmentedProfiles, file: str = "", source: str = ""
+) -> list[Array]:
     """Return the arrays of a file that fits in memory."""
+    stated = {name: getattr(profiles, name) for name in ("build", "swapped", "centred")}
+    array = partial(Array, file=file, source=source, **stated)
+    if isinstance(profiles, SegmentedProfiles):
+        empty = Design("", True, pl.DataFrame), partial(np.empty, 0, np.float32), 0, 0
+        table = profiles.table.with_columns(pl.col("sample").rle_id())
+        return with_segment_rows([array(name, *empty) for name in profiles.samples], table)
     design, columns = sort_profiles(profiles)
-    array = partial(Array, file=file, build=profiles.build, swapped=profiles.swapped)
     return [
         array(name, design, partial(np.asarray, log2), log2.size, count_measured(log2))
         for name, log2 in columns
     ]
+
+
+def segment_rows(arrays: Sequence[Array]) -> pl.DataFrame:
+    """Return `sample chrom start end markers log2`, in which `sample` counts the arrays."""
+    rows = pl.concat([array.design.load() for array in arrays], rechunk=True)
+    return rows.select(
+        pl.Series("sample", np.repeat(np.arange(len(arrays)), [array.rows for array in arrays])),
+        *SEGMENT_COLUMNS,
+        log2=np.concatenate([array.load() for array in arrays]),
+    )
+
+
+def with_segment_rows(arrays: Sequence[Array], table: pl.DataFrame) -> list[Array]:
+    """Return the arrays with the segments of a table like that of `segment_rows`, in order."""
+    rows, log2 = table.select(SEGMENT_COLUMNS), table["log2"].cast(pl.Float32).to_numpy()
+    edges = np.searchsorted(table["sample"].to_numpy(), np.arange(len(arrays) + 1)).tolist()
+
+    def filled(array: Array, first: int, stop: int) -> Array:
+        loci = partial(rows.slice, first, stop - first)
+        return replace(
+            array,
+            design=Design(f"{array.file}/{array.name}", True, loci),
+            load=partial(np.asarray, log2[first:stop]),
+            rows=stop - first,
+            measured=count_measured(log2[first:stop]),
+        )
+
+    return list(map(filled, arrays, edges, edges[1:]))
+
+
+def with_common_gaps(arrays: list[Array]) -> list[Array]:
+    """Let the samples of several files that list only changes all reach as far."""
+    rows = [row for row, array in enumerate(arrays) if array.centred and array.design.segments]
+    if len({arrays[row].file for row in rows}) < 2:
+        return arrays
+    listed = [arrays[row] for row in rows]
+    filled = with_segment_rows(listed, with_neutral_gaps(segment_rows(listed)))
+    return list((dict(enumerate(arrays)) | dict(zip(rows, filled, strict=True))).values())
+
+
+def tied(values: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark the sorted values that occur more than once.
+
+    >>> tied(np.array([1, 2, 2, 3])).tolist()
+    [False, True, True, False]
+    """
+    marks = np.zeros(values.size, bool)
+    marks[1:] = values[1:] == values[:-1]
+    marks[:-1] |= marks[1:].copy()
+    return marks
 
 
 def stored_log2(path: Path, rows: int, offset: int) -> NDArray[np.float32]:
@@ -88,10 +146,10 @@ def _genome_order(rows: pl.DataFrame) -> NDArray[np.intp]:
     """Sort by position, end and name. Exact repeats keep the order that they have in the file."""
     starts = along_genome(rows, "start")
     order = np.argsort(starts)
-    tied = loci.tied(starts[order])
-    if tied.any():  # comparing names is slow, so only these rows pay for it
-        ties = rows[order[tied]].with_columns(row=order[tied])
-        order[tied] = ties.sort("chrom", "start", "end", "probe", "row")["row"].to_numpy()
+    shared = tied(starts[order])
+    if shared.any():  # comparing names is slow, so only these rows pay for it
+        ties = rows[order[shared]].with_columns(row=order[shared])
+        order[shared] = ties.sort("chrom", "start", "end", "probe", "row")["row"].to_numpy()
     return order
 
 

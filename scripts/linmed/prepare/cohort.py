@@ -1,42 +1,37 @@
-"""Turn arrays into a cohort: join, centre, segment and check them."""
+"""Turn arrays into a cohort: join, segment, centre and check them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from linmed.core.cohort import Cohort, Matrix
+from linmed.core.cohort import Cohort, Matrix, PaintedSegments
 from linmed.core.errors import InputError
 from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, arm_rows
-from linmed.core.parallel import thread_map
+from linmed.core.intervals import probe_edges
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
-from linmed.core.words import listing
-from linmed.prepare.arrays import Array, arrays_in_memory
+from linmed.prepare._stopgap import fit_ploidy, ploidy_notes, segment_states
+from linmed.prepare.arrays import Array, arrays_in_memory, with_common_gaps
 from linmed.prepare.builds import Annotation, chromosome_table, settle_build
-from linmed.prepare.dosage import stray_probes, without_sex
-from linmed.prepare.grid import Grid, join_designs
-from linmed.prepare.likeness import sketch
+from linmed.prepare.dosage import segments_without_sex
+from linmed.prepare.duplicates import closest_samples
+from linmed.prepare.grid import X_START, Grid, join_designs
 from linmed.prepare.measure import Measures, measure
-from linmed.prepare.ploidy import fit_ploidy
-from linmed.prepare.quality import Row, quality_table, sample_row
-from linmed.prepare.replicates import replicate_agreement, sample_track
-from linmed.prepare.samples import Sample, gather_samples
-from linmed.prepare.segment_table import Segments, sample_segments, seg_file, segment_table
-from linmed.prepare.sex import infer_sexes
+from linmed.prepare.passes import WritableMatrix, segment_samples, write_samples
+from linmed.prepare.quality import described, flagged, quality_table
+from linmed.prepare.samples import Sample, changed_arrays, gather_samples
+from linmed.prepare.sex import infer_sexes, sex_notes
+from linmed.prepare.signs import correlations, landscapes, with_the_rest
+from linmed.prepare.sources import sample_sources
 from linmed.prepare.track import Track
 from linmed.read.sheet import SheetRow
 
 FEW_AUTOSOMES = 5
-
-
-class WritableMatrix(Matrix, Protocol):
-    """A matrix that is filled one row at a time, from any thread."""
-
-    def __setitem__(self, row: int, values: NDArray[np.float32], /) -> None: ...
+_in_memory = partial(np.empty, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -81,103 +76,132 @@ def prepare_cohort(
     normalise: str = DEFAULTS["normalise"],
     threads: int = 1,
     measure: Callable[[Track], Measures] = measure,
-    new_matrix: Callable[[tuple[int, int]], WritableMatrix] | None = None,
+    new_matrix: Callable[[tuple[int, int]], WritableMatrix] = _in_memory,
 ) -> Prepared:
-    """Make a cohort of arrays, holding one sample per thread at a time.
+    """Make a cohort of arrays, holding the probes of one sample per thread at a time.
 
     The workflow passes a `measure` that remembers earlier runs, and a `new_matrix` on disk.
     """
     if normalise not in (choices := SETTINGS["normalise"]["enum"]):
         raise InputError(f"normalise is {normalise!r}. Choose {' or '.join(choices)}.")
-    centring = normalise != "none"
+    annotation, centring = annotation or Annotation(), normalise != "none"
     everyone, notes = gather_samples(arrays, sheet)
-    samples = [sample for sample in everyone if not sample.left_out]
-    if not samples:
+    # The normals come last, so that the others have the same rows in every table.
+    given = sorted((each for each in everyone if not each.left_out), key=lambda each: each.normal)
+    if not (count := sum(not each.normal for each in given)):
         raise InputError(f"No sample is left to analyse. {notes[-1] if notes else ''}".strip())
-    grid = join_designs([array for sample in samples for array in sample.arrays])
-    annotation = annotation or Annotation()
-    build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
+    given = changed_arrays(given, with_common_gaps)
+    grid = join_designs([array for each in given for array in each.arrays])
+    samples = described(given, sample_sources(given, grid))
+    build = settle_build(grid.probes, annotation, samples["build"].drop_nulls().first())
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
-
-    def track_of(row: int) -> Track:
-        return sample_track(samples[row], grid, measure if centring else None)
-
-    rows = range(len(samples))
-    measures = thread_map(lambda row: measure(track_of(row)), rows, threads)
-    sexes = infer_sexes(samples, measures)
-    shifted = [row for row in rows if sexes[row].direction]
-    stray = stray_probes(
-        ((track_of(row).minus(measures[row].offset), sexes[row]) for row in shifted), grid
-    )
-    shape = (len(samples), grid.probes.height)
-    matrix = new_matrix(shape) if new_matrix else np.empty(shape, np.float32)
-
-    def finish(row: int) -> tuple[Segments, NDArray[np.int8], Row]:
-        sample, own, sex, track = samples[row], measures[row], sexes[row], track_of(row)
-        offset = own.offset if centring else 0.0
-        if centring:
-            track = without_sex(track.minus(offset), sex, stray)
-        matrix[row] = values = track.on(grid)
-        return (
-            sample_segments(track, own.cuts, grid),
-            sketch(values - np.float32(own.offset - offset), grid),
-            sample_row(
-                sample, own, sex, track.log2.size, offset, replicate_agreement(sample, grid)
-            ),
-        )
-
-    each_segments, sketches, described = zip(*thread_map(finish, rows, threads), strict=True)
-    segments = segment_table(each_segments)
-    qc = quality_table(described, np.array(sketches), [each for each in everyone if each.left_out])
-    notes += _notes(grid, len(samples), [samples[row] for row in shifted], centring)
-    used = qc.filter("used").drop("used").with_columns(pl.col("noise").fill_null(0.0))
     arms = arm_rows(grid.probes, dict(sizes["chrom", "centromere"].drop_nulls().rows()))
-    used, segments = fit_ploidy(used, segments, arms)
+
+    measures, segments, values = segment_samples(given, grid, centring, measure, threads)
+    samples = _centred(samples.hstack(measures), segments, count, arms, normalise)
+    sexes = infer_sexes(samples, _minus(segments, samples["offset"] - samples["skew"]))
+    notes += [*_notes(grid, centring), *sex_notes(samples.hstack(sexes), centring)]
+    if not centring:
+        sexes = sexes.with_columns(direction=0, x_shift=0.0, y_shift=0.0, x_open=False)
+    samples = samples.hstack(sexes)
+    segments = segments_without_sex(_minus(segments, samples["offset"]), samples, grid)
+    normals = segments.filter(pl.col("sample") >= count).with_columns(pl.col("sample") - count)
+    segments = segments.filter(pl.col("sample") < count)
+
+    matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
+    segments, noise = write_samples(samples[:count], segments, values, grid, matrix, threads)
+    used = _compared(samples[:count], segments, noise, grid, sizes)
+    segments = _with_states(used, segments, arms)
+    notes += ploidy_notes(used)
+    used, controls = flagged(used), flagged(samples[count:])
+    log2: Matrix = (
+        PaintedSegments(segments, count, grid.probes.height) if matrix is None else matrix
+    )
     cohort = Cohort(
         probes=grid.probes,
         samples=used,
         segments=segments.filter(pl.col("stop") > pl.col("first")),
-        log2=matrix,
+        log2=log2,
         build=build,
         sizes=sizes,
         genes=annotation.genes,
         cytobands=annotation.cytobands,
-        sheet=_sheet_table(sheet, used["sample"]),
-        qc=qc,
+        sheet=_sheet_table(given[:count], sheet),
+        qc=quality_table(used, controls, [each for each in everyone if each.left_out]),
+        normals=_with_states(samples[count:], normals, arms)
+        if normals.height
+        else segments.clear(),
         notes=tuple(notes),
     )
-    return Prepared(cohort, qc, seg_file(segments, cohort.samples["sample"]), notes)
+    return Prepared(cohort, cohort.qc, seg_file(cohort), notes)
 
 
-def _sheet_table(sheet: Sequence[SheetRow], names: pl.Series) -> pl.DataFrame:
-    cells = [row.cells | {"sample": row.sample} for row in sheet if not row.exclude]
-    if not cells:
-        return names.to_frame()
-    table = pl.DataFrame(cells, dict.fromkeys(cells[0], pl.String))
-    by_sample = table.group_by("sample").agg(pl.all().min())  # replicates have a row each
-    return names.to_frame().join(by_sample, on="sample", how="left", maintain_order="left")
+def seg_file(cohort: Cohort) -> pl.DataFrame:
+    """Return the six columns that DNAcopy writes, and IGV and GISTIC read."""
+    columns = {"start": "loc.start", "end": "loc.end", "probes": "num.mark", "mean": "seg.mean"}
+    names = cohort.samples["sample"].gather(cohort.segments["sample"])
+    return cohort.segments.select(names.alias("ID"), "chrom", *columns).rename(columns)
 
 
-def _notes(grid: Grid, count: int, shifted: list[Sample], centring: bool) -> Iterator[str]:
+def _centred(
+    samples: pl.DataFrame, segments: pl.DataFrame, count: int, arms: pl.DataFrame, normalise: str
+) -> pl.DataFrame:
+    """Add each sample's model. Its offset is a median of probes, since noise may be skewed."""
+    fixed = pl.col("offset").is_not_null() | (normalise == "none")
+    samples = samples.with_columns(skew=pl.when(fixed).then(0.0).otherwise("skew"))
+    fits = [fit_ploidy(samples[:count], segments.filter(pl.col("sample") < count), arms, normalise)]
+    if count < samples.height:
+        normals = segments.with_columns(pl.col("sample") - count).filter(pl.col("sample") >= 0)
+        method = normalise if normalise == "none" else "median"
+        fits.append(fit_ploidy(samples[count:], normals, arms, method))
+    offsets = pl.col("^(other_)?offset$")
+    return pl.concat(fits, how="diagonal_relaxed").with_columns(offsets + pl.col("skew"))
+
+
+def _minus(segments: pl.DataFrame, offsets: pl.Series) -> pl.DataFrame:
+    return segments.with_columns(pl.col("mean") - offsets.gather(segments["sample"]))
+
+
+def _with_states(samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
+    """Add the states. Where X may be sex or change, only its extreme states are known."""
+    x_open = (pl.col("chrom") == "chrX") & samples["x_open"].gather(segments["sample"])
+    known = ~x_open | (pl.col("state").abs() == 2)
+    stated = segment_states(samples, segments, arms)
+    return stated.with_columns(pl.when(known).then(pl.col("state", "certainty")))
+
+
+def _compared(
+    samples: pl.DataFrame,
+    segments: pl.DataFrame,
+    noise: np.ndarray,
+    grid: Grid,
+    sizes: pl.DataFrame,
+) -> pl.DataFrame:
+    """Add `closest closest_r duplicate cohort_r`."""
+    autosomes = grid.probes[: int(np.searchsorted(grid.start, X_START)) or None]
+    means = landscapes(segments, samples.height, probe_edges(autosomes))
+    pairs = closest_samples(segments, sizes, noise)
+    one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
+    closest = pairs.select(
+        "duplicate",
+        sample=samples["sample"].gather(one),
+        closest=samples["sample"].gather(other),
+        closest_r=correlations(means[one], means[other]),
+    )
+    samples = samples.with_columns(cohort_r=with_the_rest(means))
+    return samples.join(closest, on="sample", how="left", maintain_order="left")
+
+
+def _sheet_table(samples: Sequence[Sample], sheet: Sequence[SheetRow]) -> pl.DataFrame:
+    schema = dict.fromkeys(["sample", *(sheet[0].cells if sheet else ())], pl.String)
+    return pl.DataFrame([each.cells | {"sample": each.name} for each in samples], schema)
+
+
+def _notes(grid: Grid, centring: bool) -> Iterator[str]:
     yield from grid.notes
     autosomes = set(grid.probes["chrom"].unique()) - set(SEX_CHROMOSOMES)
     if centring and len(autosomes) < FEW_AUTOSOMES:
         yield (
             "The probes cover few chromosomes, whose most common level may not be the neutral one. "
             "If the values were centred on the whole genome, use --normalise none."
-        )
-    if not shifted:
-        return
-    note = (
-        f"X is shifted, as a reference of the other sex would shift it, in {len(shifted)} of "
-        f"{count} samples ({listing(sample.name for sample in shifted)}). "
-    )
-    if not centring:
-        yield note + "With --normalise none, this can pass for a shared change."
-    elif all(sample.sex and sample.reference_sex for sample in shifted):
-        yield note + "The shift was removed."
-    else:
-        yield note + (
-            "The shift was removed. To keep real changes of the whole X, give sex and "
-            "reference_sex in a sample sheet."
         )

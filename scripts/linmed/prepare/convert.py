@@ -10,19 +10,21 @@ import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
+from linmed.core.profiles import SegmentedProfiles
 from linmed.core.tables import guard
 from linmed.prepare.arrays import (
     BATCH_VALUES,
     Array,
     Design,
+    arrays_in_memory,
     count_measured,
     sort_profiles,
     stored_log2,
 )
-from linmed.prepare.grid import Grid, join_designs
-from linmed.prepare.replicates import sample_track
+from linmed.prepare.grid import Grid, join_designs, require_room
 from linmed.prepare.samples import Sample, gather_samples
-from linmed.read.companions import ArrayFile, array_files
+from linmed.prepare.track import array_rows, mean_row
+from linmed.read.arrays import ArrayFile, array_files
 from linmed.read.options import ReadOptions
 
 
@@ -44,6 +46,7 @@ def convert(paths: Sequence[Path | ArrayFile], options: ReadOptions, out: Path) 
         scratch, draft = Path(folder), Path(folder, out.name)
         arrays, notes = _read([*files, *array_files(local)], options, scratch)
         samples, grid = gather_samples(arrays)[0], join_designs(arrays)
+        require_room(len(samples), grid.probes.height)
         separator = "," if ".csv" in out.suffixes else "\t"
         zipped = out.suffix == ".gz"
         with gzip.GzipFile(draft, "wb", 3, mtime=0) if zipped else draft.open("wb") as file:
@@ -63,8 +66,11 @@ def _read(
     path = scratch / "arrays.f32"
     with path.open("wb") as values:
         for file in files:
-            for profiles in file.read(options, scratch):
+            for profiles in file.load(options, scratch):
                 notes.update(profiles.notes)
+                if isinstance(profiles, SegmentedProfiles):
+                    arrays += arrays_in_memory(profiles, str(file.path))
+                    continue
                 design, columns = sort_profiles(profiles)
                 design = designs.setdefault(design.digest, design)
                 array = partial(Array, file=str(file.path), build=profiles.build)
@@ -86,7 +92,7 @@ def _blocks(samples: list[Sample], grid: Grid, scratch: Path) -> Iterator[pl.Dat
     empty = np.full(size, np.nan, np.float32)
     with path.open("wb") as file:
         for sample in samples:
-            file.write((sample_track(sample, grid).on(grid) if sample.arrays else empty).data)
+            file.write(mean_row(array_rows(sample, grid) or [empty], levelled=False).data)
     step = max(BATCH_VALUES // len(samples), 1)
     for first in range(0, size, step):
         rows = slice(first, first + step)

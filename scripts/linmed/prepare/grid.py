@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.genome import PROBE_SCHEMA
-from linmed.core.intervals import along_genome
-from linmed.prepare import loci
-from linmed.prepare.arrays import Array, Design
+from linmed.core.errors import InputError
+from linmed.core.genome import CHROM, CHROMOSOMES, PROBE_SCHEMA
+from linmed.core.intervals import CHROMOSOME_SPAN, along_genome, genome_positions
+from linmed.core.profiles import name_by_place
+from linmed.prepare.arrays import Array, Design, tied
 from linmed.prepare.builds import require_one_build, require_same_ends, require_same_places
 
-MAX_INTERVALS = 100_000  # without a cap, the matrix of a SEG cohort grows as samples squared
+X_START, Y_START = (CHROMOSOMES.index(name) * CHROMOSOME_SPAN for name in ("chrX", "chrY"))
+MAX_VALUES = 10_000_000_000  # samples × probes, or 40 GB
 _SPOT = ["position", "end", "probe", "repeat"]
 
 
@@ -48,45 +50,73 @@ class Grid:
     def end(self) -> NDArray[np.int64]:
         return along_genome(self.probes, "end")
 
-    @cached_property
-    def anchors(self) -> NDArray[np.int64]:
-        """The base that a segment must cover to give a probe its value."""
-        return (self.start + self.end) // 2 if self.intervals else self.start
-
     def spans(
         self, start: NDArray[np.int64], end: NDArray[np.int64]
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Return `first` and `stop`, the probes that each segment covers."""
-        return np.searchsorted(self.anchors, start), np.searchsorted(self.anchors, end, "right")
+        """Return `first` and `stop`, the probes whose first base each segment covers."""
+        return np.searchsorted(self.start, start), np.searchsorted(self.start, end, "right")
 
 
-def join_designs(arrays: Sequence[Array], max_intervals: float = MAX_INTERVALS) -> Grid:
+def join_designs(arrays: Sequence[Array]) -> Grid:
     """Return the grid of these arrays. Segments shape it only if no array has probes."""
     require_one_build(arrays)
     require_same_ends(arrays)
     designs = list({array.design.digest: array.design for array in arrays}.values())
     with_probes = [design for design in designs if not design.segments]
     if not with_probes:
-        return _interval_grid(designs, max_intervals)
+        return interval_grid(pl.concat([design.load() for design in designs], rechunk=True))
     probed = [array for array in arrays if not array.design.segments]
     if len(with_probes) == 1:
         probes = with_probes[0].load()
+        require_room(len(arrays), probes.height)
         grid = Grid(probes, {with_probes[0].digest: np.arange(probes.height, dtype=np.int32)})
     else:
         require_same_places(probed)
-        grid = _probe_grid(with_probes)
+        grid = _probe_grid(with_probes, len(arrays))
     if len(probed) < len(arrays):
         grid = replace(grid, notes=("Segmented samples are read at the other samples' probes.",))
     return _order_repeats(grid, probed)
 
 
-def _probe_grid(designs: list[Design]) -> Grid:
+def interval_grid(segments: pl.DataFrame) -> Grid:
+    """Cut the genome at every segment's ends, and keep the intervals that a segment covers."""
+    opens, closes = map(np.sort, genome_positions(segments))
+    cuts = np.sort(np.concatenate([opens, closes]), kind="stable")
+    cuts = cuts[np.diff(cuts, prepend=-1) > 0]
+    covered = (opens.searchsorted(cuts, "right") > closes.searchsorted(cuts, "right"))[:-1]
+    return Grid(named_intervals(as_loci(cuts[:-1][covered], cuts[1:][covered] - 1)), {}, True)
+
+
+def named_intervals(loci: pl.DataFrame) -> pl.DataFrame:
+    """Return `probe chrom start end`, with each interval named by its place."""
+    return loci.select(name_by_place().alias("probe"), "chrom", "start", "end")
+
+
+def as_loci(start: NDArray[np.int64], end: NDArray[np.int64]) -> pl.DataFrame:
+    """Return `chrom start end` for intervals along the genome."""
+    chrom = pl.Series(CHROMOSOMES, dtype=CHROM).gather(start // CHROMOSOME_SPAN)
+    return pl.DataFrame(
+        {"chrom": chrom, "start": start % CHROMOSOME_SPAN, "end": end % CHROMOSOME_SPAN}
+    )
+
+
+def require_room(arrays: int, probes: int) -> None:
+    """Refuse a matrix that is far larger than any study's."""
+    if arrays * probes > MAX_VALUES:
+        raise InputError(
+            f"{arrays:,} arrays on {probes:,} probes or more pass the limit of {MAX_VALUES:,} "
+            "values. Run each design apart, and then pool the runs' segments.seg files."
+        )
+
+
+def _probe_grid(designs: list[Design], arrays: int) -> Grid:
     """Join on position. Probes that some design tells apart at one position get a slot each."""
     names, crowds = _spots(designs[0]).clear(), []
     for number, design in enumerate(designs):
         spots = _spots(design)
         names = pl.concat([names, spots.join(names, on=_SPOT, how="anti")])
-        crowded = spots.filter(loci.tied(spots["position"].to_numpy()))
+        require_room(arrays, names["position"].n_unique())
+        crowded = spots.filter(tied(spots["position"].to_numpy()))
         crowds.append(crowded.with_columns(design=number))
     names = names.sort(_SPOT)
     slots = _slots(names, pl.concat(crowds))
@@ -133,9 +163,9 @@ def _slots(names: pl.DataFrame, crowds: pl.DataFrame) -> pl.DataFrame:
 
 def _order_repeats(grid: Grid, arrays: list[Array]) -> Grid:
     """Order exact repeats by their values, so that the order of a file's rows leaves no trace."""
-    crowded = np.flatnonzero(loci.tied(grid.start))
+    crowded = np.flatnonzero(tied(grid.start))
     groups = grid.probes[crowded].select(pl.struct(pl.all()).rle_id()).to_series().to_numpy()
-    repeated = loci.tied(groups)
+    repeated = tied(groups)
     repeats, ranks = crowded[repeated], groups[repeated].astype(np.int64)
     if not repeats.size:
         return grid
@@ -149,31 +179,3 @@ def _order_repeats(grid: Grid, arrays: list[Array]) -> Grid:
     moved = np.arange(grid.probes.height, dtype=np.int32)
     moved[repeats[np.argsort(ranks, kind="stable")]] = repeats
     return replace(grid, columns={digest: moved[rows] for digest, rows in grid.columns.items()})
-
-
-def _interval_grid(designs: list[Design], max_intervals: float) -> Grid:
-    """Cut the genome at every segment's ends, and keep the intervals that a segment covers."""
-    segments = pl.concat([design.load().select("chrom", "start", "end") for design in designs])
-    opens = np.sort(along_genome(segments, "start"))
-    closes = np.sort(along_genome(segments, "end")) + 1
-
-    def depth(at: NDArray[np.int64]) -> NDArray[np.intp]:
-        return np.searchsorted(opens, at, "right") - np.searchsorted(closes, at, "right")
-
-    cuts = np.union1d(opens, closes)
-    thinned = cuts.size > max_intervals
-    if thinned:
-        # Evenly spaced ranks keep the ends that recur, and resolve best where ends are densest.
-        ends = np.sort(np.concatenate([opens, closes]))
-        shores = (depth(cuts) == 0) | (depth(cuts - 1) == 0)
-        cuts = np.union1d(ends[:: int(np.ceil(ends.size / max_intervals))], cuts[shores])
-    covered = depth(cuts[:-1]) > 0
-    intervals = loci.as_table(cuts[:-1][covered], cuts[1:][covered] - 1)
-    probes = intervals.select(
-        pl.format("{}:{}-{}", "chrom", "start", "end").alias("probe"), pl.all()
-    )
-    note = (
-        f"The segments have too many distinct ends to keep them all. They are read on "
-        f"{probes.height:,} intervals, which are finest where ends are most common."
-    )
-    return Grid(probes, {}, intervals=True, notes=(note,) if thinned else ())

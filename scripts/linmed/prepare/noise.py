@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 MAD_TO_SD = 1.4826
 MIN_BLOCKS = 256  # with fewer, too many neighbouring blocks differ by a real breakpoint
 MAX_WAVE = 0.5  # in probe s.d.; blocks that differ by more reflect a shattered genome
+WAVE_BASES = 1_000_000
+MIN_WAVE_BLOCKS = 30
 
 
 def probe_noise(log2: NDArray[np.floating]) -> float:
@@ -36,3 +38,26 @@ def noise_by_width(log2: NDArray[np.floating], noise: float) -> NDArray[np.float
         limit = noise * (1 + width * MAX_WAVE**2) ** 0.5
         spreads.append(min(max(probe_noise(means) * width**0.5, spreads[-1]), limit))
     return np.array(spreads)
+
+
+def waviness(log2: NDArray[np.float32], start: NDArray[np.int64]) -> float:
+    """Return the robust s.d. of the means of about a megabase, less what probe noise explains."""
+    size = log2.size
+    some = np.arange(1, size, max(size // 1000, 1))
+    spacing = max(median(start[some] - start[some - 1]), 1)
+    pairs = max(min(int(WAVE_BASES / spacing), size // MIN_WAVE_BLOCKS) // 2, 2)
+    blocks = size // (2 * pairs)
+    if blocks < MIN_WAVE_BLOCKS:
+        return np.nan
+    values = log2[: blocks * 2 * pairs].reshape(blocks, 2 * pairs)
+    odd, even = values[:, ::2].mean(axis=1), values[:, 1::2].mean(axis=1)
+    # Interleaved halves of a block share its wave, so they differ by noise alone.
+    noise = median(np.abs(odd - even)) * MAD_TO_SD / 2
+    return max(probe_noise((odd + even) / 2) ** 2 - noise**2, 0) ** 0.5
+
+
+def median(values: NDArray[np.number]) -> float:
+    """Like `numpy.median`, whose partition at several places is many times slower."""
+    middle = values.size // 2
+    parted = np.partition(values, middle)
+    return (float(parted[middle]) + float(parted[: values.size - middle].max())) / 2

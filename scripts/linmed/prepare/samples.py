@@ -1,10 +1,11 @@
 """Decide which arrays make which sample."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import PurePath
 
 import numpy as np
@@ -15,6 +16,7 @@ from linmed.prepare.arrays import Array
 from linmed.read.sheet import SheetRow
 
 SEXES = ("female", "male")
+BARCODE_LENGTHS = (12, 15, 16)  # TCGA's patient, sample and vial
 Paired = list[tuple[SheetRow, list[Array]]]
 
 
@@ -31,6 +33,15 @@ class Sample:
     sex: str | None = None
     reference_sex: str | None = None
     left_out: str | None = None
+    offset: float | None = None
+    normal: bool = False
+    sign_stated: bool = False
+    cells: dict[str, str | None] = field(default_factory=dict)
+
+    @property
+    def segmented(self) -> bool:
+        """Whether all its arrays came as segments."""
+        return all(array.design.segments for array in self.arrays)
 
 
 def gather_samples(
@@ -38,7 +49,8 @@ def gather_samples(
 ) -> tuple[list[Sample], list[str]]:
     """Return the samples, sorted by name, and notes for the user."""
     arrays = sorted(arrays, key=lambda array: (array.name, array.file, array.source))
-    paired, notes = _swap_once(_pair(arrays, sheet), arrays)
+    present, absent = _rows_with_arrays(sheet, arrays)
+    paired, notes = _swap_once(_pair(arrays, present), arrays)
     listed = {_identity(array) for _, found in paired for array in found}
     unlisted = defaultdict(list)
     for array in arrays:
@@ -54,6 +66,12 @@ def gather_samples(
         members[name].append((SheetRow(name), found))
     samples = [_sample(name, members[name]) for name in sorted(members)]
 
+    if absent:
+        _require_match(absent, sorted(unlisted), len({array.name for array in arrays}))
+        notes.append(
+            f"The sample sheet lists {len(absent):,} without an array: "
+            f"{listing(sorted(row.sample for row in absent))}."
+        )
     if sheet and unlisted:
         notes.append(f"Kept, although the sample sheet does not list them: {listing(unlisted)}.")
     codes = {sex for row in sheet for sex in (row.sex, row.reference_sex)}
@@ -66,6 +84,51 @@ def gather_samples(
         names = [sample.name for sample in samples if sample.left_out == reason]
         notes.append(f"Left out ({reason}): {listing(names)}.")
     return samples, notes
+
+
+def changed_arrays(
+    samples: Sequence[Sample], change: Callable[[list[Array]], Sequence[Array]]
+) -> list[Sample]:
+    """Return the samples after `change` has replaced all their arrays, one for one."""
+    changed = iter(change([array for sample in samples for array in sample.arrays]))
+    return [replace(each, arrays=tuple(islice(changed, len(each.arrays)))) for each in samples]
+
+
+def _rows_with_arrays(
+    sheet: Sequence[SheetRow], arrays: list[Array]
+) -> tuple[list[SheetRow], list[SheetRow]]:
+    """Part the rows that name an array, or a source, from those that name none.
+
+    A TCGA barcode of a patient or a sample stands for each longer one that starts with it.
+    """
+    known = {name for array in arrays for name in (array.name, PurePath(array.file).name)}
+    longer = defaultdict(list)
+    for name in sorted({array.name for array in arrays} - {row.sample for row in sheet}):
+        for length in BARCODE_LENGTHS if name.startswith("TCGA-") else ():
+            longer[name[:length]].append(name)
+    present, absent = [], []
+    for row in sheet:
+        if row.source or (row.array or row.sample) in known:
+            present.append(row)
+        elif names := longer.get(row.array or row.sample):
+            present += [replace(row, sample=name, array=None) for name in names]
+        else:
+            (present if row.exclude else absent).append(row)
+    return present, absent
+
+
+def _require_match(absent: list[SheetRow], unlisted: list[str], arrays: int) -> None:
+    """Refuse rows without an array if they were probably meant for the arrays without a row."""
+
+    def spelling(name: str) -> str:
+        return re.sub(r"[\W_]", "", name).casefold()
+
+    spellings = set(map(spelling, unlisted))
+    for row in absent:
+        instructs = row.dye_swap or row.normal or row.offset is not None
+        misspelt = spelling(row.array or row.sample) in spellings or (instructs and unlisted)
+        if misspelt or 2 * len(unlisted) > arrays:
+            raise InputError(_no_array(row, unlisted))
 
 
 def _pair(arrays: list[Array], sheet: Sequence[SheetRow]) -> Paired:
@@ -87,7 +150,7 @@ def _pair(arrays: list[Array], sheet: Sequence[SheetRow]) -> Paired:
         if row.exclude:  # it needs no array, and takes none from a replicate that stays
             found = [array for array in found if _identity(array) not in owners]
         elif len({array.name for array in found}) != 1:
-            raise InputError(_no_array(row, in_source[row.source]))
+            raise InputError(_no_array(row, sorted({a.name for a in in_source[row.source]})))
         elif taken := next((array for array in found if _identity(array) in owners), None):
             raise InputError(
                 f"The sample sheet uses array {taken.name!r} of {taken.file} for both "
@@ -131,8 +194,8 @@ def _identity(array: Array) -> tuple[str, str]:
     return array.file, array.name
 
 
-def _no_array(row: SheetRow, arrays: list[Array]) -> str:
-    name, names = row.array or row.sample, sorted({array.name for array in arrays})
+def _no_array(row: SheetRow, names: list[str]) -> str:
+    name = row.array or row.sample
     return (
         f"The sample sheet lists {name!r}, but no array in {row.source or 'the input'} has that "
         f"name. There are: {listing(get_close_matches(name, names) or names) or 'none'}. Correct "
@@ -151,20 +214,22 @@ def _one_array(arrays: list[Array]) -> list[Array]:
             raise InputError(
                 f"{one.file} and {other.file} hold different arrays for one sample, "
                 f"{other.name!r}. Rename one or, to average them as replicates, give each a row "
-                "with that `sample` and its own `source` in a sample sheet (--samples)."
+                "with that `sample` and its own `source` in a sample sheet (--samples). If that "
+                "name is the heading of the values, give --value-column NAME."
             )
     return distinct
 
 
 def _equal(one: Array, other: Array) -> bool:
     same_rows = one.design.digest == other.design.digest
+    same_rows = same_rows or one.design.load().equals(other.design.load())
     return same_rows and np.array_equal(one.load(), other.load(), equal_nan=True)
 
 
 def _sample(name: str, members: Paired) -> Sample:
     wanted = [(row, found) for row, found in members if not row.exclude]
     signed = [
-        (array, -1 if row.dye_swap else 1)
+        (replace(array, build=row.genome) if row.genome else array, -1 if row.dye_swap else 1)
         for row, found in wanted
         for array in _one_array(found)
         if array.measured
@@ -175,10 +240,22 @@ def _sample(name: str, members: Paired) -> Sample:
         signs=tuple(sign for _, sign in signed),
         sex=_agreed(row.sex for row, _ in wanted or members),
         reference_sex=_agreed(row.reference_sex for row, _ in wanted or members),
+        offset=min((row.offset for row, _ in wanted if row.offset is not None), default=None),
+        normal=any(row.normal for row, _ in wanted),
+        sign_stated=all(row.dye_swap is not None for row, _ in wanted),
+        cells=_merged_cells([row for row, _ in wanted]),
     )
     if signed:
         return sample
     return replace(sample, left_out="every value is missing" if wanted else members[0][0].exclude)
+
+
+def _merged_cells(rows: list[SheetRow]) -> dict[str, str | None]:
+    """Return the cells of a sample's rows. Replicates may leave some empty."""
+    if len(rows) == 1:
+        return rows[0].cells
+    cells = sorted((name, cell) for row in rows for name, cell in row.cells.items() if cell)
+    return dict(reversed(cells))
 
 
 def _agreed(sexes: Iterable[str | None]) -> str | None:

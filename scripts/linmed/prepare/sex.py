@@ -1,204 +1,226 @@
-"""Infer sex, and decide what part of each sample's X and Y is sex and what part is change.
+"""Tell what part of each sample's X and Y is sex, and what part is change.
 
-A female sample against a male reference has X up and Y down; the reverse has X down and Y up.
-A `direction` is that of X: 1, -1, or 0 where sample and reference match. How far X moves differs
-from array to array, so it is always measured. When in doubt, a shift is taken to be sex.
+A female against a male reference has X up and Y down; the reverse has X down and Y up. A
+`direction` is that of X: 1, -1, or 0 where sample and reference match. The levels of X and Y in
+each source are fitted as a mixture: a sample lies at its direction times the source's dose, or
+away from there by a real change. Sex makes tight groups, and real changes do not.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from linmed.prepare import loci
-from linmed.prepare.centre import common_level, weighted_quantile
-from linmed.prepare.measure import Measures
-from linmed.prepare.samples import Sample
+from linmed.core.words import listing
 
-SHIFTED = 0.2  # log2; a smaller shift of a whole X or Y is always removed
-X_TELLS, Y_TELLS, Y_ALONE_TELLS = 0.3, 0.5, 1.0  # log2; shifts from which sex is inferred
-CLEAR_X = 0.5  # log2; the cohort's usual shift, for a lack of it to mean something
-PLATEAU_SHARE = 0.25  # of X, for a second level to count
-GROUP_SHARE = 0.1  # of the samples, for their level of X to count as one sex's
+Floats = NDArray[np.float64]
+
+DIRECTIONS = np.array([-1, 0, 1])
+X_QUANTILES = (0.5, 0.2, 0.8)  # an arm may have changed, so any of these may be X's own level
 MIN_Y_PROBES = 3
-SEX_OF = {1: "female", -1: "male"}
-X_COPIES = {"female": (2,), "male": (1,), None: (1, 2)}
+DOSE_SPREAD, Y_SPREAD = 0.2, 0.35  # s.d. of a sex shift from array to array, as shares of it
+SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
+SURE = 0.9  # probability
+NEARLY_ALL = 0.8  # of the samples; tumours do not share a change of all X so widely
+Y_LOST, Y_ABSENT = -0.5, -2.0  # log2
+FITTED_SAMPLES = 300  # of a source, evenly spaced
+# The shares of the females and of the males whose reference is of the other sex.
+MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
+MISMATCHED = (MALE_REFERENCE, FEMALE_REFERENCE, (1.0, 1.0), (0.5, 0.5))
 
 
-@dataclass(frozen=True)
-class Sex:
-    """A sample's levels of X and Y, its inferred sex, and what to subtract from X and Y.
+class _Mixture(NamedTuple):
+    """The parameters of one source. Levels are log2 ratios, and the rest are shares."""
 
-    `direction` is not 0 if the sample is taken to differ in sex from its reference. `y_shift` is
-    NaN if either of them lacks a Y, so that Y's ratios mean nothing.
+    females: Any = 0.5
+    dose: Any = 0.6  # by how much sex shifts X
+    y_dose: Any = 2.0  # by how much sex, or its loss, shifts Y
+    y_background: Any = 0.0
+    spread: Any = 0.06  # of an unchanged X
+    change: Any = 0.4  # the typical size of a real change of X
+    lost: Any = 0.1
+    gained: Any = 0.1
+    y_lost: Any = 0.1
+
+
+class _Source(NamedTuple):
+    """Each sample's three levels of X, its Y, and 1, 0 or NaN for a stated female."""
+
+    x: Floats
+    y: Floats
+    female: Floats
+    female_reference: Floats
+
+
+def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
+    """Return `x y sex direction x_shift y_shift x_open` for each sample.
+
+    `samples` has `source stated_sex reference_sex centred`, and `segments` are centred. The shifts
+    are to be subtracted; that of Y is NaN where Y means nothing. `x_open` marks the samples in
+    which nothing tells sex from a change of the whole X.
     """
-
-    x: float
-    y: float
-    inferred: str | None
-    direction: int
-    x_shift: float
-    y_shift: float
-
-
-class _Levels(NamedTuple):
-    """Levels above the autosomes' neutral one, or NaN: X's most common, any second one, and Y's."""
-
-    x: float = np.nan
-    second_x: float = np.nan
-    y: float = np.nan
-
-
-def infer_sexes(samples: Sequence[Sample], measures: Sequence[Measures]) -> list[Sex]:
-    """Judge each sample from the sheet, its own X and Y, and the rest of the cohort."""
-    levels = [_levels(each) for each in measures]
-    x, _, y = np.array(levels).T
-    seen = np.where(np.isnan(y), _seen_in_x(x), _seen_in_both(x, y))
-    y_stays = _y_stays(x, y)
-    possible = [
-        {direction} if direction and not np.isnan(own.y) else _open_directions(sample, stays)
-        for sample, own, direction, stays in zip(
-            samples, levels, seen.tolist(), y_stays, strict=True
-        )
+    x = _quantiles(segments.filter(chrom="chrX"), samples.height, X_QUANTILES)
+    on_y = segments.filter(chrom="chrY")
+    enough = pl.col("probes").fill_null(MIN_Y_PROBES).sum().over("sample") >= MIN_Y_PROBES
+    y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
+    stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
+    everyone = _Source(x, y, *stated.to_numpy().T)
+    judged = [
+        _judge(_Source(*(each[rows] for each in everyone))).with_columns(row=pl.Series(rows))
+        for rows in samples.with_row_index().group_by("source").agg("index")["index"].to_list()
     ]
-    usual = _usual_levels(levels, possible)
-    reference = _reference_sex(seen, lost_x=y_stays & (x <= -X_TELLS))
-
-    def judge(sample: Sample, own: _Levels, shown: int, directions: set[int]) -> Sex:
-        inferred, own_reference = SEX_OF.get(shown), sample.reference_sex or reference
-        if not inferred and _looks_matched(own, usual):
-            inferred = own_reference
-        x_shift = _x_shift(own, directions, usual)
-        direction = _direction(x_shift) if 0 in directions else min(directions)
-        lacks_y = direction or "female" in (inferred, sample.sex, own_reference)
-        y_shift = np.nan if lacks_y else _y_shift(own.y, sample)
-        return Sex(own.x, own.y, inferred, direction, x_shift, y_shift)
-
-    return list(map(judge, samples, levels, seen, possible))
+    sexes = pl.concat(judged).sort("row").drop("row").with_columns(x=x[:, 0], y=y)
+    as_given = samples["centred"] | segments.filter(pl.col("chrom") < "chrX").is_empty()
+    return sexes.with_columns(
+        pl.when(as_given).then(pl.lit(value)).otherwise(name).alias(name)
+        for name, value in {"direction": 0, "x_shift": 0.0, "y_shift": 0.0, "x_open": False}.items()
+    )
 
 
-def _levels(measures: Measures) -> _Levels:
-    first_x, first_y = np.searchsorted(measures.starts, [loci.X_START, loci.Y_START])
-    if not first_x:  # without autosomes, the sample is centred on X itself
-        return _Levels()
-    centred, y = measures.levels - measures.neutral_mean, np.nan
-    if measures.weights[first_y:].sum() >= MIN_Y_PROBES:
-        y = float(weighted_quantile(centred[first_y:], measures.weights[first_y:], 0.5))
-
-    levels, weights = centred[first_x:first_y], measures.weights[first_x:first_y]
-    plateaus: list[float] = []
-    enough = PLATEAU_SHARE * weights.sum()
-    while len(plateaus) < 2 and weights.sum() > enough:
-        here = common_level(levels, weights, measures.noise)
-        if plateaus and weights[here].sum() < enough:
-            break
-        plateaus.append(float(np.average(levels[here], weights=weights[here])))
-        apart = np.abs(levels - plateaus[-1]) >= SHIFTED
-        levels, weights = levels[apart], weights[apart]
-    return _Levels(*plateaus)._replace(y=y)
-
-
-def _seen_in_x(x: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Return the direction that X alone shows. A few that go against the rest have changed X."""
-    up, down = x >= X_TELLS, x <= -X_TELLS
-    return 1 * (up & (2 * up.sum() >= down.sum())) - (down & (2 * down.sum() >= up.sum()))
+def sex_notes(samples: pl.DataFrame, centring: bool) -> Iterator[str]:
+    """Say in which samples X is shifted, and what became of that."""
+    shifted, x_open = (
+        samples.filter(pl.col(n).cast(bool))["sample"] for n in ("direction", "x_open")
+    )
+    if len(shifted):
+        outcome = "The shift was removed."
+        if not centring:
+            outcome = "With --normalise none, this can pass for a shared change."
+        yield (
+            f"X is shifted, as a reference of the other sex would shift it, in {len(shifted)} of "
+            f"{samples.height} samples ({listing(shifted)}). {outcome}"
+        )
+    if len(x_open) and centring:
+        yield (
+            f"Nothing tells sex from a change of the whole X in {listing(x_open)}, whose X has the "
+            "state NA. To settle it, give sex and reference_sex in a sample sheet."
+        )
 
 
-def _seen_in_both(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Return the direction that X and Y show together."""
-    seen = np.zeros(x.size, np.int64)
-    for direction in (1, -1):
-        opposed = (direction * x >= SHIFTED / 2) & (-direction * y >= Y_TELLS)
-        if 2 * opposed.sum() <= (direction * x >= SHIFTED).sum():
-            opposed &= np.abs(y) >= Y_ALONE_TELLS  # Y seldom goes with X here, so it may be noise
-        seen[opposed] = direction
-    return seen
+def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) -> Floats:
+    """Return samples × shares: the level below which that share of the bases lies, or NaN."""
+    bases = pl.col("end") - pl.col("start") + 1
+    below = bases.cum_sum() / bases.sum()
+    found = (
+        segments.sort("sample", "mean", "start")
+        .group_by("sample")
+        .agg(pl.col("mean").filter(below >= share).first().alias(str(share)) for share in shares)
+    )
+    levels = np.full((samples, len(shares)), np.nan)
+    levels[found["sample"].to_numpy()] = found.drop("sample").to_numpy()
+    return levels
 
 
-def _y_stays(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Mark the samples whose Y does not move against their X, so that X's shift is not sex.
+def _judge(source: _Source) -> pl.DataFrame:
+    """Fit one source's mixture, and read each sample's sex and shifts from it."""
+    x, y, female, female_reference = source
+    design, mixture = _fit(source)
+    joint = _densities(source, design, mixture)
+    posterior = joint / joint.sum(axis=(0, 1))
+    likeliest, rows = posterior.sum(axis=1).argmax(axis=0), np.arange(y.size)
+    direction, (unchanged, changed) = DIRECTIONS[likeliest], posterior[likeliest, :, rows].T
+    sure = unchanged + changed >= SURE
 
-    A male tumour that has lost its Y looks like a female one that has lost an X, so a loss
-    counts only in a cohort that has hardly any males against a female reference.
-    """
-    # Where neither DNA has a Y, its probes show background, which need not lie at 0.
-    background = y[(np.abs(x) < SHIFTED) & (np.abs(y) < Y_TELLS)]
-    y = y - (np.median(background) if background.size else 0.0)
-    up, down = ((sign * x >= SHIFTED) & ~np.isnan(y) for sign in (1, -1))
-    gained = up & (-y < x / 4)
-    if up.any() and (fall := -np.median(y[up])) >= SHIFTED / 2:
-        gained &= -y < fall / 2  # on some arrays, Y falls only a little in a female
-    if not down.any() or np.median((y + x / 4)[down]) >= 0 or np.mean(y[down] >= Y_TELLS) >= 1 / 4:
-        return gained
-    return gained | (down & (y < Y_TELLS))
+    # How far X moves differs from array to array, so an unchanged X is centred on itself.
+    expected = direction * mixture.dose
+    distances = np.abs(x - expected[:, None]) + mixture.spread * (np.arange(x.shape[1]) > 0)
+    own = x[rows, distances.argmin(axis=1)]
+    kept = changed >= SURE
+    x_shift = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
+    shown = ~np.isnan(y) | ~np.isnan(female) | (np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5)
+    x_open = ~sure | (~kept & (changed > unchanged)) | ((direction != 0) & ~shown)
 
-
-def _reference_sex(seen: NDArray[np.int64], lost_x: NDArray[np.bool_]) -> str | None:
-    """Return the reference's sex, if enough samples show it and nearly all of them agree.
-
-    Only a female has an X to spare, so one that falls below her reference shows a female one.
-    """
-    male, female = int(np.sum(seen == 1)), int(np.sum((seen == -1) | lost_x))
-    if max(male, female) <= max(4 * min(male, female), GROUP_SHARE / 2 * seen.size):
-        return None
-    return "male" if male > female else "female"
-
-
-def _looks_matched(levels: _Levels, usual: dict[int, float]) -> bool:
-    if np.isnan(levels.y):  # X alone tells only on arrays where a mismatch moves it far
-        clear = all(abs(level) >= CLEAR_X for direction, level in usual.items() if direction)
-        return clear and abs(levels.x) < SHIFTED / 2
-    return abs(levels.y) < Y_TELLS and abs(levels.x) < X_TELLS
-
-
-def _open_directions(sample: Sample, y_stays: bool) -> set[int]:
-    """Return the directions that the sheet leaves open, less those that Y rules out."""
-    stated = {
-        own - other for own in X_COPIES[sample.sex] for other in X_COPIES[sample.reference_sex]
-    }
-    return {0} if y_stays and 0 in stated else stated
+    usual = {MALE_REFERENCE: 0.0, FEMALE_REFERENCE: 1.0}.get(design, np.nan)
+    reference = np.where(np.isnan(female_reference), usual, female_reference)
+    inferred = np.where(sure, np.where(direction, direction > 0, reference), np.nan)
+    # Where neither DNA has a Y, its probes show background. Only a Y that is there can be lost.
+    male = (female == 0) | (inferred == 0) | (np.sum(y < Y_LOST) > max(y.size / 20, 1))
+    has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
+    has_y &= (female == 0) | ~(y < Y_ABSENT)
+    return pl.DataFrame(
+        {
+            "sex": pl.Series(inferred).replace_strict({1: "female", 0: "male"}, default=None),
+            "direction": direction,
+            "x_shift": x_shift,
+            "y_shift": np.where(has_y, mixture.y_background, np.nan),
+            "x_open": x_open & direction.any() & ~np.isnan(own),
+        }
+    )
 
 
-def _direction(level: float) -> int:
-    return int(level >= SHIFTED) - int(level <= -SHIFTED)
+def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
+    """Return the likeliest design of references and its mixture. A mismatch pays as in the BIC."""
+    rows = np.flatnonzero(~np.isnan(source.x[:, 0]))
+    if not rows.size:
+        return MATCHED, _Mixture()
+    rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
+    source = _Source(*(each[rows] for each in source))
+    has_y = not np.isnan(source.y).all()
+    near_zero = source.y[np.abs(source.y) < -Y_LOST]
+    rare, free = (0.02, 0.1), (0.02, 0.1, 0.2, 0.35, 0.5, 0.7)
+    mismatched = _Mixture(
+        # X alone shows neither a rare mismatch nor a faint one.
+        females=(0, 0.2, 0.35, 0.5, 0.65, 0.8, 1, *[0.03, 0.97] * has_y),
+        dose=np.geomspace(0.15 if has_y else 0.3, 1, 12),
+        y_dose=np.geomspace(0.3, 5, 9),
+        y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
+        spread=(0.015, 0.03, 0.06, 0.1),
+        change=(0.07, 0.12, 0.2, 0.3, 0.45, 0.7),
+        lost=rare,
+        gained=rare,
+        y_lost=rare,
+    )
+    matched = mismatched._replace(lost=free, gained=free, y_lost=free)
+    fits = {MATCHED: _climb(source, MATCHED, matched)}
+    for design in MISMATCHED:
+        score, mixture = _climb(source, design, mismatched)
+        fits[design] = score - 1.5 * np.log(rows.size), mixture
+    design = max(fits, key=lambda design: fits[design][0])
+    return design, fits[design][1]
 
 
-def _usual_levels(levels: list[_Levels], possible: list[set[int]]) -> dict[int, float]:
-    """Return the cohort's level of X for each direction, from samples whose X has one level."""
-    groups: dict[int, list[float]] = {-1: [], 0: [], 1: []}
-    for own, directions in zip(levels, possible, strict=True):
-        if np.isnan(own.second_x) and not np.isnan(own.x) and _direction(own.x) in directions:
-            groups[_direction(own.x)].append(own.x)
-    enough = max(GROUP_SHARE * sum(map(len, groups.values())), 1)
-    return {
-        direction: float(np.clip(np.median(group), -1, 1))  # sex at most doubles or halves X
-        for direction, group in groups.items()
-        if len(group) >= enough
-    }
+def _climb(source: _Source, design: tuple[float, float], grids: _Mixture) -> tuple[float, _Mixture]:
+    """Return the best log likelihood and mixture, trying one parameter's grid at a time."""
+    mixture = _Mixture()
+    for name in ("dose", "y_dose", *_Mixture._fields * 2):
+        grid = np.array(getattr(grids, name), float)
+        densities = _densities(source, design, mixture._replace(**{name: grid[:, None]}))
+        scores = np.log(densities.sum(axis=(0, 1))).sum(axis=-1)
+        mixture = mixture._replace(**{name: grid[scores.argmax()]})
+    return scores.max(), mixture
 
 
-def _x_shift(levels: _Levels, directions: set[int], usual: dict[int, float]) -> float:
-    """Return the level of X that sex explains. Of two levels, it is the more usual one."""
-    if np.isnan(levels.x):
-        return 0.0
-    expected = np.array([usual[direction] for direction in directions if direction in usual])
-    if not expected.size:
-        expected = np.array([min(directions, key=abs)])
-    first, second = (np.abs(expected - level).min() for level in (levels.x, levels.second_x))
-    level = levels.second_x if second < first - SHIFTED / 2 else levels.x
-    if 0 in directions:
-        return level if _direction(level) in {0, *directions} else 0.0
-    # A certain mismatch that X does not show, although the others' does, is a change of all X.
-    typical = usual.get(min(directions), 0.0)
-    return typical if abs(typical) >= CLEAR_X and level / typical < 1 / 4 else level
+def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) -> Floats:
+    """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
+    x, y, female, female_reference = source
+    errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
+    female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
+    stated = ~np.isnan(female_reference)
+    up = female * np.where(stated, 1 - female_reference, design[0])
+    down = (1 - female) * np.where(stated, female_reference, design[1])
+
+    densities = []
+    for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
+        spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * mixture.dose)
+        away = [levels - direction * mixture.dose for levels in x.T]
+        unchanged = sum(_student(each, spread) for each in away) / len(away)
+        share = np.where(away[0] < 0, mixture.lost, mixture.gained)
+        changed = 2 * share * _student(away[0], np.hypot(mixture.change, spread))
+        unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
+
+        shift = (direction or 1) * mixture.y_dose
+        on_y = _student(y - mixture.y_background + shift, Y_SPREAD * mixture.y_dose)
+        if not direction:
+            staying = _student(y - mixture.y_background, 2 * mixture.spread)
+            on_y = mixture.y_lost * on_y + (1 - mixture.y_lost) * staying
+        weight = prior * np.where(np.isnan(y), 1, on_y)
+        densities += [weight * np.nan_to_num(unchanged, nan=1), weight * np.nan_to_num(changed)]
+    stacked = np.array(np.broadcast_arrays(*densities))
+    return stacked.reshape(DIRECTIONS.size, 2, *stacked.shape[1:]) + np.finfo(float).tiny
 
 
-def _y_shift(y: float, sample: Sample) -> float:
-    """Return what to subtract from a Y that may be real: nothing, if sex cannot explain it."""
-    lost = y <= -SHIFTED and sample.sex == "male"
-    gained = y >= SHIFTED and sample.reference_sex == "male"
-    if lost or gained or np.isnan(y):
-        return 0.0
-    return y if abs(y) < Y_TELLS else np.nan
+def _student(distance: Floats, scale: Any) -> Floats:
+    """Return the density of Student's t with five degrees of freedom."""
+    return 0.3796 / scale / (1 + (distance / scale) ** 2 / 5) ** 3

@@ -1,67 +1,101 @@
-"""One sample's measured values along the genome, whether they came as probes or as segments."""
+"""One sample's values at its probes: dye swaps turned back, and replicates averaged."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.intervals import along_genome
-from linmed.prepare.arrays import Array
-from linmed.prepare.grid import Grid
+from linmed.core.genome import sorted_slices
+from linmed.core.intervals import CHROMOSOME_SPAN, along_genome
+from linmed.prepare.arrays import Array, segment_rows, with_segment_rows
+from linmed.prepare.grid import Grid, interval_grid
+from linmed.prepare.samples import Sample
+
+Values = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class Track:
-    """Values without gaps, at sorted positions along the genome.
+    """A sample's measured values, and their `columns` among the probes of a grid."""
 
-    Probes have `columns`, their rows in the grid. Segments have `markers` instead, the number
-    of probes behind each, which is 0 where unknown.
-    """
+    log2: Values
+    columns: NDArray[np.intp]
+    grid: Grid
 
-    start: NDArray[np.int64]
-    end: NDArray[np.int64]
-    log2: NDArray[np.float32]
-    columns: NDArray[np.intp] | None = None
-    markers: NDArray[np.int64] | None = None
+    @cached_property
+    def start(self) -> NDArray[np.int64]:
+        """The positions of the values along the genome."""
+        return self.grid.start[self.columns]
 
-    def take(self, rows: NDArray[np.bool_]) -> "Track":
-        """Return the marked rows."""
-        fields = {name: field for name, field in vars(self).items() if field is not None}
-        return Track(**{name: field[rows] for name, field in fields.items()})
-
-    def minus(self, shift: float) -> "Track":
-        """Return the track with its values lowered."""
-        return replace(self, log2=self.log2 - np.float32(shift))
-
-    def on(self, grid: Grid) -> NDArray[np.float32]:
-        """Return a value, or NaN, for each probe of the grid."""
-        size = grid.probes.height
-        if self.columns is not None:
-            row = np.full(size, np.nan, np.float32)
-            row[self.columns] = self.log2
-            return row
-        edges = np.column_stack(grid.spans(self.start, self.end)).ravel()
-        with_gaps = np.full(edges.size + 1, np.nan, np.float32)
-        with_gaps[1::2] = self.log2
-        return np.repeat(with_gaps, np.diff(edges, prepend=0, append=size))
+    @property
+    def chromosomes(self) -> dict[str, slice]:
+        """The values of each chromosome."""
+        return sorted_slices(self.start, CHROMOSOME_SPAN)
 
 
-def array_track(array: Array, grid: Grid) -> Track:
-    """Return the track of one array."""
-    log2 = array.load()
-    if not array.design.segments:
-        row = np.full(grid.probes.height, np.nan, np.float32)
-        row[grid.columns[array.design.digest]] = log2
-        return row_track(row, grid)
-    rows = array.design.load()
-    start, end = along_genome(rows, "start"), along_genome(rows, "end")
-    return Track(start, end, log2, markers=rows["markers"].to_numpy()).take(np.isfinite(log2))
-
-
-def row_track(row: NDArray[np.float32], grid: Grid) -> Track:
+def row_track(row: Values, grid: Grid) -> Track:
     """Return the track of a value, or NaN, for each probe of the grid."""
     columns = np.flatnonzero(np.isfinite(row))
-    start, end, log2 = grid.start[columns], grid.end[columns], row[columns]
-    if grid.intervals:
-        return Track(start, end, log2, markers=np.zeros(columns.size, np.int64))
-    return Track(start, end, log2, columns=columns)
+    return Track(row[columns], columns, grid)
+
+
+def array_track(array: Array) -> Track:
+    """Return the track of an array of probes, on its own design."""
+    return row_track(array.load(), Grid(array.design.load(), {}))
+
+
+def array_rows(sample: Sample, grid: Grid) -> list[Values]:
+    """Return each array's value, or NaN, at each probe of the grid, with the sample's sign."""
+    rows = (_on_grid(array, grid) for array in sample.arrays)
+    return [row if sign > 0 else -row for row, sign in zip(rows, sample.signs, strict=True)]
+
+
+def mean_row(rows: list[Values], levelled: bool) -> Values:
+    """Return the mean of replicates, wherever at least one has a value.
+
+    Unless they are `levelled`, the mean jumps by their offset where one of them has no value.
+    """
+    if len(rows) == 1:
+        return rows[0]
+    stacked = np.array(rows, np.float64)
+    if levelled:
+        differences = np.nan_to_num(stacked - _mean(stacked))
+        shared = np.isfinite(stacked) & (np.isfinite(stacked).sum(axis=0) > 1)
+        for row, difference, here in zip(stacked, differences, shared, strict=True):
+            row -= np.median(difference[here]) if here.any() else 0.0
+    return _mean(stacked).astype(np.float32)
+
+
+def one_segmented_array(sample: Sample, levelled: bool) -> Sample:
+    """Return a segmented sample with its replicates averaged between all their breakpoints."""
+    if len(sample.arrays) == 1:
+        return sample
+    rows = segment_rows(sample.arrays)
+    grid = interval_grid(rows)
+    log2 = mean_row(array_rows(sample, grid), levelled)
+    # A segment that no replicate cuts, as in a sample split by chromosome, keeps its markers.
+    markers = rows.group_by("chrom", "start", "end").agg(pl.col("markers").max())
+    merged = grid.probes.with_columns(sample=0, log2=log2).join(
+        markers, on=["chrom", "start", "end"], how="left", maintain_order="left"
+    )
+    return replace(sample, arrays=tuple(with_segment_rows(sample.arrays[:1], merged)), signs=(1,))
+
+
+def _mean(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    with np.errstate(invalid="ignore"):  # sorted, so that the order of the arrays is no matter
+        return np.nansum(np.sort(rows, axis=0), axis=0) / np.isfinite(rows).sum(axis=0)
+
+
+def _on_grid(array: Array, grid: Grid) -> Values:
+    size = grid.probes.height
+    if not array.design.segments:
+        row = np.full(size, np.nan, np.float32)
+        row[grid.columns[array.design.digest]] = array.load()
+        return row
+    loci = array.design.load()
+    edges = np.column_stack(grid.spans(along_genome(loci, "start"), along_genome(loci, "end")))
+    with_gaps = np.full(edges.size + 1, np.nan, np.float32)
+    with_gaps[1::2] = array.load()
+    return np.repeat(with_gaps, np.diff(edges.ravel(), prepend=0, append=size))

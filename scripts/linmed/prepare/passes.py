@@ -1,0 +1,142 @@
+"""The two passes over the samples: one that segments them, and one that writes them centred.
+
+Probes are held one sample at a time. Samples that came as segments are taken all at once.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from linmed.core.cohort import Matrix, PaintedSegments
+from linmed.core.intervals import along_genome
+from linmed.core.parallel import thread_map
+from linmed.prepare.arrays import segment_rows
+from linmed.prepare.dosage import stray_probes
+from linmed.prepare.duplicates import NOISE_PROBES, noise_sample
+from linmed.prepare.grid import X_START, Y_START, Grid
+from linmed.prepare.measure import Measures, SegmentColumns, segment_table, track_segments
+from linmed.prepare.samples import Sample
+from linmed.prepare.signs import replicate_agreement
+from linmed.prepare.track import Track, Values, array_rows, mean_row, one_segmented_array, row_track
+
+_MEASURES = {"segmented": True, "noise": 0.0, "waviness": np.nan, "skew": 0.0}  # without probes
+
+
+class WritableMatrix(Matrix, Protocol):
+    """A matrix that is filled one row at a time, from any thread."""
+
+    def __setitem__(self, row: int, values: NDArray[np.float32], /) -> None: ...
+
+
+def segment_samples(
+    samples: Sequence[Sample],
+    grid: Grid,
+    centring: bool,
+    measure: Callable[[Track], Measures],
+    threads: int,
+) -> tuple[pl.DataFrame, pl.DataFrame, dict[int, Callable[[], Values]]]:
+    """Return the samples' measures and segments, and how to load those that have probes."""
+    probed = [row for row, each in enumerate(samples) if not each.segmented]
+    columns = {name: np.full(len(samples), value) for name, value in _MEASURES.items()}
+
+    def segment_one(row: int) -> tuple[SegmentColumns, Callable[[], Values]]:
+        def load() -> Values:
+            return mean_row(array_rows(samples[row], grid), levelled=centring)
+
+        track = row_track(load(), grid)
+        measures = measure(track)
+        for name, column in columns.items():
+            column[row] = getattr(measures, name)
+        return track_segments(track, track.columns[measures.cuts]), load
+
+    found = dict(zip(probed, thread_map(segment_one, probed, threads), strict=True))
+    tables = [segment_table({row: own for row, (own, _) in found.items()})] if found else []
+    if len(found) < len(samples):
+        tables.append(_given_segments(samples, grid, centring))
+    segments = pl.concat(tables, how="vertical_relaxed").sort("sample", maintain_order=True)
+
+    has_probes = pl.col("sample").is_in(probed).first()
+    counted = segments.group_by("sample", maintain_order=True).agg(
+        probes=pl.when(has_probes).then(pl.sum("probes")).otherwise(pl.len()),
+        constant=pl.min("mean") == pl.max("mean"),
+    )
+    agreement = [
+        replicate_agreement(array_rows(each, grid)) if len(each.arrays) > 1 else np.nan
+        for each in samples
+    ]
+    measures = pl.DataFrame(columns | {"replicate_r": agreement}).with_columns(
+        counted["probes"], constant=counted["constant"] & (pl.col("noise") == 0)
+    )
+    return measures, segments, {row: load for row, (_, load) in found.items()}
+
+
+def write_samples(
+    samples: pl.DataFrame,
+    segments: pl.DataFrame,
+    values: dict[int, Callable[[], Values]],
+    grid: Grid,
+    matrix: WritableMatrix | None,
+    threads: int,
+) -> tuple[pl.DataFrame, NDArray[np.float32]]:
+    """Fill the matrix with centred values that are free of sex.
+
+    Return the centred `segments` less the probes that only show sex, and a sample of the noise.
+    """
+    noise = np.zeros((samples.height, NOISE_PROBES), np.float32)
+    if matrix is None:
+        return segments, noise
+    offset, direction, x_shift, y_shift = (
+        samples[name].to_numpy() for name in ("offset", "direction", "x_shift", "y_shift")
+    )
+    first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
+    painted = PaintedSegments(segments, samples.height, grid.probes.height)
+    edges = np.searchsorted(segments["sample"].to_numpy(), np.arange(samples.height + 1))
+    firsts = segments["first"].to_numpy()
+
+    def centred(row: int) -> Values:
+        return values[row]() - np.float32(offset[row])
+
+    mismatched = [row for row in np.flatnonzero(direction).tolist() if row in values]
+    signed = ((centred(row) * int(direction[row]), abs(x_shift[row])) for row in mismatched)
+    stray = stray_probes(signed, grid) if mismatched else []
+
+    def write(row: int) -> SegmentColumns | None:
+        if row not in values:
+            matrix[row] = painted[row]
+            return None
+        log2 = centred(row)
+        log2[first_x:first_y] -= x_shift[row]
+        log2[first_y:] -= y_shift[row]
+        if direction[row]:
+            log2[stray] = np.nan
+        matrix[row], noise[row] = log2, noise_sample(log2)
+        if not direction[row]:
+            return None
+        own = firsts[edges[row] : edges[row + 1]]
+        return track_segments(row_track(log2, grid), np.append(own, [0, first_x]))
+
+    written = enumerate(thread_map(write, range(samples.height), threads))
+    if redone := {row: own for row, own in written if own}:
+        tables = [segments.filter(~pl.col("sample").is_in(list(redone))), segment_table(redone)]
+        segments = pl.concat(tables, how="vertical_relaxed").sort("sample", maintain_order=True)
+    return segments, noise
+
+
+def _given_segments(samples: Sequence[Sample], grid: Grid, centring: bool) -> pl.DataFrame:
+    """Return the segments of all the samples that came as segments."""
+    rows = [row for row, each in enumerate(samples) if each.segmented]
+    single = [one_segmented_array(samples[row], levelled=centring) for row in rows]
+    table = segment_rows([each.arrays[0] for each in single]).filter(pl.col("log2").is_finite())
+    first, stop = grid.spans(along_genome(table, "start"), along_genome(table, "end"))
+    signs = pl.Series([each.signs[0] for each in single]).gather(table["sample"])
+    return table.select(
+        pl.Series("sample", rows).gather(table["sample"]),
+        *("chrom", "start", "end"),
+        first=first,
+        stop=stop,
+        probes=pl.col("markers").cast(pl.Int64).replace(0, None),
+        mean=pl.col("log2").cast(pl.Float64) * signs,
+    )

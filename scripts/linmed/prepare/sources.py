@@ -1,0 +1,60 @@
+"""Name the study or design that each sample comes from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from linmed.prepare.arrays import Array
+from linmed.prepare.grid import Grid
+from linmed.prepare.samples import Sample
+
+SAME_DESIGN = 0.5  # of the larger design's probes
+
+
+def sample_sources(samples: Sequence[Sample], grid: Grid) -> list[str]:
+    """Return each sample's source: the accession or file that holds it with others, and its design.
+
+    Files of one sample each are told apart by their design alone.
+    """
+    firsts = [min(sample.arrays, key=lambda a: (a.design.digest, a.file)) for sample in samples]
+    holding = Counter(name for array in firsts for name in {array.file, array.source} if name)
+    designs = _design_numbers(grid)
+
+    def study(array: Array) -> str:
+        return next((name for name in (array.file, array.source) if holding[name] > 1), "")
+
+    keys = [(study(array), designs.get(array.design.digest, 0)) for array in firsts]
+    if len(set(keys)) == 1:  # so that renaming or splitting a study's file changes no table
+        return ["cohort"] * len(keys)
+    paths, kinds = defaultdict(set), defaultdict(set)
+    for path, design in keys:
+        paths[PurePath(path).name].add(path)
+        kinds[path].add(design)
+
+    def name(path: str, design: int) -> str:
+        parts = PurePath(path).parts
+        if len(namesakes := paths[PurePath(path).name]) > 1:  # such as each study's data_cna.seg
+            depth = 2
+            while len({PurePath(each).parts[-depth:] for each in namesakes}) < len(namesakes):
+                depth += 1
+            short = "/".join(parts[-depth:])
+        else:
+            short = PurePath(path).name
+        kind = f"design {design}" if design else "segments"
+        return f"{short}, {kind}" if path and len(kinds[path]) > 1 else short or kind
+
+    names = {key: name(*key) for key in set(keys)}
+    return [names[key] for key in keys]
+
+
+def _design_numbers(grid: Grid) -> dict[str, int]:
+    """Number the designs from 1. Files that drop a few probes each still have one design."""
+    numbers, known = {}, list[np.ndarray]()
+    for digest, columns in sorted(grid.columns.items(), key=lambda item: (-item[1].size, item[0])):
+        alike = (n for n, has in enumerate(known) if has[columns].sum() > SAME_DESIGN * has.sum())
+        if (number := next(alike, len(known))) == len(known):
+            known.append(np.bincount(columns, minlength=grid.probes.height) > 0)
+        numbers[digest] = number + 1
+    return numbers
