@@ -1,16 +1,18 @@
 """Tell which genome build positions are on, and stop a run that mixes builds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from math import ceil
+from pathlib import Path
 
 import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, builds
-from linmed.prepare.arrays import Array
+from linmed.prepare.arrays import Array, Design
 
 MEGABASE = 1_000_000
 END_GAP = 30_000  # bases between the last probe and the end that tell nothing apart
@@ -20,17 +22,24 @@ NEAR, SNUG = 5 * MEGABASE, 300_000  # median gaps to the ends of a sparse and of
 HUMAN_GAP = 0.15  # median share of a chromosome's length
 COMPARED_PROBES, MIN_BLOCKS = 5000, 10
 COMPARED_DESIGNS = 20  # evenly spaced, as each of thousands of SEG files is a design
-_ONE_BUILD = "Lift the positions over to one build, or run the arrays of each build apart."
+FindChain = Callable[[str, str], Path | None]
+_ONE_BUILD = "Add --lift-to BUILD to move them all to one, or run the arrays of each build apart."
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """Genes and cytobands, the build that the user names, and the one that the gene file names."""
+    """Genes and cytobands, and what is said about builds.
+
+    `genome` and `lift_to` are the settings, `genes_build` is what the gene file states, and
+    `find_chain(source, target)` gives a chain file, or None if there is none.
+    """
 
     genes: pl.DataFrame = field(default_factory=NO_GENES.clone)
     cytobands: pl.DataFrame = field(default_factory=NO_CYTOBANDS.clone)
     genome: str | None = None
     genes_build: str | None = None
+    lift_to: str | None = None
+    find_chain: FindChain = lambda source, target: None
 
 
 @dataclass(frozen=True)
@@ -46,25 +55,62 @@ class Claim:
         return f"{self.subject} on {named} ({self.basis})"
 
 
+def source_builds(arrays: Sequence[Array], genome: str | None) -> list[str]:
+    """Return each array's build: the stated one, else what its positions show, else `genome`."""
+    found = {}
+    for source, ends in _chromosome_ends(arrays).items():
+        file, _, stated = source
+        claim, named = _by_ends(f"{file} is", ends), stated or genome
+        if named and (named in claim.builds or not claim.builds):
+            found[source] = named
+        elif len(claim.builds) == 1 and not stated:
+            found[source] = claim.builds[0]
+        else:
+            problem = f"{claim}, not on {named}" if named else f"To be lifted from, {claim}"
+            raise InputError(
+                f"{problem}. Give its build with --genome or, where files differ, in a column "
+                "`genome` of the sample sheet."
+            )
+    return [found[_source(array)] for array in arrays]
+
+
+def _source(array: Array) -> tuple[str, str, str]:
+    """What must be on one build: a design of probes, or all the segments of a file."""
+    return array.file, "" if array.design.segments else array.design.digest, array.build or ""
+
+
+def _chromosome_ends(arrays: Sequence[Array]) -> dict[tuple[str, str, str], pl.DataFrame]:
+    designs = defaultdict[tuple[str, str, str], dict[str, Design]](dict)
+    for array in arrays:
+        designs[_source(array)][array.design.digest] = array.design
+
+    @lru_cache(maxsize=1)  # many files often have one design
+    def ends(*own: Design) -> pl.DataFrame:
+        rows = pl.concat([design.load() for design in own], rechunk=True)
+        return rows.group_by("chrom").agg(pl.col("end").max()).sort("chrom")
+
+    return {source: ends(*own.values()) for source, own in sorted(designs.items())}
+
+
 def require_one_build(arrays: Sequence[Array]) -> None:
-    """Refuse arrays whose files state different builds."""
+    """Refuse arrays that are on different builds, by their files' word or by their positions."""
     files = {array.build: array.file for array in arrays if array.build}
     if len(files) > 1:
         stated = ", ".join(f"{file} is on {build}" for build, file in sorted(files.items()))
         raise InputError(f"The genome builds differ: {stated}. {_ONE_BUILD}")
+    require_same_ends(arrays)
+    if probed := [array for array in arrays if not array.design.segments]:
+        require_same_places(probed)
 
 
 def require_same_ends(arrays: Sequence[Array]) -> None:
     """Refuse files whose chromosomes end as only different builds do."""
-    parts = defaultdict(list)  # a design of probes, or all the segments of a file
-    for array in {array.design.digest: array for array in arrays}.values():
-        parts[array.file, "" if array.design.segments else array.design.digest].append(array.design)
-    if len(parts) < 2:
+    sources = sorted({_source(array) for array in {a.design.digest: a for a in arrays}.values()})
+    if len(sources) < 2:
         return
-    claims = []
-    for file, digest in sorted(parts)[:: ceil(len(parts) / COMPARED_DESIGNS)]:
-        rows = [design.load().select("chrom", "end") for design in parts[file, digest]]
-        claims.append(_by_ends(f"{file} is", pl.concat(rows)))
+    compared = set(sources[:: ceil(len(sources) / COMPARED_DESIGNS)])
+    ends = _chromosome_ends([array for array in arrays if _source(array) in compared])
+    claims = [_by_ends(f"{file} is", rows) for (file, _, _), rows in ends.items()]
     for one, other in combinations(claims, 2):
         if one.builds and other.builds and not set(one.builds) & set(other.builds):
             raise InputError(f"The genome builds differ: {one}, but {other}. {_ONE_BUILD}")
@@ -77,6 +123,8 @@ def require_same_places(arrays: Sequence[Array]) -> None:
     build keeps probes on their chromosome, and moves them in blocks by many different distances.
     """
     first, *others = {array.design.digest: array for array in arrays}.values()
+    if not others:
+        return
     places = first.design.load().unique("probe", keep="none", maintain_order=True)
     places = places.gather_every(max(places.height // COMPARED_PROBES, 1))
     step = pl.col("start") - pl.col("start_right")
@@ -102,11 +150,13 @@ def settle_build(
     `probes_state` is the build that the files of arrays name.
     """
     genes, cytobands, genome = annotation.genes, annotation.cytobands, annotation.genome
-    claims = [_by_file("the probes are", probes, probes_state)]
-    if genome:
-        claims.append(Claim("the run is", (genome,), "--genome"))
-    if not genes.is_empty():
-        claims.append(_by_file("the genes are", genes, annotation.genes_build))
+    if annotation.lift_to:
+        claims = [Claim("the run is", (genome := annotation.lift_to,), "--lift-to")]
+    else:
+        claims = [_by_file("the probes are", probes, probes_state)]
+        claims += [Claim("the run is", (genome,), "--genome")] if genome else []
+    of_genes = _by_file("the genes are", genes, annotation.genes_build) if genes.height else None
+    claims += [of_genes] if of_genes else []
     if not cytobands.is_empty():
         claims.append(_by_bands(cytobands))
 
@@ -116,8 +166,14 @@ def settle_build(
         if not set(one.builds) & set(other.builds) and (sizes[0] or sizes[1] == 1):
             raise InputError(
                 f"The genome builds differ: {one}, but {other}. Give --genome, --genes and "
-                "--cytobands for the probes' build or leave them out, or lift the probes over."
+                "--cytobands for one build, or move the probes to theirs with --lift-to."
             )
+    if of_genes and len(of_genes.builds) > 1 and not genome:
+        raise InputError(
+            f"The build of the genes cannot be told from their positions, and {claims[0]}. If the "
+            "genes are on the probes' build, confirm it with --genome BUILD. Without a network, "
+            "also give --cytobands."
+        )
     possible = set.intersection(*(set(claim.builds) for claim in claims))
     return possible.pop() if len(possible) == 1 else None
 
