@@ -11,7 +11,7 @@ SCHEMA: dict[str, Any] = yaml.safe_load(
 )
 SETTINGS: dict[str, dict[str, Any]] = SCHEMA["properties"]
 DEFAULTS: dict[str, Any] = {name: setting["default"] for name, setting in SETTINGS.items()}
-READING = ("scale", "position_unit", "test_channel", "probe_map")  # what the readers take
+READING = ("scale", "value_column", "unlisted", "position_unit", "test_channel", "probe_map")
 
 
 def option_name(setting: str) -> str:

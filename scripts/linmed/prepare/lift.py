@@ -16,7 +16,7 @@ from linmed.prepare.arrays import Array, Design, count_measured, segment_rows, w
 from linmed.prepare.builds import Annotation, FindChain, require_one_build, source_builds
 from linmed.prepare.chains import Blocks, lift_probes, lift_segments, read_blocks
 
-MOST_LOST = 0.2  # real lifts lose up to 0.08, mostly the assembly's gaps inside segments
+MOST_LOST = 0.2  # real lifts lose about 0.05, mostly the assembly's gaps inside segments
 HUB = "hg19"  # UCSC has no chain for some pairs of builds
 
 
