@@ -1,4 +1,5 @@
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -80,7 +81,7 @@ def test_every_base_keeps_its_value_and_no_other_base_gets_one(chains, cuts):
         for megabase in range(cuts[0], cuts[-1])
         for chrom, base, _ in library["chr1"][megabase * MB + MB // 2]
     }
-    rows = lifted(chains, *zip(cuts, cuts[1:], strict=False))
+    rows = lifted(chains, *pairwise(cuts))
     assert {(c, at): v for c, s, e, _, v in rows for at in range(int(s), int(e))} == expected
 
 
