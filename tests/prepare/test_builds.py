@@ -82,7 +82,7 @@ def test_files_that_state_different_builds_do_not_join():
 def test_unrelated_designs_and_segments_on_different_builds_do_not_join(data):
     require_one_build(both := real(data, "neve") + real(data, "nakao"))
     assert join_designs(both).probes.height > 2696
-    with pytest.raises(InputError, match=r"is on hg17 .* segments.seg.gz is on hg18 "):
+    with pytest.raises(InputError, match=r"is on hg17 .*segments.seg.gz is on hg18 "):
         require_one_build(real(data, "hicks") + real(data, "tcga"))
 
 

@@ -11,7 +11,7 @@ from linmed.core.errors import InputError
 from linmed.core.genome import CHROM, CHROMOSOMES
 from linmed.core.intervals import CHROMOSOME_SPAN, Integers, along_genome
 
-STRIDE = 10_000  # bases between the first questions to a chain; a smaller move may go unseen
+STRIDE = 2000  # bases between the first questions to a chain; a smaller move may go unseen
 SLIP = 100_000  # bases by which two builds may differ without a rearrangement
 LONG_RUN = 1_000_000  # a shorter run that moves is mostly a repeat, which arrays do not measure
 Place = tuple[int, int] | None  # strand and shift: a base x goes to strand * x + shift
