@@ -24,7 +24,8 @@ from linmed.core.genome import CHROM
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import SIGNIFICANT_DIGITS
 
-FEWEST_CARRIERS = 3  # and as many others; fewer say little, and would only add to the tests
+# With as many others. Fewer would only add to the tests, and Cox's approximations would fail.
+FEWEST_CARRIERS, FEWEST_FOR_SURVIVAL = 3, 5
 SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("phenotype", "level", "feature", "call", "test"), pl.String()),
@@ -165,7 +166,8 @@ def _level_rows(
     states = features.states[leads]
     carriers, known = np.count_nonzero(states > 0, axis=1), np.count_nonzero(states >= 0, axis=1)
     table = pl.DataFrame({"lead": leads, "n": known, "carriers": carriers})
-    testable = np.minimum(carriers, known - carriers) >= FEWEST_CARRIERS
+    fewest = FEWEST_CARRIERS if outcome.event is None else FEWEST_FOR_SURVIVAL
+    testable = np.minimum(carriers, known - carriers) >= fewest
 
     def pieces(rows: NDArray[np.uint32]) -> list[NDArray[np.uint32]]:
         return np.array_split(rows, states.size // _CELLS_AT_ONCE + 1)

@@ -62,8 +62,13 @@ def burden_matrix(cohort: Cohort, burden: pl.DataFrame) -> tuple[list[str], NDAr
 
 
 def leading_rows(associations: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Return the first tests of each phenotype and level, one row for each group of genes."""
+    """Return the first tests of each phenotype and level.
+
+    Neighbouring genes tell one story, so only a chromosome's best gain and loss of a gene count.
+    """
     tests = associations.filter(pl.col("p").is_not_null(), pl.col("feature") == pl.col("group"))
+    best = pl.struct("phenotype", "level", "chrom", "call").is_first_distinct()
+    tests = tests.filter(best | (pl.col("level") != "gene"))
     return tests.filter(pl.int_range(pl.len()).over("phenotype", "level") < count)
 
 

@@ -48,6 +48,7 @@ STYLE: dict[Any, Any] = {
     "legend.handletextpad": 0.5,
     "legend.labelspacing": 0.3,
     "lines.linewidth": 1.0,
+    "svg.hashsalt": "linmed",
     "pdf.fonttype": 42,  # journals ask for TrueType, which stays editable text
     **{
         f"{axis}tick.{name}": value
@@ -61,6 +62,11 @@ STYLE: dict[Any, Any] = {
             "major.width": 0.5,
         }.items()
     },
+}
+FORMATS: dict[str, dict[str, Any]] = {
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None}},
+    ".png": {"pil_kwargs": {"compress_level": 1}},
 }
 _SETTINGS_IN_USE = threading.RLock()
 
@@ -98,7 +104,12 @@ def add_axes(figure: Figure, left: float, top: float, width: float, height: floa
     return axes
 
 
+def write_figure(figure: Figure, path: Path) -> None:
+    """Write one of the `FORMATS`. None carries a date, so a rerun gives the same bytes."""
+    figure.savefig(path, **FORMATS[path.suffix.casefold()])
+
+
 def save_figure(figure: Figure, stem: Path) -> None:
-    """Write `stem`.pdf and `stem`.png. They carry no date, so a rerun gives the same bytes."""
-    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
-    figure.savefig(f"{stem}.png", pil_kwargs={"compress_level": 1})
+    """Write `stem`.pdf and `stem`.png."""
+    for suffix in ".pdf", ".png":
+        write_figure(figure, Path(f"{stem}{suffix}"))
