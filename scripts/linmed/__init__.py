@@ -43,6 +43,11 @@ _HOMES = {
     "skewness_expansion": "roc.model",
     "mann_whitney": "roc.mann_whitney",
     "score_table": "roc.score_table",
+    "sample_burden": "associate.burden",
+    "find_associations": "associate.associations",
+    "survival_curves": "associate.survival",
+    "find_cooccurrence": "associate.cooccurrence",
+    "plot_sample": "report.figures.profile",
     "phenotype_scan": "evaluate.phenotype",
     "power_analysis": "evaluate.power",
 }

@@ -25,8 +25,8 @@ def gene_states(cohort: Cohort, states: Any) -> pl.DataFrame:
     `states` come from `sample_states`. A gene has the state furthest from 0 on any of its probes,
     or that of the nearest probe. `partial` names the samples that have another state there too.
     """
-    segments = cohort.segments
-    covered = coverage(*segments["first", "stop"].to_numpy().T, cohort.probes.height) > 0
+    first, stop = cohort.segments["first", "stop"].to_numpy().T
+    covered = coverage(first, stop, cohort.probes.height) > 0
     spans = gene_spans(cohort.genes, cohort.probes, covered)
     linked = spans["gene"].to_numpy()
     table = np.full((cohort.samples.height, cohort.genes.height), UNMEASURED, np.int8)

@@ -93,7 +93,8 @@ def lifted_pieces(intervals: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
     start, end = along_genome(intervals, "start"), along_genome(intervals, "end")
     first, last = blocks.end.searchsorted(start), blocks.start.searchsorted(end, "right") - 1
     rows = np.flatnonzero(first <= last)
-    runs = pl.int_ranges(blocks.run[first[rows]], blocks.run[last[rows]] + 1, eager=True)
+    run_of = pl.Series(blocks.run)
+    runs = pl.int_ranges(run_of[first[rows]], run_of[last[rows]] + 1, eager=True)
     row, run = np.repeat(rows, runs.list.len()), runs.explode().drop_nulls().to_numpy()
     run_first, run_last = blocks.run.searchsorted(run), blocks.run.searchsorted(run, "right") - 1
     first, last = np.maximum(first[row], run_first), np.minimum(last[row], run_last)
