@@ -20,11 +20,12 @@ Floats = NDArray[np.float64]
 DIRECTIONS = np.array([-1, 0, 1])
 X_QUANTILES = (0.5, 0.2, 0.8)  # an arm may have changed, so any of these may be X's own level
 MIN_Y_PROBES = 3
-DOSE_SPREAD, Y_SPREAD = 0.2, 0.35  # s.d. of a sex shift from array to array, as shares of it
+DOSE_SPREAD, Y_SPREAD = 0.15, 0.35  # s.d. of a sex shift from array to array, as shares of it
+CHANGE_SPREAD = 0.6  # the same for real changes, which vary with purity and ploidy
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
 SURE = 0.9  # probability
 NEARLY_ALL = 0.8  # of the samples; tumours do not share a change of all X so widely
-Y_LOST, Y_ABSENT = -0.5, -2.0  # log2
+Y_LOST, Y_DEEPEST_LOSS, Y_ABSENT = -0.5, -1.2, -2.0  # log2
 FITTED_SAMPLES = 300  # of a source, evenly spaced
 # The shares of the females and of the males whose reference is of the other sex.
 MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
@@ -100,9 +101,9 @@ def sex_notes(samples: pl.DataFrame, centring: bool) -> Iterator[str]:
 
 
 def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) -> Floats:
-    """Return samples × shares: the level below which that share of the bases lies, or NaN."""
-    bases = pl.col("end") - pl.col("start") + 1
-    below = bases.cum_sum() / bases.sum()
+    """Return samples × shares: the level below which that share of the probes lies, or NaN."""
+    weight = pl.coalesce("probes", pl.col("end") - pl.col("start") + 1)
+    below = weight.cum_sum() / weight.sum()
     found = (
         segments.sort("sample", "mean", "start")
         .group_by("sample")
@@ -166,11 +167,11 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
         dose=np.geomspace(0.15 if has_y else 0.3, 1, 12),
         y_dose=np.geomspace(0.3, 5, 9),
         y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
-        spread=(0.015, 0.03, 0.06, 0.1),
-        change=(0.07, 0.12, 0.2, 0.3, 0.45, 0.7),
+        spread=(0.03, 0.06, 0.1),
+        change=(0.15, 0.22, 0.33, 0.5, 0.7),
         lost=rare,
         gained=rare,
-        y_lost=rare,
+        y_lost=free[:4],
     )
     matched = mismatched._replace(lost=free, gained=free, y_lost=free)
     fits = {MATCHED: _climb(source, MATCHED, matched)}
@@ -201,21 +202,28 @@ def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) 
     up = female * np.where(stated, 1 - female_reference, design[0])
     down = (1 - female) * np.where(stated, female_reference, design[1])
 
+    def at(shift: Any) -> Floats:
+        spread = np.hypot(2 * mixture.spread, Y_SPREAD * shift)
+        return _student(y - mixture.y_background - shift, spread)
+
+    # Normal cells keep a lost Y from falling as far as an absent one.
+    staying, lost = at(0), at(np.maximum(-mixture.y_dose, Y_DEEPEST_LOSS))
+    on_y = {
+        -1: (1 - mixture.y_lost) * at(mixture.y_dose) + mixture.y_lost * staying,
+        0: (1 - mixture.y_lost) * staying + mixture.y_lost * lost,
+        1: at(-mixture.y_dose),
+    }
     densities = []
     for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
         spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * mixture.dose)
         away = [levels - direction * mixture.dose for levels in x.T]
         unchanged = sum(_student(each, spread) for each in away) / len(away)
-        share = np.where(away[0] < 0, mixture.lost, mixture.gained)
-        changed = 2 * share * _student(away[0], np.hypot(mixture.change, spread))
+        scale = np.hypot(CHANGE_SPREAD * mixture.change, spread)
+        changed = mixture.lost * _student(away[0] + mixture.change, scale)
+        changed = changed + mixture.gained * _student(away[0] - mixture.change, scale)
         unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
 
-        shift = (direction or 1) * mixture.y_dose
-        on_y = _student(y - mixture.y_background + shift, Y_SPREAD * mixture.y_dose)
-        if not direction:
-            staying = _student(y - mixture.y_background, 2 * mixture.spread)
-            on_y = mixture.y_lost * on_y + (1 - mixture.y_lost) * staying
-        weight = prior * np.where(np.isnan(y), 1, on_y)
+        weight = prior * np.where(np.isnan(y), 1, on_y[direction])
         densities += [weight * np.nan_to_num(unchanged, nan=1), weight * np.nan_to_num(changed)]
     stacked = np.array(np.broadcast_arrays(*densities))
     return stacked.reshape(DIRECTIONS.size, 2, *stacked.shape[1:]) + np.finfo(float).tiny
