@@ -20,10 +20,11 @@ from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import segments_without_sex
 from linmed.prepare.duplicates import closest_samples
 from linmed.prepare.grid import X_START, Grid, join_designs
+from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.passes import WritableMatrix, segment_samples, write_samples
 from linmed.prepare.quality import described, flagged, quality_table
-from linmed.prepare.samples import Sample, changed_arrays, gather_samples
+from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
 from linmed.prepare.sex import infer_sexes, sex_notes
 from linmed.prepare.signs import correlations, landscapes, with_the_rest
 from linmed.prepare.sources import sample_sources
@@ -90,8 +91,9 @@ def prepare_cohort(
     given = sorted((each for each in everyone if not each.left_out), key=lambda each: each.normal)
     if not (count := sum(not each.normal for each in given)):
         raise InputError(f"No sample is left to analyse. {notes[-1] if notes else ''}".strip())
-    given = changed_arrays(given, with_common_gaps)
-    grid = join_designs([array for each in given for array in each.arrays])
+    arrays, lifted = lift_arrays(all_arrays(given), annotation)
+    arrays = with_common_gaps(arrays)
+    given, grid = with_arrays(given, arrays), join_designs(arrays)
     samples = described(given, sample_sources(given, grid))
     build = settle_build(grid.probes, annotation, samples["build"].drop_nulls().first())
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
@@ -100,7 +102,7 @@ def prepare_cohort(
     measures, segments, values = segment_samples(given, grid, centring, measure, threads)
     samples = _centred(samples.hstack(measures), segments, count, arms, normalise)
     sexes = infer_sexes(samples, _minus(segments, samples["offset"] - samples["skew"]))
-    notes += [*_notes(grid, centring), *sex_notes(samples.hstack(sexes), centring)]
+    notes += [*lifted, *_notes(grid, centring), *sex_notes(samples.hstack(sexes), centring)]
     if not centring:
         sexes = sexes.with_columns(direction=0, x_shift=0.0, y_shift=0.0, x_open=False)
     samples = samples.hstack(sexes)

@@ -21,6 +21,7 @@ from linmed.prepare.arrays import (
     sort_profiles,
     stored_log2,
 )
+from linmed.prepare.builds import require_one_build
 from linmed.prepare.grid import Grid, join_designs, require_room
 from linmed.prepare.samples import Sample, gather_samples
 from linmed.prepare.track import array_rows, mean_row
@@ -45,6 +46,7 @@ def convert(paths: Sequence[Path | ArrayFile], options: ReadOptions, out: Path) 
     with tempfile.TemporaryDirectory(prefix=".linmed-", dir=out.parent) as folder:
         scratch, draft = Path(folder), Path(folder, out.name)
         arrays, notes = _read([*files, *array_files(local)], options, scratch)
+        require_one_build(arrays)
         samples, grid = gather_samples(arrays)[0], join_designs(arrays)
         require_room(len(samples), grid.probes.height)
         separator = "," if ".csv" in out.suffixes else "\t"

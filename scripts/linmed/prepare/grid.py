@@ -14,7 +14,6 @@ from linmed.core.genome import CHROM, CHROMOSOMES, PROBE_SCHEMA
 from linmed.core.intervals import CHROMOSOME_SPAN, along_genome, genome_positions
 from linmed.core.profiles import name_by_place
 from linmed.prepare.arrays import Array, Design, tied
-from linmed.prepare.builds import require_one_build, require_same_ends, require_same_places
 
 X_START, Y_START = (CHROMOSOMES.index(name) * CHROMOSOME_SPAN for name in ("chrX", "chrY"))
 MAX_VALUES = 10_000_000_000  # samples × probes, or 40 GB
@@ -59,8 +58,6 @@ class Grid:
 
 def join_designs(arrays: Sequence[Array]) -> Grid:
     """Return the grid of these arrays. Segments shape it only if no array has probes."""
-    require_one_build(arrays)
-    require_same_ends(arrays)
     designs = list({array.design.digest: array.design for array in arrays}.values())
     with_probes = [design for design in designs if not design.segments]
     if not with_probes:
@@ -71,7 +68,6 @@ def join_designs(arrays: Sequence[Array]) -> Grid:
         require_room(len(arrays), probes.height)
         grid = Grid(probes, {with_probes[0].digest: np.arange(probes.height, dtype=np.int32)})
     else:
-        require_same_places(probed)
         grid = _probe_grid(with_probes, len(arrays))
     if len(probed) < len(arrays):
         grid = replace(grid, notes=("Segmented samples are read at the other samples' probes.",))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import combinations, islice
@@ -86,12 +86,15 @@ def gather_samples(
     return samples, notes
 
 
-def changed_arrays(
-    samples: Sequence[Sample], change: Callable[[list[Array]], Sequence[Array]]
-) -> list[Sample]:
-    """Return the samples after `change` has replaced all their arrays, one for one."""
-    changed = iter(change([array for sample in samples for array in sample.arrays]))
-    return [replace(each, arrays=tuple(islice(changed, len(each.arrays)))) for each in samples]
+def all_arrays(samples: Sequence[Sample]) -> list[Array]:
+    """Return the arrays of one sample after another."""
+    return [array for sample in samples for array in sample.arrays]
+
+
+def with_arrays(samples: Sequence[Sample], arrays: Sequence[Array]) -> list[Sample]:
+    """Return the samples with others in place of `all_arrays`, one for one."""
+    rest = iter(arrays)
+    return [replace(each, arrays=tuple(islice(rest, len(each.arrays)))) for each in samples]
 
 
 def _rows_with_arrays(
