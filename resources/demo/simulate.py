@@ -1,7 +1,8 @@
 """Write the demo cohort beside this file: `python resources/demo/simulate.py`.
 
 Forty impure tumours on hg38 chromosome lengths share arm-level and focal changes, and each has
-private ones. genes.bed holds the NCBI RefSeq coordinates of well-known cancer genes.
+private ones. In samples.tsv, HER2 status follows ERBB2, the subtype follows 16q, and loss of PTEN
+hastens relapse. genes.bed holds the NCBI RefSeq coordinates of well-known cancer genes.
 """
 
 import gzip
@@ -63,12 +64,12 @@ def simulate() -> dict[str, pl.DataFrame]:
     for sample in range(SAMPLES):
         for at in rng.integers(len(probes), size=rng.poisson(6)):
             copies[sample, around(chrom[at], position[at], 2e7)] = rng.choice([1, 3])
-    for arm, (count, share) in ARMS.items():
-        copies[
-            np.ix_(carriers(share), (chrom == f"chr{arm[:-1]}") & (on_q == (arm[-1] == "q")))
-        ] = count
-    genes = pl.read_csv(HERE / "genes.bed", separator="\t", has_header=False)
     carried = {}
+    for arm, (count, share) in ARMS.items():
+        carried[arm] = carriers(share)
+        on_arm = (chrom == f"chr{arm[:-1]}") & (on_q == (arm[-1] == "q"))
+        copies[np.ix_(carried[arm], on_arm)] = count
+    genes = pl.read_csv(HERE / "genes.bed", separator="\t", has_header=False)
     for name, start, _, gene in genes.filter(pl.nth(3).is_in(list(FOCAL))).iter_rows():
         count, share, reach = FOCAL[gene]
         carried[gene] = carriers(share)
@@ -81,15 +82,28 @@ def simulate() -> dict[str, pl.DataFrame]:
     log2[rng.random(log2.shape) < 0.01] = np.nan
     names = [f"T{number:02d}" for number in range(1, SAMPLES + 1)]
     values = pl.DataFrame(dict(zip(names, log2.round(2), strict=True))).fill_nan(None)
-    her2 = np.isin(np.arange(SAMPLES), carried["ERBB2"]) ^ (rng.random(SAMPLES) < 0.05)
+    has = {name: np.isin(np.arange(SAMPLES), rows) for name, rows in carried.items()}
     return {
         "log2ratio.tsv.gz": probes.select("probe", "chrom", "start", "end").hstack(values),
-        "samples.tsv": pl.DataFrame(
-            {"sample": names, "her2_positive": her2.astype(int)}
-        ).with_columns(sex=pl.lit("female"), reference_sex=pl.lit("female")),
+        "samples.tsv": _sheet(rng, names, has),
         "labels.bed": _labels(probes, copies),
         "cytobands.txt": _arms(genome),
     }
+
+
+def _sheet(rng: np.random.Generator, names: list[str], has: dict[str, Mask]) -> pl.DataFrame:
+    her2 = has["ERBB2"] ^ (rng.random(SAMPLES) < 0.05)
+    luminal = rng.random(SAMPLES) < np.where(has["16q"], 0.95, 0.1)
+    relapse = rng.exponential(np.where(has["PTEN"], 15, 90))
+    last_seen = rng.uniform(40, 120, SAMPLES)
+    return pl.DataFrame({"sample": names, "her2_positive": her2.astype(int)}).with_columns(
+        sex=pl.lit("female"),
+        reference_sex=pl.lit("female"),
+        subtype=pl.Series(np.select([her2, luminal], ["HER2", "luminal"], "basal")),
+        age=rng.normal(58, 11, SAMPLES).astype(int),
+        months=np.ceil(np.minimum(relapse, last_seen)).astype(int),
+        relapsed=(relapse < last_seen).astype(int),
+    )
 
 
 def _labels(probes: pl.DataFrame, copies: NDArray[np.int64]) -> pl.DataFrame:
