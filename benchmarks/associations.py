@@ -107,20 +107,21 @@ def speed_rows(genes: int = 25_000, samples: int = 500) -> Iterator[tuple[object
     """Yield the CPU seconds of a whole survival scan, and of coxph on each gene's gains alone."""
     rng = np.random.default_rng(1)
     time, event = np.ceil(rng.exponential(800, samples)), 1 * (rng.random(samples) < 0.5)
-    cohort = bare_cohort(samples, time=time, event=event)
-    burden = cohort.samples.select("sample", fraction_altered=rng.random(samples))
     fresh = rng.choice(np.int8([-1, 0, 1]), (genes, samples), p=[0.2, 0.6, 0.2])
     starts = (rng.random(fresh.shape) < 80 / genes) * np.arange(genes)[:, None]
     segments = np.take_along_axis(fresh, np.maximum.accumulate(starts), axis=0)
     for name, states in ("80 segments a sample", segments), ("No two genes alike", fresh):
+        # One gene shortens survival, so that the findings are also tested with burden.
+        cohort = bare_cohort(samples, time=time // (1 + 2 * (states[100] > 0)), event=event)
+        burden = cohort.samples.select("sample", fraction_altered=rng.random(samples))
         tables = (
+            cohort,
+            burden,
             wide(cohort, "arm", states[:40]),
             wide(cohort, "target", states[:40], call=pl.lit("gain")),
             wide(cohort, "gene", states, np.arange(genes) * 22 // genes),
         )
-        ours = function_cpu(
-            lambda t=tables: find_associations(cohort, burden, *t, survival="time,event"), 1
-        )
+        ours = function_cpu(lambda t=tables: find_associations(*t, survival="time,event"), 1)
         with tempfile.NamedTemporaryFile() as file:
             some = pl.DataFrame(1 * (states[::25].T > 0))
             cohort.sheet.drop("sample").hstack(some).write_csv(file.name, separator="\t")

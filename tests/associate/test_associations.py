@@ -108,7 +108,7 @@ def test_a_change_that_only_follows_burden_goes_once_burden_is_allowed_for():
     )
     assert (plain["q"] < 0.01).all()
     assert (plain["q_burden"] < 0.05).to_list() == [True, False]
-    assert plain["q_burden"].equals(adjusted["q"])
+    assert plain["q_burden"].to_list() == pytest.approx(adjusted["q"].to_list())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Burden, arms, peaks and genes against the columns of the sample sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -71,7 +71,7 @@ def find_associations(
     adjust
         Covariates: columns of the sheet, or `"burden"`.
     fdr
-        Levels with a q this low are tested again with burden as a covariate, for `q_burden`.
+        Features with a q this low are tested again with burden as a covariate, for `q_burden`.
     """
     phenotype, survival, adjust = (
         [names] if isinstance(names, str) else names for names in (phenotype, survival, adjust)
@@ -169,22 +169,24 @@ def _level_rows(
     fewest = FEWEST_CARRIERS if outcome.event is None else FEWEST_FOR_SURVIVAL
     testable = np.minimum(carriers, known - carriers) >= fewest
 
-    def pieces(rows: NDArray[np.uint32]) -> list[NDArray[np.uint32]]:
-        return np.array_split(rows, states.size // _CELLS_AT_ONCE + 1)
+    def pieces(rows: NDArray[np.uint32]) -> Iterator[Floats]:
+        parts = np.array_split(rows, len(rows) * states.shape[1] // _CELLS_AT_ONCE + 1)
+        return (features.take(part).carriers for part in parts)
 
-    def tested(terms: Floats) -> pl.DataFrame:
-        parts = (features.take(rows).carriers for rows in pieces(leads[testable]) if rows.size)
-        tests = pl.concat(compare_carriers(part, outcome, terms) for part in parts)
-        return tests.with_columns(lead=leads[testable], q=_q_values(tests))
+    def tested(rows: NDArray[np.uint32], terms: Floats) -> pl.DataFrame:
+        tests = pl.concat(compare_carriers(part, outcome, terms) for part in pieces(rows))
+        return tests.with_columns(lead=rows)
 
-    descriptions = [_by_class(features.take(rows).carriers, outcome) for rows in pieces(leads)]
-    table = table.with_columns(by_class=pl.concat(descriptions))
+    table = table.with_columns(by_class=pl.concat(_by_class(p, outcome) for p in pieces(leads)))
     if not testable.any():
         return groups.join(table, on="lead").sort("lead", "rank")
-    tests = tested(covariates)
-    if (tests["q"] <= fdr).any():
-        again = tests if covariates is with_burden else tested(with_burden)
-        tests = tests.with_columns(q_burden=again["q"])
+    tests = tested(leads[testable], covariates)
+    tests = tests.with_columns(q=_q_values(tests))
+    if (hits := tests.filter(pl.col("q") <= fdr)).height:
+        again = hits if covariates is with_burden else tested(hits["lead"].to_numpy(), with_burden)
+        # What was no finding counts as a test that failed again.
+        q = _q_values(again) * tests["q"].count() / hits.height
+        tests = tests.join(again.select("lead", q_burden=q.clip(0, 1)), on="lead", how="left")
     return (
         groups.join(table, on="lead")
         .join(tests, on="lead", how="left")
@@ -197,7 +199,7 @@ def _level_rows(
     )
 
 
-def _by_class(carriers: NDArray[np.float32], outcome: Phenotype) -> pl.Series:
+def _by_class(carriers: Floats, outcome: Phenotype) -> pl.Series:
     """Describe each row: carriers by class, or the events or the mean of carriers and others."""
     names, sides = outcome.classes or ("carriers", "others"), (carriers == 1, carriers == 0)
     if outcome.classes:

@@ -10,12 +10,10 @@ from linmed.associate.exact import Counts, fisher_p, odds_ratios
 from linmed.associate.phenotypes import Floats, Phenotype
 from linmed.associate.regression import Fit, cox, linear, logistic
 
-Carriers = NDArray[np.floating]
-
 LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
 
 
-def compare_carriers(carriers: Carriers, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
+def compare_carriers(carriers: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
     """Test rows of 1, 0 and NaN against an outcome. All samples have it and the covariates."""
     terms = carriers[:, None]
     if outcome.event is not None:
@@ -32,41 +30,38 @@ def compare_carriers(carriers: Carriers, outcome: Phenotype, covariates: Floats)
 
 def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
     """Test rows of numbers against an outcome. They are skewed, so tests go by rank."""
-    spread = np.nanstd(burden, axis=1)
-    scaled = (burden - np.nanmean(burden, axis=1, keepdims=True)) / spread[:, None]
+    spread = burden.std(axis=1)
+    scaled, ranks = (burden - burden.mean(axis=1, keepdims=True)) / spread[:, None], _ranks(burden)
     if outcome.event is not None:
         fit = cox(outcome.values, outcome.event, scaled[:, None], covariates)
         with np.errstate(over="ignore"):
-            per_unit = Fit(*np.array(fit[:3]) ** (1 / spread), *fit[3:])
-        return _table(per_unit, "cox likelihood ratio", "hazard ratio")
-    ranks = _ranks(burden)
+            effect, low, high = np.array(fit[:3]) ** (1 / spread)
+        return _table(Fit(effect, low, high, *fit[3:]), "cox likelihood ratio", "hazard ratio")
     if not outcome.classes:
-        fit = linear(outcome.values[None], scaled[:, None], covariates)
-        p = linear(_ranks(outcome.values[None]), ranks[:, None], covariates).p
-        return _table(Fit(*np.array(fit[:3]) / spread, p, fit.p_score), "linear on ranks", "slope")
+        effect, low, high = linear(outcome.values[None], scaled[:, None], covariates)[:3] / spread
+        by_rank = linear(_ranks(outcome.values[None]), ranks[:, None], covariates)
+        return _table(Fit(effect, low, high, *by_rank[3:]), "linear on ranks", "slope")
 
     members = outcome.members
-    chosen = _outstanding(np.nan_to_num(ranks) @ members.T, ~np.isnan(ranks) @ (1 * members.T))
+    chosen = _outstanding(ranks @ members.T, np.tile(members.sum(axis=1), (len(ranks), 1)))
     fit = linear(burden, 1.0 * members[chosen, None], covariates)
     if len(covariates):
         test, p = "linear on ranks", linear(ranks, outcome.terms[None], covariates).p
     else:
-        groups = [
-            [g for g in (row[m & ~np.isnan(row)] for m in members) if g.size] for row in burden
-        ]
         two = len(members) == 2
-        test, method = ("mann-whitney", stats.mannwhitneyu) if two else ("kruskal", stats.kruskal)
-        p = np.array([method(*row).pvalue if len(row) > 1 else np.nan for row in groups])
+        test = "mann-whitney" if two else "kruskal-wallis"
+        method = stats.mannwhitneyu if two else stats.kruskal
+        p = np.array([method(*(row[own] for own in members if own.any())).pvalue for row in burden])
     return _table(fit._replace(p=p), test, "difference", pl.Series(outcome.classes)[chosen])
 
 
-def class_counts(carriers: Carriers, members: NDArray[np.bool_]) -> tuple[Counts, Counts]:
+def class_counts(carriers: Floats, members: NDArray[np.bool_]) -> tuple[Counts, Counts]:
     """Return rows × classes twice: the carriers, and the samples whose state is known."""
     by_class = members.T.astype(np.float32)
     return ((carriers > 0) @ by_class).astype(int), ((carriers >= 0) @ by_class).astype(int)
 
 
-def _compare_classes(carriers: Carriers, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
+def _compare_classes(carriers: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
     members, two = outcome.members, len(outcome.classes) == 2
     counts, sizes = class_counts(carriers, members)
     chosen = _outstanding(counts, sizes)
@@ -106,7 +101,7 @@ def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
 
 
 def _ranks(rows: Floats) -> Floats:
-    return stats.rankdata(rows, axis=1, nan_policy="omit") / rows.shape[1]
+    return stats.rankdata(rows, axis=1) / rows.shape[1]
 
 
 def _table(

@@ -7,10 +7,9 @@ from scipy.special import chdtrc, expit, kl_div
 from scipy.stats import false_discovery_control
 
 from linmed.associate.features import cohort_features
+from linmed.associate.phenotypes import Floats
 from linmed.core.cohort import Cohort
 from linmed.core.tables import SIGNIFICANT_DIGITS
-
-Floats = NDArray[np.float64]
 
 FEWEST_CARRIERS = 5  # and as many others
 

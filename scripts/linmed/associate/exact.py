@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
+from linmed.associate.phenotypes import Floats
+
 Counts = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 MOST_TABLES = 50_000  # with the same margins; each costs about 20 ns
 _TAIL = 0.025

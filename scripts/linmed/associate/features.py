@@ -24,14 +24,14 @@ class Features(NamedTuple):
     table: pl.DataFrame
     states: NDArray[np.int8]
 
-    def take(self, rows: NDArray[np.intp]) -> "Features":
+    def take(self, rows: NDArray[np.integer]) -> "Features":
         """Return some of the features."""
         return Features(self.table[rows], self.states[rows])
 
     @property
     def carriers(self) -> NDArray[np.float32]:
         """1 for a carrier, 0 for another sample, NaN where the state is unknown."""
-        return np.array([0, 1, 1, np.nan], np.float32)[self.states]
+        return np.where(self.states < 0, np.float32(np.nan), self.states > 0)
 
     def matching(self, rows: pl.DataFrame) -> "Features":
         """Return the features that rows of the associations stand for, in their order."""

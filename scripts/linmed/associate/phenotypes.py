@@ -12,7 +12,7 @@ from linmed.core.errors import InputError
 from linmed.read.tables.cells import as_numbers, find_column, is_missing, listed
 from linmed.roc.classes import class_key, settled_positive
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 BURDEN = "burden"  # as a covariate, the fraction of the genome that is altered
 MOST_CLASSES = 100
@@ -100,7 +100,7 @@ def read_covariates(sheet: pl.DataFrame, adjust: Sequence[str]) -> list[Phenotyp
 
 def complete_samples(outcome: Phenotype, covariates: Sequence[Phenotype]) -> NDArray[np.bool_]:
     """Tell which samples have the outcome and every covariate; there must be some to compare."""
-    complete = ~np.isnan([variable.values for variable in (outcome, *covariates)]).any(axis=0)
+    complete = np.isfinite(sum(variable.values for variable in (outcome, *covariates)))
     left = outcome[complete]
     if not (len(set(left.values)) > 1 if left.event is None else left.event.any()):
         raise _refusal(

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
+from linmed.associate.phenotypes import Floats
 from linmed.core.compiled import kernel
 
-Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
-# The log likelihood, its gradient and the information, from (predictor, design, response, used).
-Likelihood = Callable[[Floats, Floats, Floats, Mask], tuple[Floats, Floats, Floats]]
+# The log likelihood, its gradient and the information, from the coefficients and the data's rows.
+Likelihood = Callable[..., tuple[Floats, Floats, Floats]]
 
 _CELLS_AT_ONCE = 400_000
 _RIDGE = 1e-8  # holds still the coefficients about which the samples say nothing
@@ -62,24 +62,38 @@ def logistic(response: Floats, terms: Floats, covariates: Floats) -> Fit:
 
 
 def cox(time: Floats, event: Floats, terms: Floats, covariates: Floats) -> Fit:
-    """Fit hazard ratios with Efron's ties, Wald's limits and the likelihood-ratio test."""
+    """Fit one term's hazard ratios, with Efron's ties and the tests of `logistic`."""
     order = np.argsort(-time, kind="stable")
     time, events = -time[order], np.flatnonzero(event[order])
     stops = np.searchsorted(time, time[events], "right")
 
+    response, terms = event[None, order], terms.take(order, 2)
+
+    def risk_sets(risk: Floats, design: Floats, used: Mask) -> tuple[Floats, Floats]:
+        sums, means = np.ones((len(risk), len(events))), np.zeros((*design.shape[:2], len(events)))
+        _risk_sets(design, used, events, stops, risk, sums, means)
+        return sums, means
+
     def likelihood(
-        eta: Floats, design: Floats, y: Floats, used: Mask
+        beta: Floats, design: Floats, y: Floats, used: Mask
     ) -> tuple[Floats, Floats, Floats]:
-        eta = eta - eta.max(axis=1, keepdims=True)
-        expected = np.exp(eta) * used
-        risks, means = np.ones((len(y), len(events))), np.zeros((*design.shape[:2], len(events)))
-        _risk_sets(design, used, events, stops, expected, risks, means)
-        value = np.einsum("rs,rs->r", y, eta) - np.log(risks).sum(axis=1)
+        eta = np.einsum("rk,rks->rs", beta, design)
+        eta -= eta.max(axis=1, keepdims=True)
+        sums, means = risk_sets(expected := np.exp(eta) * used, design, used)
+        value = np.einsum("rs,rs->r", y, eta) - np.log(sums).sum(axis=1)
         information = (design * expected[:, None]) @ design.mT - means @ means.mT
         return value, np.einsum("rks,rs->rk", design, y - expected), information
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return _ratios(likelihood, event[None, order], terms.take(order, 2), covariates[:, order])
+    # Without covariates, a term of 0 and 1 needs only one pass through the risk sets.
+    if len(covariates) or not (np.isnan(terms) | (terms == 0) | (terms == 1)).all():
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return _ratios(likelihood, response, terms, covariates[:, order])
+    fits = []
+    for y, design, used in _batches(response, terms, covariates):
+        shares = risk_sets(1.0 * used, design, used)[1][:, 0]
+        data = shares, np.einsum("rs,rs->r", y, design[:, 0])
+        fits.append(_tested(*_maximise(_two_group_likelihood, np.zeros((len(y), 1)), *data), 1))
+    return Fit(*np.hstack(fits))
 
 
 def _with_intercept(covariates: Floats) -> Floats:
@@ -118,7 +132,8 @@ def _least_squares(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
 def _ratios(likelihood: Likelihood, response: Floats, terms: Floats, covariates: Floats) -> Fit:
     fits, count = [], terms.shape[1]
     # Most rows have every sample, or nearly: one fit without the terms serves or starts them all.
-    shared, shared_null = np.zeros((1, len(covariates))), np.nan
+    shared: Floats = np.zeros((1, len(covariates)))
+    shared_null: Floats = np.full(1, np.nan)
     if len(response) == 1:
         everyone = np.ones(response.shape, bool)
         shared, shared_null, *_ = _maximise(
@@ -131,16 +146,23 @@ def _ratios(likelihood: Likelihood, response: Floats, terms: Floats, covariates:
             start[own], null[own], *_ = _maximise(likelihood, start[own], *without)
         start = np.c_[np.zeros((len(y), count)), start]
         beta, best, covariance, score = _maximise(likelihood, start, design, y, used)
-        se = np.sqrt(np.abs(covariance[:, 0, 0]))
-        limits = beta[:, 0] + np.outer([0, -1, 1], ndtri(0.975) * se)
         tested = 1 if count == 1 else _rank(design) - _rank(design[:, count:])
-        p = chdtrc(tested, np.clip([2 * (best - null), score], 0, None))
-        fits.append([*np.exp(np.where(se < _LARGEST_SE, limits, np.nan)), *p])
+        fits.append(_tested(beta, best - null, covariance, score, tested))
     return Fit(*np.hstack(fits))
 
 
+def _tested(
+    beta: Floats, gain: Floats, covariance: Floats, score: Floats, terms: int | Indices
+) -> list[Floats]:
+    """Return the columns of a `Fit`. `gain` is what the terms add to the log likelihood."""
+    se = np.sqrt(np.abs(covariance[:, 0, 0]))
+    limits = beta[:, 0] + np.outer([0, -1, 1], ndtri(0.975) * se)
+    p = chdtrc(terms, np.clip([2 * gain, score], 0, None))
+    return [*np.exp(np.where(se < _LARGEST_SE, limits, np.nan)), *p]
+
+
 def _maximise(
-    likelihood: Likelihood, beta: Floats, design: Floats, y: Floats, used: Mask
+    likelihood: Likelihood, beta: Floats, *data: Floats | Mask
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the coefficients, log likelihood and covariance, and the score statistic of `beta`.
 
@@ -152,8 +174,7 @@ def _maximise(
     score = np.full(rows, np.nan)
     for attempt in range(200):
         trial = beta[active] + step[active]
-        eta = np.einsum("rk,rks->rs", trial, design)
-        value, gradient, information = likelihood(eta, design, y, used)
+        value, gradient, information = likelihood(trial, *data)
         better = (value >= best[active] - 1e-10) & np.isfinite(information).all(axis=(1, 2))
         moved, gradient = active[better], gradient[better]
         beta[moved], best[moved] = trial[better], value[better]
@@ -168,13 +189,25 @@ def _maximise(
         if not going.any():
             break
         if not going.all():
-            active, design, y, used = active[going], design[going], y[going], used[going]
+            active, data = active[going], tuple(part[going] for part in data)
     return beta + step, best, covariance, score
 
 
-def _logistic_likelihood(
-    eta: Floats, design: Floats, y: Floats, used: Mask
+def _two_group_likelihood(
+    beta: Floats, shares: Floats, events: Floats
 ) -> tuple[Floats, Floats, Floats]:
+    """Take the carriers' share of those at risk at each event, and the carriers' events."""
+    total = 1 + shares * np.expm1(beta)
+    chances = shares * np.exp(beta) / total
+    expected, value = chances.sum(axis=1), events * beta[:, 0] - np.log(total).sum(axis=1)
+    information = expected - np.einsum("re,re->r", chances, chances)
+    return value, (events - expected)[:, None], information[:, None, None]
+
+
+def _logistic_likelihood(
+    beta: Floats, design: Floats, y: Floats, used: Mask
+) -> tuple[Floats, Floats, Floats]:
+    eta = np.einsum("rk,rks->rs", beta, design)
     odds = np.exp(eta.clip(max=700))
     fitted = odds / (1 + odds)
     value = (y * eta - used * np.log(1 + odds)).sum(axis=1)

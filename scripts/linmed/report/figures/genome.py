@@ -117,7 +117,7 @@ def _draw_differences(
     marks = "dark if also with burden allowed for" if hits.height else "none"
     above.set_title(f"Differences at q ≤ {fdr:g}: {marks}", pad=2)
     peaks = hits.filter(level="peak").head(2 * LABELS_PER_SIDE)
-    names, centres = list(map(shortened, peaks["feature"])), strip.x(sum(strip.spans(peaks)) // 2)
+    names, centres = list(map(shortened, peaks["feature"])), strip.centres(peaks)
     for number, x, row in stacked(names, centres, 2):
         colour = palette.CALLS[peaks["call"][number]]
         above.text(x, 0.1 + 0.45 * row, names[number], ha="center", size=5.5, color=colour)
@@ -154,7 +154,7 @@ def _draw_landscape(
 def _label_peaks(axes: Axes, findings: Findings, strip: Strip, call: str, tips: Floats) -> None:
     peaks = findings.named_peaks.filter(pl.col("flag").is_null(), call=call).head(LABELS_PER_SIDE)
     summits = peaks.select("chrom", start="summit_start", end="summit_end")
-    centres, sign = strip.x(sum(strip.spans(summits)) // 2), SIGNS[call]
+    centres, sign = strip.centres(summits), SIGNS[call]
     labels = [shortened(label, 20) for label in peaks["label"]]
     stems, box = [], {"facecolor": "white", "linewidth": 0, "pad": 0.5}
     for number, middle, row in stacked(labels, centres, LABEL_ROWS):

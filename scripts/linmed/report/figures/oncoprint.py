@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from linmed.associate.features import PLACE, Features, level_features
-from linmed.associate.phenotypes import Phenotype
+from linmed.associate.phenotypes import Floats, Phenotype
 from linmed.core.states import SIGNS
 from linmed.report import palette, words
 from linmed.report.figures.strip import (
@@ -60,7 +60,9 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         return axes
 
     if phenotypes:
-        add_rows(np.array([_colours(p) for p in phenotypes]), [p.name for p in phenotypes])
+        add_rows(
+            np.array([_colours(p, p.values) for p in phenotypes]), [p.name for p in phenotypes]
+        )
     for block in blocks:
         names = [
             f"{shortened(name, 15)} {call}" for name, call in block.table["feature", "call"].rows()
@@ -94,8 +96,7 @@ def _state_colours(features: Features) -> NDArray[np.uint8]:
     return colours[np.where(features.states < 0, -1, 2 + sign * features.states)]
 
 
-def _colours(phenotype: Phenotype, values: NDArray[np.float64] | None = None) -> NDArray[np.uint8]:
-    values = phenotype.values if values is None else values
+def _colours(phenotype: Phenotype, values: Floats) -> NDArray[np.uint8]:
     if phenotype.classes:
         colours = rgba(*palette.CLASSES)[np.nan_to_num(values).astype(int) % len(palette.CLASSES)]
     else:

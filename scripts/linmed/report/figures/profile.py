@@ -43,7 +43,7 @@ def plot_sample(
     if out.suffix.casefold() not in FORMATS:
         raise InputError(f"--out {out} has no known format. End its name with .pdf, .svg or .png.")
     if sample not in names:
-        near = get_close_matches(sample, names) or names
+        near = get_close_matches(sample, names, cutoff=0)
         raise InputError(
             f"--sample {sample!r} is not among the analysed samples, such as {listed(near, 3)}. "
             "See qc.tsv for their names, and for those that were left out."
@@ -100,8 +100,9 @@ def _draw_ratios(axes: Axes, cohort: Cohort, strip: Strip, sample: int) -> None:
     means, state = segments["mean"].to_numpy()[shown], segments["state"].fill_null(0).to_numpy()
     extremes = [-1, 1, *means]
     if not cohort.samples["segmented"][sample]:
-        x, log2 = strip.x(sum(strip.spans(cohort.probes)) // 2), np.asarray(cohort.log2[sample])
-        x, log2 = (values[(x >= 0) & (x <= PIXELS) & np.isfinite(log2)] for values in (x, log2))
+        x, log2 = strip.centres(cohort.probes), np.asarray(cohort.log2[sample], float)
+        drawn = (x >= 0) & (x <= PIXELS) & np.isfinite(log2)
+        x, log2 = x[drawn], log2[drawn]
         extremes += list(np.quantile(log2, [0.0005, 0.9995], method="nearest")) if x.size else []
         log2 = log2.clip(min(extremes) - 0.1, max(extremes) + 0.1)  # strays stay, at the edge
         # Of millions of probes, most would fall on a dot that is already drawn.
@@ -128,9 +129,9 @@ def _draw_genes(axes: Axes, strip: Strip, genes: pl.DataFrame, chosen: str | Non
 
 
 def _name_positions(axes: Axes, strip: Strip, locus: Locus) -> None:
-    ticks = MaxNLocator(8, integer=True).tick_values(locus.start, locus.end)
+    ticks = np.array(MaxNLocator(8, integer=True).tick_values(locus.start, locus.end))
     for tick in ticks[(ticks >= locus.start) & (ticks <= locus.end)]:
-        x = strip.x(strip.left + tick - locus.start)
+        x = float(strip.x(strip.left + tick - locus.start))
         axes.plot([x, x], [1, 1.4], color=palette.MUTED, lw=0.5, clip_on=False, scaley=False)
         axes.text(x, 1.7, f"{tick / 1e6:.9g}", ha="center", va="top", size=6, clip_on=False)
     axes.text(PIXELS / 2, 3.2, f"{locus.chrom}, Mb", ha="center", va="top")

@@ -11,11 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon
 from numpy.typing import NDArray
 
+from linmed.associate.phenotypes import Floats
 from linmed.report import palette
 from linmed.report.axis import GenomeAxis, Positions
 from linmed.report.style import add_axes
-
-Floats = NDArray[np.float64]
 
 LEFT_MM, WIDTH_MM = 20, 160
 PIXELS = 945  # two printed dots each, so that one probe's call is still visible
@@ -90,6 +89,10 @@ class Strip:
         """Return the places of `chrom start end` on the axis."""
         return self.axis.at(table, "start") - 1, self.axis.at(table, "end")
 
+    def centres(self, table: pl.DataFrame) -> Floats:
+        """Return the middles of `chrom start end`, in pixels."""
+        return self.x(np.add(*self.spans(table)) // 2)
+
     def ideogram(self, figure: Figure, top: float) -> Axes:
         """Draw the cytobands."""
         axes, bands = self.track(figure, top, height=2), self.axis.covered(self.cytobands)
@@ -116,7 +119,7 @@ class Strip:
 
 
 def stacked(labels: list[str], centres: Floats, rows: int) -> list[tuple[int, float, int]]:
-    """Return the number, x and row of each label, leaving out any that would touch an earlier one."""
+    """Return the number, x and row of each label that does not touch an earlier one."""
     taken: list[list[tuple[float, float]]] = [[] for _ in range(rows)]
     places = []
     for number, (label, x) in enumerate(zip(labels, centres, strict=True)):

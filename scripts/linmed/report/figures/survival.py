@@ -1,5 +1,7 @@
 """Kaplan–Meier curves with the numbers at risk."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
@@ -24,7 +26,8 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
         later, later & (pl.col("level") == "burden"), later * pl.col("q"), maintain_order=True
     ).head(PANELS)
     figure = new_figure(DOWN_MM * -(-drawn.height // COLUMNS) + 4 * bool(adjust))
-    ticks = MaxNLocator(4).tick_values(0, end := curves["time"].to_numpy().max() or 1)
+    end = curves["time"].to_numpy().max() or 1
+    ticks = np.array(MaxNLocator(4).tick_values(0, end))
     for panel, test in enumerate(drawn.iter_rows(named=True)):
         row, column = divmod(panel, COLUMNS)
         axes = add_axes(
@@ -57,7 +60,7 @@ def _name_test(axes: Axes, test: words.Row) -> None:
 
 def _draw_curves(axes: Axes, curves: pl.DataFrame, test: words.Row) -> None:
     below, line = axes.get_xaxis_transform(), 2.7 / HEIGHT_MM
-    label = {"ha": "right", "size": 5.5, "transform": axes.transAxes}
+    label: dict[str, Any] = {"ha": "right", "size": 5.5, "transform": axes.transAxes}
     axes.text(-0.09, -3.4 * line, "At risk", **label)
     for row, curve in enumerate(curves.partition_by("stratum")):
         stratum = curve["stratum"][0]
