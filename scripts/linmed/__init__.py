@@ -12,7 +12,7 @@ _HOMES = {
     "read_genes": "read.annotation.genes",
     "load_results": "read.results",
     "cohort_from_matrix": "prepare.cohort",
-    "read_cohort": "prepare.load",
+    "read_cohort": "pipeline.load",
     "copy_numbers": "estimate.linear_median",
     "linear_median": "estimate.linear_median",
     "linear_median_table": "estimate.linear_median",

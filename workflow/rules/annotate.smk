@@ -1,19 +1,28 @@
-ANNOTATE = plan.step("annotate", [PREPARE, MEDIAN, CALL, PEAKS], ["pi", "gene_lists"])
-FINDINGS = [PREPARE, MEDIAN, CALL, PEAKS, ANNOTATE]
-
-
 rule annotate_findings:
     """Name the genes, cytobands and carriers of regions and peaks."""
     input:
-        ancient(ANNOTATE.inputs),
+        COHORT,
+        table("linear_median"),
+        table("calls"),
+        table("shared_regions"),
+        table("states"),
+        table("focal_peaks"),
+        settings=settings("annotate", "pi", "gene_lists"),
     output:
-        directory(ANNOTATE.folder),
+        result("regions.tsv"),
+        result("peaks.tsv"),
+        result("genes.tsv"),
+        result("gene_states.tsv"),
+        result("gene_lists.tsv"),
+        table("carriers"),
+        table("frequency"),
     log:
-        ANNOTATE.log,
+        workspace.log("annotate"),
+    group:
+        "cohort"
     resources:
-        mem_mb=memory_mb(ANNOTATE),
-        runtime=minutes(ANNOTATE),
+        **REQUEST,
     message:
         "Naming genes and carriers"
     run:
-        run_step(ANNOTATE, threads)
+        run_step(input, output, threads, log)

@@ -1,34 +1,40 @@
-papers = Plan(survey, "papers")
-EXPERIMENTS = papers.step("reproduce", [], ["seed", "replicates"])
-PUBLISH_PAPERS = papers.publication([EXPERIMENTS])
+workspace.begin("papers")
+
+
+rule reproduce:
+    """Rebuild and publish the experiments of both papers."""
+    input:
+        workspace.out / "reproduce.json",
 
 
 rule run_experiments:
     """Run the simulations and examples of both papers."""
+    input:
+        settings=settings("reproduce", "seed", "replicates"),
     output:
-        directory(EXPERIMENTS.folder),
+        directory(result("papers/")),
     log:
-        EXPERIMENTS.log,
+        workspace.log("reproduce"),
     threads: MOST_THREADS
     resources:
-        mem_mb=memory_mb(EXPERIMENTS),
-        runtime=minutes(EXPERIMENTS),
+        **REQUEST,
     message:
         "Running both papers' experiments"
     run:
-        run_step(EXPERIMENTS, threads)
+        run_step(input, output, threads, log)
 
 
 rule publish_experiments:
     """Move the papers' tables and figures into the results folder."""
     input:
-        ancient(PUBLISH_PAPERS.inputs),
+        workspace.made(),
+        settings=workspace.publication(),
     output:
-        directory(PUBLISH_PAPERS.folder),
+        [update(path) for path in workspace.published()],
     log:
-        PUBLISH_PAPERS.log,
+        workspace.log("publish-papers"),
     localrule: True
     message:
         "Publishing the tables and figures"
     run:
-        run_step(PUBLISH_PAPERS, threads)
+        run_step(input, output, threads, log)

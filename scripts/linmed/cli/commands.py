@@ -5,6 +5,7 @@ import tempfile
 import textwrap
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from linmed.cli.launch import launch, snakemake_options
 from linmed.cli.repeat import repeated_config
@@ -12,12 +13,11 @@ from linmed.cli.templates import config_template, sheet_template
 from linmed.core.errors import InputError
 from linmed.core.settings import READING, SETTINGS
 from linmed.fetch.sources import is_remote
-from linmed.pipeline import store
-from linmed.pipeline.checksums import read_json
+from linmed.pipeline.checksums import read_json, signature
 from linmed.pipeline.config import DEMO_CONFIG, Config, check_config, read_config, resolve
-from linmed.pipeline.publish import RECORDS, published_paths, read_record
-from linmed.pipeline.sources import files_of, may_be_array
-from linmed.pipeline.workspace import WORK
+from linmed.pipeline.inputs import files_of, may_be_array
+from linmed.pipeline.publish import RECORDS, WORK, published_paths, read_record
+from linmed.pipeline.workspace import RECEIPTS
 
 FIRST_TO_READ = {"results": "report.html", "papers": "papers/tables.md"}
 
@@ -62,7 +62,7 @@ def convert(args: Namespace) -> None:
     from linmed.fetch.download import Cache
     from linmed.fetch.geo import Geo
     from linmed.prepare.convert import convert as write_matrix
-    from linmed.read.companions import ArrayFile
+    from linmed.read.arrays import ArrayFile
     from linmed.read.options import ReadOptions
     from linmed.read.remote import fetch_source
     from linmed.read.remote_names import named_by_source
@@ -104,13 +104,13 @@ def roc(args: Namespace) -> None:
     print(score_table(args.table, args.score, args.label, args.positive, args.folder, **stated))
 
 
-def _options(args: Namespace) -> Config:
+def _options(args: Namespace) -> dict[str, Any]:
     """Return the settings that the command line states."""
     stated = {name: value for name, value in vars(args).items() if name in SETTINGS and value != []}
     return check_config(stated, Path.cwd())
 
 
-def _from_file(path: Path, options: Config) -> Config:
+def _from_file(path: Path, options: Config) -> dict[str, Any]:
     """Return the settings of a config file or of an earlier run, unless `options` replace them."""
     if record := read_record(path):
         return repeated_config(record, path, options)
@@ -120,24 +120,21 @@ def _from_file(path: Path, options: Config) -> Config:
 
 def _make(target: str, product: str, config: Config, args: Namespace) -> None:
     out = Path(config["out"])
+    receipt = out / WORK / product / RECEIPTS / "publish.json"
+    before = receipt.exists() and signature(receipt)
     options = snakemake_options(args.cores, args.profile, args.snakemake)
-    if args.dry_run and not (out / WORK).exists():
-        with tempfile.TemporaryDirectory() as scratch:  # so that it leaves no folder behind
-            launch(config | {"out": scratch}, target, options, dry_run=True)
-        return
-    outcome = launch(config, target, options, args.dry_run)
-    if outcome == "idle" and not args.snakemake:
+    was_idle = not launch(config, target, options, args.dry_run) and not args.snakemake
+    if was_idle:
         print("Everything is up to date.", file=sys.stderr)
-    elif outcome != "published":
-        return
-    if not args.dry_run:
-        _summarise(out, product, with_late_notes=outcome == "published")
+    if was_idle and not args.dry_run:
+        _summarise(out, product, [])
+    elif receipt.exists() and signature(receipt) != before and not args.dry_run:
+        _summarise(out, product, read_json(receipt)["notes"])
 
 
-def _summarise(out: Path, product: str, with_late_notes: bool) -> None:
+def _summarise(out: Path, product: str, late_notes: list[str]) -> None:
     record = read_json(out / RECORDS[product])
-    late = out.glob(f"{WORK}/{product}/{store.STEPS}/publish-*") if with_late_notes else []
-    notes = record["notes"] + [note for folder in late for note in store.notes(folder)]
+    notes = record["notes"] + late_notes
     wrapper = textwrap.TextWrapper(
         100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
     )

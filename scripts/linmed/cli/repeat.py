@@ -10,7 +10,7 @@ from linmed.core.settings import SETTINGS
 from linmed.pipeline.config import Config, as_list, check_config
 
 
-def repeated_config(record: dict[str, Any], path: Path, options: Config) -> Config:
+def repeated_config(record: dict[str, Any], path: Path, options: Config) -> dict[str, Any]:
     """Return the settings that `options` do not replace, if their files are as they were."""
 
     def found(old: str) -> str:

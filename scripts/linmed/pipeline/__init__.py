@@ -1,1 +1,1 @@
-"""Plan jobs, keep their results, and publish them. Nothing here is numerical."""
+"""From settings to files and back: what the rules, the command line and `read_cohort` share."""

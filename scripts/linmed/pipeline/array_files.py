@@ -1,100 +1,101 @@
-"""Parsed arrays between steps and between runs, so that each file is parsed once.
+"""Parsed and segmented arrays between runs, so that a new sample costs only its own work.
 
 A file's kept folder holds all its values, array after array. A design of probes is kept apart,
 once for all the files that share it.
 """
 
-import json
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+import hashlib
+from collections.abc import Callable
+from functools import cache as memoised
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from linmed.core.profiles import Profiles
-from linmed.pipeline import store
-from linmed.pipeline.job import Job
-from linmed.prepare.arrays import Array, Design, count_measured, sort_profiles, stored_log2
+from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.pipeline.cache import Cache
+from linmed.pipeline.checksums import read_json, write_json
+from linmed.prepare.arrays import (
+    Array,
+    Design,
+    arrays_in_memory,
+    count_measured,
+    sort_profiles,
+    stored_log2,
+)
+from linmed.prepare.measure import Measures, measure
+from linmed.prepare.track import Track, array_track
 
-INDEX, VALUES, LOCI = "index.json", "log2.f32", "loci.arrow"
-
-
-def keep_arrays(
-    job: Job, key: Any, parse: Callable[[], list[Profiles]]
-) -> tuple[list[dict[str, Any]], list[str]]:
-    """Return a record for each array of a file, and its notes, parsing it only if it is new."""
-    parsed = cache(parse)
-    designs: dict[str, Design] = {}
-    folder = job.keep(["arrays", key], lambda draft: _save(parsed(), designs, draft))
-    index = json.loads((folder / INDEX).read_text(encoding="utf-8"))
-
-    @cache
-    def design_folder(digest: str, part: int) -> Path:
-        def fill(draft: Path) -> None:
-            design = designs.get(digest) or sort_profiles(parsed()[part])[0]
-            design.load().write_ipc(draft / LOCI)
-
-        return job.keep(["design", digest], fill)
-
-    for record in index["arrays"]:
-        part = record.pop("part")
-        loci = folder if record["segments"] else design_folder(record["digest"], part)
-        record.update(values_folder=folder.name, loci_folder=loci.name)
-    return index["arrays"], index["notes"]
+Parts = list[Profiles | SegmentedProfiles]
+INDEX, VALUES, LOCI, MEASURES = "index.json", "log2.f32", "loci.arrow", "measures.npz"
+STATED = ("build", "swapped", "centred")
+KEPT_FROM = 20_000  # rows; a smaller sample is measured faster than it is saved and checked
 
 
-def load_arrays(job: Job) -> list[Array]:
-    """Return the arrays that the `read` step listed. Their values stay on disk until needed."""
-    kept = job.inputs["read"].parents[1] / store.KEPT
-    segment_table = cache(pl.read_ipc)
-
-    def design(record: dict[str, Any]) -> Design:
-        path = kept / record["loci_folder"] / LOCI
-        if not record["segments"]:
-            return Design(record["digest"], False, partial(pl.read_ipc, path))
-        rows = segment_table(path).slice(record["first_locus"], record["rows"])
-        return Design(record["digest"], True, lambda: rows)
-
-    def array(record: dict[str, Any]) -> Array:
-        path = kept / record["values_folder"] / VALUES
-        load = partial(stored_log2, path, record["rows"], record["offset"])
-        fields = ("name", "rows", "measured", "file", "source", "build", "swapped")
-        return Array(design=design(record), load=load, **{name: record[name] for name in fields})
-
-    return [array(record) for record in job.table("read", "arrays").iter_rows(named=True)]
+def parsed_arrays(parts: Parts, source: str, file: str) -> tuple[list[Array], list[str]]:
+    """Return the arrays of a file, in memory, and its notes."""
+    arrays = [array for part in parts for array in arrays_in_memory(part, file, source)]
+    return arrays, [note for part in parts for note in part.notes]
 
 
-def _save(parts: list[Profiles], designs: dict[str, Design], folder: Path) -> None:
-    segments: list[pl.DataFrame] = []
+def cached_arrays(
+    cache: Cache, key: Any, parse: Callable[[], Parts], source: str, file: str
+) -> tuple[list[Array], list[str]]:
+    """Return the arrays of a file, on disk, and its notes, parsing it only if it is new."""
+    parsed = memoised(parse)
+    folder = cache.folder(["arrays", key], lambda draft: _save(parsed(), draft))
 
-    def records() -> Iterator[dict[str, Any]]:
-        first_locus = 0
-        for part, profiles in enumerate(parts):
-            design, columns = sort_profiles(profiles)
-            designs[design.digest] = design
-            for name, log2 in columns:
-                yield {
-                    "name": name,
-                    "format": profiles.format,
-                    "build": profiles.build,
-                    "swapped": profiles.swapped,
-                    "segments": design.segments,
-                    "rows": log2.size,
-                    "measured": count_measured(log2),
-                    "part": part,
-                    "digest": design.digest,
-                    "first_locus": first_locus,
-                    "offset": values.tell(),
-                }
-                values.write(log2.data)
-            if design.segments:
-                segments.append(design.load())
-                first_locus += profiles.loci.height
+    def save_design(number: int, draft: Path) -> None:
+        sort_profiles(parsed()[number])[0].load().write_ipc(draft / LOCI)  # type: ignore[arg-type]
 
+    arrays, notes = [], []
+    for number, part in enumerate(read_json(folder / INDEX)):
+        notes += part["notes"]
+        if "digest" not in part:
+            table = pl.read_ipc(folder / f"{number}.arrow")
+            arrays += arrays_in_memory(SegmentedProfiles(table, "", **part["stated"]), file, source)
+            continue
+        loci = cache.folder(["design", part["digest"]], partial(save_design, number)) / LOCI
+        design = Design(part["digest"], part["segments"], partial(pl.read_ipc, loci))
+        for name, rows, measured, offset in part["arrays"]:
+            load = partial(stored_log2, folder / VALUES, rows, offset)
+            arrays.append(Array(name, design, load, rows, measured, file, source, **part["stated"]))
+    return arrays, notes
+
+
+def cached_measures(cache: Cache, track: Track) -> Measures:
+    """Return `measure(track)`, from an earlier run if that had the same values under any name."""
+    if track.log2.size < KEPT_FROM:
+        return measure(track)
+    digest = hashlib.sha256(track.start.data)
+    digest.update(track.log2.data)
+    folder = cache.folder(
+        ["measures", digest.hexdigest()],
+        lambda draft: np.savez(draft / MEASURES, **vars(measure(track))),
+    )
+    with np.load(folder / MEASURES) as saved:
+        return Measures(**{name: v if v.ndim else v.item() for name, v in saved.items()})
+
+
+def segment_ahead(cache: Cache, array: Array) -> None:
+    """Segment an array on its own, so that the job which joins the cohort finds that done."""
+    if not array.design.segments and array.measured >= KEPT_FROM:
+        cached_measures(cache, array_track(array))
+
+
+def _save(parts: Parts, folder: Path) -> None:
+    index: list[dict[str, Any]] = []
     with (folder / VALUES).open("wb") as values:
-        arrays = list(records())
-    if segments:
-        pl.concat(segments, rechunk=True).write_ipc(folder / LOCI)
-    notes = list(dict.fromkeys(note for profiles in parts for note in profiles.notes))
-    (folder / INDEX).write_text(json.dumps({"arrays": arrays, "notes": notes}), encoding="utf-8")
+        for number, part in enumerate(parts):
+            index.append({"notes": part.notes, "stated": {n: getattr(part, n) for n in STATED}})
+            if isinstance(part, SegmentedProfiles):
+                part.table.write_ipc(folder / f"{number}.arrow", compression="zstd")
+                continue
+            design, columns = sort_profiles(part)
+            index[-1] |= {"digest": design.digest, "segments": design.segments, "arrays": []}
+            for name, log2 in columns:
+                index[-1]["arrays"].append([name, log2.size, count_measured(log2), values.tell()])
+                values.write(log2.data)
+    write_json(index, folder / INDEX)

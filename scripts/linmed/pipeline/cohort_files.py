@@ -1,17 +1,17 @@
-"""The cohort between steps: three tables, and a matrix that stays on disk."""
+"""The cohort between steps: its tables, and a matrix that stays on disk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort, Matrix, PaintedSegments
-from linmed.pipeline.job import Job
+from linmed.pipeline.checksums import read_json, write_json
 
-MATRIX_FILE = "log2.npy"
-COHORT_TABLES = ("probes", "samples", "segments", "sizes", "genes", "cytobands", "sheet", "normals")
+MATRIX_FILE, FACTS_FILE = "log2.npy", "cohort.json"
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,39 @@ class DiskMatrix:
         return np.array(np.load(self.path, mmap_mode="r")[key])
 
 
-def load_cohort(job: Job) -> Cohort:
-    """Return the cohort that the `prepare` step saved."""
-    tables = {name: job.table("prepare", name) for name in (*COHORT_TABLES, "qc")}
-    path = job.inputs["prepare"] / MATRIX_FILE
-    shape = tables["samples"].height, tables["probes"].height
-    log2: Matrix = (
-        DiskMatrix(path) if path.exists() else PaintedSegments(tables["segments"], *shape)
-    )
-    return Cohort(**tables, log2=log2, build=tables["sizes"]["build"][0])  # type: ignore[arg-type]
+@dataclass(frozen=True)
+class MatrixWriter(DiskMatrix):
+    """Writes rows in any order. Unlike a mapped file, it reports a full disk as an error."""
+
+    header_bytes: int
+
+    def __setitem__(self, row: int, values: NDArray[np.float32], /) -> None:
+        with self.path.open("r+b") as file:
+            file.seek(self.header_bytes + row * values.nbytes)
+            file.write(values.data)
+
+
+def new_matrix(folder: Path, shape: tuple[int, int]) -> MatrixWriter:
+    """Start the cohort's matrix, of which every row must then be written."""
+    header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
+    with (folder / MATRIX_FILE).open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        return MatrixWriter(folder / MATRIX_FILE, file.tell())
+
+
+def save_cohort(cohort: Cohort, folder: Path) -> None:
+    """Save all of a cohort but its matrix, which `new_matrix` has put there."""
+    for field in fields(cohort):
+        if isinstance(table := getattr(cohort, field.name), pl.DataFrame):
+            table.write_ipc(folder / f"{field.name}.arrow", compression="lz4")
+    write_json({"build": cohort.build, "notes": cohort.notes}, folder / FACTS_FILE)
+
+
+def load_cohort(folder: Path) -> Cohort:
+    """Return the cohort that `save_cohort` saved."""
+    tables: dict[str, Any] = {path.stem: pl.read_ipc(path) for path in folder.glob("*.arrow")}
+    facts = read_json(folder / FACTS_FILE)
+    log2: Matrix = DiskMatrix(folder / MATRIX_FILE)
+    if not (folder / MATRIX_FILE).exists():
+        log2 = PaintedSegments(tables["segments"], len(tables["samples"]), len(tables["probes"]))
+    return Cohort(**tables, log2=log2, build=facts["build"], notes=tuple(facts["notes"]))

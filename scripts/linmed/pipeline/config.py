@@ -3,7 +3,7 @@
 import difflib
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,12 @@ from linmed.core.errors import InputError
 from linmed.core.settings import DEFAULTS, SETTINGS, option_name
 from linmed.fetch.sources import is_remote
 
-Config = dict[str, Any]
+Config = Mapping[str, Any]
 CONFIG_FILE = "config/config.yaml"
 DEMO_CONFIG = RESOURCES / "demo" / "config.yaml"
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path) -> dict[str, Any]:
     """Return what a YAML or JSON file holds."""
     try:
         content = yaml.safe_load(path.read_bytes())
@@ -34,7 +34,7 @@ def read_config(path: Path) -> Config:
     return content or {}
 
 
-def check_config(given: Mapping[str, Any], folder: Path, file: str | None = None) -> Config:
+def check_config(given: Mapping[str, Any], folder: Path, file: str | None = None) -> dict[str, Any]:
     """Return the given settings, typed and with paths taken from `folder`.
 
     Errors name `file`, or the command-line option if there is no file.
@@ -44,7 +44,7 @@ def check_config(given: Mapping[str, Any], folder: Path, file: str | None = None
         if name not in SETTINGS:
             close = difflib.get_close_matches(str(name).lower(), SETTINGS, n=1)
             cure = f"Did you mean `{close[0]}`?" if close else f"Use: {', '.join(SETTINGS)}."
-            raise InputError(f"{file}: `{name}` is not a setting. {cure}")
+            raise InputError(f"{f'{file}: ' if file else ''}`{name}` is not a setting. {cure}")
         if value is None:
             continue
         setting = SETTINGS[name]
@@ -59,10 +59,10 @@ def check_config(given: Mapping[str, Any], folder: Path, file: str | None = None
     return checked
 
 
-def resolve(given: Mapping[str, Any]) -> Config:
+def resolve(given: Mapping[str, Any], file: str | None = None) -> dict[str, Any]:
     """Return every setting, checked. Lists are sorted, since their order must not matter."""
     out = DEFAULTS["out"] if given.get("out") is None else given["out"]
-    config = DEFAULTS | check_config({**given, "out": out}, Path.cwd(), CONFIG_FILE)
+    config = DEFAULTS | check_config({**given, "out": out}, Path.cwd(), file)
     return {
         name: sorted(set(value)) if isinstance(value, list) else value
         for name, value in config.items()
@@ -78,7 +78,8 @@ def _typed(value: Any, setting: Mapping[str, Any]) -> Any:
     """Convert what people type to the setting's type. What does not convert is left to fail."""
     kind = next(iter(as_list(setting.get("type"))), None)
     if kind == "array":
-        items = as_list(value)
+        is_many = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+        items = list(value) if is_many else [value]
         if setting["items"]["type"] == "number":
             items = [part for item in items for part in str(item).split(",")]
         return [_typed(item, setting["items"]) for item in items]
@@ -93,7 +94,8 @@ def _typed(value: Any, setting: Mapping[str, Any]) -> Any:
         return number if math.isfinite(number) else str(value)
     if kind == "boolean":
         return {"true": True, "false": False}.get(str(value).lower(), value)
-    return str(value) if type(value) in (int, float) else value  # such as `out: 2024`
+    is_text = type(value) in (int, float) or isinstance(value, os.PathLike)  # as in `out: 2024`
+    return str(value) if is_text else value
 
 
 def _located(text: str, kind: str, folder: Path, place: str) -> str:

@@ -1,75 +1,71 @@
-"""What a step sees of the workflow: its settings, its inputs, and a folder to fill."""
+"""What a step sees of its rule: the files that the rule names, its settings and its threads."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from linmed.core.tables import rounded, write_tsv
-from linmed.pipeline import store
+from linmed.core.cohort import Cohort
+from linmed.core.tables import rounded
+from linmed.pipeline.cache import Cache
+from linmed.pipeline.cohort_files import load_cohort
 
 
 @dataclass
 class Job:
-    """One run of one step.
+    """One run of one step, among the intermediate files in `folder`.
 
-    `inputs` holds the folder of each earlier step by that step's name. Files that the step
-    leaves in `out` are for later steps; those in `out/public` also go to the results folder.
+    `declared` holds the names of the rule's inputs and outputs, and the step can reach no others.
+    `earlier_notes` and `earlier_summary` come from the jobs that made its inputs.
     """
 
-    out: Path
-    inputs: dict[str, Path] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
+    folder: Path
+    settings: Mapping[str, Any] = field(default_factory=dict)
     threads: int = 1
-    kept: set[Path] = field(default_factory=set)
+    declared: Collection[str] | None = None
+    checksums: Mapping[str, str] = field(default_factory=dict)  # of the user's files
+    cache: Cache | None = None
+    earlier_notes: list[str] = field(default_factory=list)
+    earlier_summary: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)  # what the command line prints at the end
+    written: list[Path] = field(default_factory=list)  # files that the rule cannot name
 
-    def table(self, step: str, name: str) -> pl.DataFrame:
+    def has(self, name: str) -> bool:
+        """Tell whether the rule names this file, or a folder that holds it."""
+        if self.declared is None:
+            return (self.folder / name).exists()
+        return any(str(part) in self.declared for part in (Path(name), *Path(name).parents))
+
+    def path(self, name: str) -> Path:
+        """Return the path of one of the rule's files, such as `report.html`."""
+        if self.declared is not None and not self.has(name):
+            raise LookupError(f"the rule does not name {name} among its inputs or outputs")
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        return self.folder / name
+
+    def cohort(self) -> Cohort:
+        """Load the cohort."""
+        return load_cohort(self.path("cohort"))
+
+    def table(self, name: str) -> pl.DataFrame:
         """Load a table that an earlier step saved or published."""
-        return pl.read_ipc(self.inputs[step] / f"{name}.arrow")
+        return pl.read_ipc(self.path(f"{name}.arrow"))
 
-    def has(self, step: str, name: str) -> bool:
-        """Tell whether this run has such a step, and it made such a table."""
-        return step in self.inputs and (self.inputs[step] / f"{name}.arrow").exists()
+    def has_table(self, name: str) -> bool:
+        """Tell whether the rule names this table."""
+        return self.has(f"{name}.arrow")
 
     def save(self, name: str, table: pl.DataFrame) -> None:
         """Save a table for later steps."""
-        table.write_ipc(_with_parents(self.out / f"{name}.arrow"))
-
-    def public(self, name: str) -> Path:
-        """Return where to write the file that the user will find as `name` in the results."""
-        return _with_parents(self.out / store.PUBLIC / name)
+        table.write_ipc(self.path(f"{name}.arrow"), compression="lz4")
 
     def publish(self, name: str, table: pl.DataFrame) -> None:
-        """Publish `name`.tsv, and save the very same numbers for later steps."""
+        """Save a table that is a result, so that later steps see the numbers that users see."""
         self.save(name, rounded(table))
-        write_tsv(table, self.public(f"{name}.tsv"))
 
     def note(self, sentence: str) -> None:
         """Tell the user, at the end of the run and in the report, how to read the results."""
-        with (self.out / store.NOTES).open("a", encoding="utf-8") as notes:
-            print(json.dumps(sentence), file=notes)
-
-    def earlier_notes(self) -> list[str]:
-        """Return what the input steps noted."""
-        return [note for folder in self.inputs.values() for note in store.notes(folder)]
-
-    def keep(self, key: Any, fill: Callable[[Path], None]) -> Path:
-        """Return a folder made by `fill`, which runs only if no earlier run had the same key.
-
-        The key is any JSON value that holds everything, apart from linmed's own code, on which
-        the content depends. This is how a new sample costs only its own work.
-        """
-        folder = self.out.parents[1] / store.KEPT / store.fingerprint(key)
-        if not folder.exists():
-            with store.building(folder) as draft:
-                fill(draft)
-        self.kept.add(folder)
-        return folder
-
-
-def _with_parents(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+        self.notes.append(sentence)

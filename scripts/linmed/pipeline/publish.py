@@ -6,17 +6,16 @@ so a folder that has one is complete, and from one run.
 
 import os
 import re
-import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
-from linmed.pipeline.checksums import Checksums, read_json, write_json
-from linmed.pipeline.workspace import WORK
+from linmed.pipeline.checksums import read_json, write_json
 
+WORK = ".linmed"
 RECORDS = {"results": "run.json", "papers": "reproduce.json"}
 FORMAT_VERSION = 1
 SET_ASIDE = re.compile(r"\.edited-[0-9a-f]{8}\.")
@@ -30,15 +29,6 @@ def read_record(path: Path) -> dict[str, Any] | None:
     if record.get("format_version") != FORMAT_VERSION:
         raise InputError(f"{path} was written by a newer linmed. Upgrade linmed to use it.")
     return record
-
-
-def is_published(out: Path, product: str, checksums: Checksums) -> bool:
-    """Tell whether the folder holds exactly what the last publication put there."""
-    files = read_json(_ledger(out, product)) or {}
-    return bool(files) and all(
-        (out / name).is_file() and [checksums.of(out / name)] == written
-        for name, written in files.items()
-    )
 
 
 def published_paths(out: Path) -> set[Path]:
@@ -57,27 +47,37 @@ def published_tables(out: Path, names: list[str]) -> dict[str, Path]:
     }
 
 
-def publish(
-    out: Path, product: str, files: Mapping[str, tuple[Path, str]], record: Path
-) -> list[Path]:
-    """Publish `files`, each a source and its checksum by name, and then the record.
+def refuse_foreign(out: Path, product: str, names: Iterable[str]) -> None:
+    """Stop if something that linmed did not write has the name of a result, or of its folder."""
+    written = _written(out, product)
+    for name in names:
+        path = out / name
+        for obstacle, blocks in [
+            (path, os.path.lexists(path) and not (name in written and path.is_file())),
+            (path.parent, os.path.lexists(path.parent) and not path.parent.is_dir()),
+        ]:
+            if blocks:
+                raise InputError(
+                    f"{obstacle} was not written by linmed, which needs its name. Move it away "
+                    "and run the same command again, or choose another --out."
+                )
+
+
+def publish(out: Path, product: str, drafts: Path) -> list[Path]:
+    """Move the results that the record in `drafts` lists into `out`, and then that record.
 
     Returns where results that the user had edited were set aside.
     """
     last = RECORDS[product]
-    files = {**files, last: (record, sha256(record))}
+    files = read_json(drafts / last)["outputs"] | {last: sha256(drafts / last)}
+    refuse_foreign(out, product, files)
     written = _written(out, product)
     found = {name: sha256(out / name) for name in {*files, *written} if (out / name).is_file()}
-    due = [name for name, (_, checksum) in files.items() if found.get(name) != checksum]
+    due = [name for name, checksum in files.items() if found.get(name) != checksum]
     for name in due:
-        _refuse_foreign(out, name, is_ours=name in written)
-
-    # Copying comes first: a full disk then fails while the previous results are untouched.
-    drafts = out / WORK / product / "publishing"
-    shutil.rmtree(drafts, ignore_errors=True)
-    for name in due:
-        _copy_durably(files[name][0], drafts / name)
-    new = {name: [checksum] for name, (_, checksum) in files.items()}
+        with (drafts / name).open("rb") as draft:
+            os.fsync(draft.fileno())
+    new = {name: [checksum] for name, checksum in files.items()}
     either = {name: written.get(name, []) + new.get(name, []) for name in {*written, *new}}
     write_json(either, _ledger(out, product))  # lets the next run finish if this one is killed
 
@@ -115,23 +115,3 @@ def _written(out: Path, product: str) -> dict[str, list[str]]:
         for name, sums in written.items()
         if not Path(name).is_absolute() and ".." not in Path(name).parts
     }
-
-
-def _refuse_foreign(out: Path, name: str, is_ours: bool) -> None:
-    path = out / name
-    for obstacle, blocks in [
-        (path, os.path.lexists(path) and not (is_ours and path.is_file())),
-        (path.parent, os.path.lexists(path.parent) and not path.parent.is_dir()),
-    ]:
-        if blocks:
-            raise InputError(
-                f"{obstacle} was not written by linmed, which needs its name. Move it away and "
-                "run the same command again, or choose another --out."
-            )
-
-
-def _copy_durably(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
-    with target.open("rb") as copy:
-        os.fsync(copy.fileno())

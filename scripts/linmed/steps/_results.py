@@ -1,42 +1,31 @@
 """Gather the tables that both the report and the figures draw."""
 
+from dataclasses import fields
+
 from linmed.core.settings import DEFAULTS
-from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.job import Job
 from linmed.report.results import Results
 
-TABLES = {
-    "qc": ("prepare", "qc"),
-    "chromosomes": ("prepare", "sizes"),
-    "cytobands": ("prepare", "cytobands"),
-    "linear_median": ("median", "linear_median"),
-    "calls": ("call", "calls"),
-    "arms": ("peaks", "arms"),
-    "carriers": ("annotate", "carriers"),
-    "frequency": ("annotate", "frequency"),
-    "regions": ("annotate", "regions"),
-    "peaks": ("annotate", "peaks"),
-    "genes": ("annotate", "genes"),
-    "gene_lists": ("annotate", "gene_lists"),
-    "roc_summary": ("score", "roc/summary"),
-    "roc_curves": ("score", "roc/curves"),
-    "roc_densities": ("score", "roc/densities"),
-    "operating_points": ("score", "roc/operating_points"),
-    "phenotype": ("phenotype", "roc/phenotype"),
-    "power": ("power", "roc/power"),
-    "power_curves": ("power", "roc/power_curves"),
-    "changes": ("changes", "changes"),
-}
-
 
 def load_results(job: Job) -> Results:
-    """Return whichever of the tables this job's input steps made."""
-    tables = {name: job.table(*source) for name, source in TABLES.items() if job.has(*source)}
+    """Fill each field of `Results` for which the rule names a table, such as `roc/summary`."""
+    cohort, config = job.cohort(), DEFAULTS | job.settings.get("config", job.settings)
+    tables = {
+        field.name: job.table(name)
+        for field in fields(Results)
+        for name in (field.name, f"roc/{field.name.removeprefix('roc_')}")
+        if job.has_table(name)
+    }
     return Results(
-        cohort=load_cohort(job),
-        config=DEFAULTS | job.settings.get("config", job.settings),
+        cohort=cohort,
+        chromosomes=cohort.sizes,
+        cytobands=cohort.cytobands,
+        config=config,
         versions=job.settings.get("versions", {}),
-        phenotypes=job.settings.get("phenotypes") or {},
-        notes=tuple(dict.fromkeys(job.earlier_notes())),
+        phenotypes={
+            column: dict(cohort.sheet["sample", column].drop_nulls().rows())
+            for column in config["phenotype"]
+        },
+        notes=tuple(job.earlier_notes),
         **tables,
     )

@@ -5,27 +5,26 @@ from pathlib import Path
 from linmed.annotate.gene_lists import count_gene_lists
 from linmed.annotate.genes import gene_calls, gene_probes, gene_states
 from linmed.annotate.names import with_names
-from linmed.estimate.carriers import carrier_calls, carrier_frequency, sample_states, with_carriers
-from linmed.pipeline.cohort_files import load_cohort
+from linmed.estimate.carriers import carrier_calls, carrier_frequency, with_carriers
 from linmed.pipeline.job import Job
 from linmed.read.annotation.genes import read_gene_list
 
 
 def run(job: Job) -> None:
     """Publish the tables of regions, peaks and genes, and save the carrier calls behind them."""
-    cohort = load_cohort(job)
-    genes, cytobands = job.table("prepare", "genes"), job.table("prepare", "cytobands")
-    regions, medians = job.table("call", "regions"), job.table("median", "linear_median")
+    cohort = job.cohort()
+    genes, cytobands = cohort.genes, cohort.cytobands
+    regions, medians = job.table("shared_regions"), job.table("linear_median")
 
-    states = sample_states(cohort, regions)
+    states = job.table("states")
     job.save("carriers", carrier_calls(cohort, states))
     job.save("frequency", carrier_frequency(cohort, states))
-    for name, table in (("regions", regions), ("peaks", job.table("peaks", "peaks"))):
+    for name, table in (("regions", regions), ("peaks", job.table("focal_peaks"))):
         annotated = with_carriers(with_names(table, genes, cytobands), cohort, states)
         job.publish(name, annotated.drop("first", "stop"))
 
     links = gene_probes(genes, medians)
-    called = gene_calls(genes, links, job.table("call", "calls"), medians)
+    called = gene_calls(genes, links, job.table("calls"), medians)
     job.publish("genes", called)
     job.publish("gene_states", gene_states(genes, links, cohort, states))
 

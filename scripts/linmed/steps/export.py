@@ -8,38 +8,31 @@ from linmed.report.workbook import MAX_ROWS, write_workbook
 
 # Tables with a row per probe or a column per sample are too large to browse, and stay TSV only.
 SHEETS = (
-    ("annotate", "peaks"),
-    ("annotate", "regions"),
-    ("peaks", "arms"),
-    ("annotate", "genes"),
-    ("annotate", "gene_lists"),
-    ("prepare", "qc"),
-    ("score", "roc/summary"),
-    ("power", "roc/power"),
-    ("phenotype", "roc/phenotype"),
+    *("peaks", "regions", "arms", "genes", "gene_lists", "qc"),
+    *("roc/summary", "roc/power", "roc/phenotype"),
 )
 
 
 def run(job: Job) -> None:
     _export_tracks(job)
-    tables = {name: job.table(step, name) for step, name in SHEETS if job.has(step, name)}
+    tables = {name: job.table(name) for name in SHEETS if job.has_table(name)}
     for name, table in tables.items():
         if table.height > MAX_ROWS:
             job.note(f"results.xlsx holds only the first {MAX_ROWS:,} rows of {name}.tsv.")
     sheets = {name.replace("/", "_"): table for name, table in tables.items()}
-    write_workbook(sheets, job.public("results.xlsx"))
+    write_workbook(sheets, job.path("results.xlsx"))
 
 
 def _export_tracks(job: Job) -> None:
     for name, description in (("regions", "Shared regions"), ("peaks", "Focal peaks")):
-        write_bed(job.table("annotate", name), job.public(f"tracks/{name}.bed"), description)
+        write_bed(job.table(name), job.path(f"tracks/{name}.bed"), description)
     write_bedgraph(
-        job.table("median", "linear_median"),
+        job.table("linear_median"),
         pl.col("median").log(2),
-        job.public("tracks/log2_median.bedGraph"),
+        job.path("tracks/log2_median.bedGraph"),
         "Median log2 ratio",
     )
-    frequency = job.table("annotate", "frequency")
+    frequency = job.table("frequency")
     for call in ("gain", "loss"):
-        path = job.public(f"tracks/{call}_share.bedGraph")
+        path = job.path(f"tracks/{call}_share.bedGraph")
         write_bedgraph(frequency, pl.col(f"{call}_share"), path, f"Share with a {call}", call)

@@ -6,4 +6,4 @@ from linmed.steps._results import load_results
 
 
 def run(job: Job) -> None:
-    write_figures(load_results(job), job.public("figures"))
+    write_figures(load_results(job), job.folder / "figures")

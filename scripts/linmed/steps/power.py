@@ -1,14 +1,13 @@
 """What the cohort could and could not have found."""
 
 from linmed.evaluate.power import power_analysis
-from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.job import Job
 
 
 def run(job: Job) -> None:
-    cohort = load_cohort(job)
+    cohort = job.cohort()
     settings = {name: job.settings[name] for name in ("min_share", "fdr", "seed")}
-    power = power_analysis(cohort, job.table("call", "calls"), **settings, threads=job.threads)
+    power = power_analysis(cohort, job.table("calls"), **settings, threads=job.threads)
     job.publish("roc/power", power.summary)
     job.publish("roc/power_curves", power.curves)
     if cohort.samples["segmented"].all():

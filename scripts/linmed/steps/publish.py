@@ -1,41 +1,75 @@
-"""Write the record of the run, and move everything public into the results folder."""
+"""Write the results and the record of the run, and move them into the results folder."""
 
 import platform
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from linmed.pipeline import store
-from linmed.pipeline.checksums import write_json
+import polars as pl
+
+from linmed.core.bundle import PACKAGE
+from linmed.core.checksum import sha256
+from linmed.core.parallel import thread_map
+from linmed.core.tables import write_tsv
+from linmed.pipeline.checksums import code_checksum, read_json, versions, write_json
+from linmed.pipeline.inputs import LISTING
 from linmed.pipeline.job import Job
 from linmed.pipeline.publish import FORMAT_VERSION, RECORDS, publish
 
 
 def run(job: Job) -> None:
     config, product = job.settings["config"], job.settings["product"]
-    files = {
-        name: (folder / store.PUBLIC / name, checksum)
-        for folder in job.inputs.values()
-        for name, checksum in store.public_files(folder).items()
-    }
-    downloads = {
-        row["url"] + ("" if len(table) == 1 else f"#{Path(row['name']).name}"): row["sha256"]
-        for table in (job.table(step, "files") for step in job.inputs if job.has(step, "files"))
-        for row in table.iter_rows(named=True)
-    }
-    summaries = [job.table(step, "summary") for step in job.inputs if job.has(step, "summary")]
-    record = {
-        "format": "linmed",
-        "format_version": FORMAT_VERSION,
-        "versions": store.versions() | {"python": platform.python_version()},
-        "code_sha256": store.code_checksum(),
-        "config": config,
-        "seed": config["seed"],
-        "arrays": job.settings["arrays"],
-        "inputs": job.settings["checksums"] | downloads,
-        "summary": [sentence for table in summaries for sentence in table["sentence"]],
-        "notes": list(dict.fromkeys(job.earlier_notes())),
-        "outputs": {name: files[name][1] for name in sorted(files)},
-    }
-    write_json(record, job.out / RECORDS[product])
-    for path in publish(Path(config["out"]), product, files, job.out / RECORDS[product]):
+    out, drafts = job.folder.parents[2], job.folder.with_name("publishing")
+    results = dict(sorted(_results(job)))
+
+    def write(name: str) -> str:
+        (drafts / name).parent.mkdir(parents=True, exist_ok=True)
+        if results[name].suffix == ".arrow":
+            write_tsv(pl.read_ipc(results[name]), drafts / name)
+        else:
+            shutil.copyfile(results[name], drafts / name)
+        return sha256(drafts / name)
+
+    steps = [f"steps.{path.stem}" for path in sorted(PACKAGE.glob("steps/*.py"))]
+    try:  # all is written first: a full disk then fails while the previous results are untouched
+        record = {
+            "format": "linmed",
+            "format_version": FORMAT_VERSION,
+            "versions": versions() | {"python": platform.python_version()},
+            "code_sha256": code_checksum(*steps),
+            "config": config,
+            "seed": config["seed"],
+            "arrays": job.settings["arrays"],
+            "inputs": job.settings["checksums"] | dict(_downloads(job)),
+            "summary": job.earlier_summary,
+            "notes": job.earlier_notes,
+            "outputs": dict(zip(results, thread_map(write, results, job.threads), strict=True)),
+        }
+        write_json(record, drafts / RECORDS[product])
+        edited = publish(Path(config["out"]), product, drafts)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+    for path in edited:
         job.note(f"A result had been edited. It was written again; the edited copy is {path}.")
-    store.discard_unused(Path(product), [job.out, *job.inputs.values()])
+    job.written += [out / name for name in results]
+    for path in list(job.folder.rglob("*")):
+        if path.is_file() and not job.has(str(path.relative_to(job.folder))):
+            path.unlink()  # of a step that this run did not have
+
+
+def _results(job: Job) -> Iterator[tuple[str, Path]]:
+    """Yield each result's name and intermediate file. A name that ends in / is a whole folder."""
+    for name, stored in job.settings["results"].items():
+        if not name.endswith("/"):
+            yield name, job.path(stored)
+            continue
+        for path in job.path(stored).rglob("[!.]*.*"):
+            yield path.relative_to(job.folder).as_posix().replace(".arrow", ".tsv"), path
+
+
+def _downloads(job: Job) -> Iterator[tuple[str, str]]:
+    """Yield the address and checksum of each downloaded file."""
+    for folder in filter(job.has, ("downloads", "chains")):
+        for listing in read_json(job.path(folder) / LISTING):
+            for name, (url, checksum) in (files := listing["files"]).items():
+                yield url + (f"#{Path(name).name}" if len(files) > 1 else ""), checksum

@@ -1,7 +1,5 @@
 """Write the report, and the summary that the command line prints."""
 
-import polars as pl
-
 from linmed.pipeline.job import Job
 from linmed.report.page import render_page
 from linmed.report.summary import changes_sentence, summary_sentences
@@ -11,5 +9,5 @@ from linmed.steps._results import load_results
 def run(job: Job) -> None:
     results = load_results(job)
     sentences = [*summary_sentences(results), changes_sentence(results.changes)]
-    job.save("summary", pl.DataFrame({"sentence": list(filter(None, sentences))}))
-    job.public("report.html").write_text(render_page(results), encoding="utf-8", newline="\n")
+    job.summary += filter(None, sentences)
+    job.path("report.html").write_text(render_page(results), encoding="utf-8", newline="\n")

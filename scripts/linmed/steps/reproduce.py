@@ -1,7 +1,5 @@
 """Rebuild the tables and figures of both papers."""
 
-import polars as pl
-
 from linmed.pipeline.job import Job
 from linmed.reproduce.digest import digest
 from linmed.reproduce.experiments import reproduce_papers
@@ -15,8 +13,8 @@ def run(job: Job) -> None:
     papers = reproduce_papers(simulation)
     for name, table in papers.tables.items():
         job.publish(f"papers/{name}", table)
-    job.public("papers/tables.md").write_text(digest(papers.tables), encoding="utf-8")
-    write_figures(papers, job.public("papers/figures"))
-    job.save("summary", pl.DataFrame({"sentence": summary(papers.tables)}))
+    job.path("papers/tables.md").write_text(digest(papers.tables), encoding="utf-8")
+    write_figures(papers, job.path("papers/figures"))
+    job.summary += summary(papers.tables)
     for note in papers.notes:
         job.note(note)

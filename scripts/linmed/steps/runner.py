@@ -1,61 +1,90 @@
-"""Run one step as a Snakemake job."""
+"""Run a step as a Snakemake job, and leave its receipt."""
 
+import os
 import shutil
 import threading
 import time
 import traceback
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
-from linmed.pipeline import store
-from linmed.pipeline.plan import Step
-from linmed.pipeline.workspace import recording_failure
+from linmed.pipeline.cache import Cache
+from linmed.pipeline.checksums import is_unchanged, read_json, write_json
+from linmed.pipeline.workspace import KEPT, RECEIPTS, STEPS, recording_failure
 
 # Local jobs are threads, and large libraries are not safe to import from two at once.
 _IMPORTING = threading.Lock()
 
 
-def run_step(step: Step, threads: int, meanwhile: Iterable[Step] = ()) -> None:
-    """Fill the step's folder, whole or not at all.
-
-    An import holds up every other job. So a step that mostly waits on polars can import, beside
-    its own work, the modules of the later steps in `meanwhile`.
-    """
-    started = time.perf_counter()
-    with recording_failure(Path()), step.log.open("w", encoding="utf-8") as log:
+def run_step(inputs: Any, outputs: Sequence[str], threads: int, logs: Sequence[str]) -> None:
+    """Run the step that the rule's `settings` input names."""
+    started, failure = time.perf_counter(), Path(inputs.settings).with_suffix(".failed")
+    failure.unlink(missing_ok=True)  # an earlier attempt's
+    with recording_failure(failure), Path(logs[0]).open("w", encoding="utf-8") as log:
         try:
-            module, job = _load(f"linmed.steps.{step.module}"), _load("linmed.pipeline.job")
-            # Steps spread their own work, and one BLAS thread always sums in the same order.
-            threadpool_limits(1, "blas")
-            inputs = {earlier.name: earlier.folder for earlier in step.after}
-            kept: set[Path] = set()
-            with store.building(step.folder, kept) as draft, ThreadPoolExecutor(1) as importer:
-                for later in meanwhile if threads > 1 else ():
-                    importer.submit(_load, f"linmed.steps.{later.module}")
-                try:
-                    module.run(job.Job(draft, inputs, dict(step.settings), threads, kept))
-                finally:
-                    _refuse_changed_files(step, kept)
+            _run(read_json(Path(inputs.settings)), inputs, outputs, threads)
         except BaseException:
             traceback.print_exc(file=log)
             raise
-        print(f"{step.name} took {time.perf_counter() - started:.2f} s", file=log)
+        print(f"Took {time.perf_counter() - started:.2f} s", file=log)
 
 
-def _load(name: str) -> ModuleType:
+def _run(request: Any, inputs: Sequence[str], outputs: Sequence[str], threads: int) -> None:
+    folder = Path(request["folder"])
+    reads, writes = ([os.path.relpath(p, folder / STEPS) for p in ps] for ps in (inputs, outputs))
+    makers = _update_receipts(folder / RECEIPTS, reads, writes)
     with _IMPORTING:
-        return import_module(name)
+        step = import_module(f"linmed.steps.{request['step']}")
+        from linmed.pipeline.job import Job
+    threadpool_limits(1, "blas")  # steps spread their own work, and one thread sums in one order
+
+    cache = Cache(folder / KEPT)
+    job = Job(
+        folder / STEPS,
+        request["settings"],
+        threads,
+        declared=[*reads, *writes],
+        checksums={path: checksum for path, (_, checksum) in request["files"].items()},
+        cache=cache,
+        earlier_notes=list(dict.fromkeys(note for made in makers for note in made["notes"])),
+        earlier_summary=[sentence for made in makers for sentence in made["summary"]],
+    )
+    try:
+        step.run(job)
+    finally:
+        _refuse_changed_files(request["files"], cache)
+
+    paths = {*map(Path, outputs), *job.written}
+    files = [file for path in paths for file in (path, *path.glob("**/*")) if file.is_file()]
+    receipt = {"key": request["key"], "reads": reads, "writes": writes}
+    receipt["checksums"] = {os.path.relpath(file, folder): sha256(file) for file in files}
+    receipt |= {"notes": job.notes, "summary": job.summary}
+    write_json(receipt, folder / RECEIPTS / f"{request['job']}.json")
 
 
-def _refuse_changed_files(step: Step, kept: set[Path]) -> None:
+def _update_receipts(folder: Path, reads: list[str], writes: list[str]) -> list[Any]:
+    """Void the receipts that rest on what a job will write, and return those of its inputs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    makers = {}
+    for path in folder.glob("*.json"):
+        receipt = read_json(path)
+        if receipt and {*receipt["reads"], *receipt["writes"]} & {*writes}:
+            path.unlink(missing_ok=True)
+        elif receipt:
+            makers |= dict.fromkeys(receipt["writes"], (path, receipt))
+    return list(dict(makers[name] for name in reads if name in makers).values())
+
+
+def _refuse_changed_files(files: dict[str, Any], cache: Cache) -> None:
     """New content must not be stored under the checksum of the old."""
-    if changed := step.changed_files():
-        for folder in kept:
-            shutil.rmtree(folder, ignore_errors=True)
-        raise InputError(f"{changed[0]} changed during the run. Run the same command again.")
+    for name, then in files.items():
+        if not is_unchanged(Path(name), *then):
+            for folder in cache.used:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise InputError(f"{name} changed during the run. Run the same command again.")

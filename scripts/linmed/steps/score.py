@@ -9,7 +9,7 @@ from linmed.roc import tables
 
 
 def run(job: Job) -> None:
-    medians, calls = job.table("median", "linear_median"), job.table("call", "calls")
+    medians, calls = job.table("linear_median"), job.table("calls")
     labels = read_labels(Path(job.settings["labels"]))
     measured = medians["median"].is_not_null().to_numpy()
     truth = {name: rows & measured for name, rows in label_probes(medians, labels).items()}

@@ -1,10 +1,9 @@
 # Local jobs are threads of one process, so that the libraries are imported once.
 force-use-threads: true
 scheduler: greedy
-# An output is named after all that it depends on and appears in one move: if it exists, it is
-# complete and current. linmed holds its own lock, which ends with the process.
+# A rule's settings file is new whenever its settings, files or code are, or its outputs are not
+# whole. linmed holds its own lock, which ends with the process.
 rerun-triggers: [mtime]
+max-checksum-file-size: 0
 ignore-incomplete: true
 nolock: true
-resources:
-  downloads: 3

@@ -8,19 +8,3 @@ latency-wait: 120
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 seconds-between-status-checks: 5
-# Most steps take less time than a place in the queue, so a run is two submissions.
-groups:
-  read_arrays: samples
-  prepare_samples: samples
-  check_reference: samples
-  estimate_median: cohort
-  call_changes: cohort
-  find_peaks: cohort
-  annotate_findings: cohort
-  score_labels: cohort
-  scan_phenotypes: cohort
-  measure_power: cohort
-  compare_results: cohort
-  draw_figures: cohort
-  export_results: cohort
-  build_report: cohort

@@ -1,14 +1,18 @@
 """Test every gene against the two-valued columns of the sample sheet."""
 
 from linmed.evaluate.phenotype import FEWEST_SAMPLES, phenotype_scan
-from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.job import Job
 from linmed.roc.classes import settled_positive
 
 
 def run(job: Job) -> None:
-    phenotypes, genes = job.settings["phenotypes"], job.table("prepare", "genes")
-    table = phenotype_scan(load_cohort(job), phenotypes, genes, threads=job.threads)
+    cohort = job.cohort()
+    genes = cohort.genes
+    phenotypes = {
+        column: dict(cohort.sheet["sample", column].drop_nulls().rows())
+        for column in job.settings["phenotype"]
+    }
+    table = phenotype_scan(cohort, phenotypes, genes, threads=job.threads)
     job.publish("roc/phenotype", table)
     if genes.is_empty():
         job.note("Without genes, phenotypes were tested on probes. Add --genome or --genes.")

@@ -1,0 +1,18 @@
+rule call_arms:
+    """Find the arms that the cohort gains or loses."""
+    input:
+        COHORT,
+        table("states"),
+        settings=settings("arms", "fdr"),
+    output:
+        result("arms.tsv"),
+    log:
+        workspace.log("arms"),
+    group:
+        "cohort"
+    resources:
+        **REQUEST,
+    message:
+        "Calling whole arms"
+    run:
+        run_step(input, output, threads, log)

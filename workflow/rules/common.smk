@@ -1,0 +1,14 @@
+from linmed.core.settings import READING
+from linmed.pipeline.checksums import versions
+from linmed.pipeline.inputs import chain_files, missing_annotation
+from linmed.pipeline.workspace import MOST_THREADS, Workspace
+from linmed.steps.runner import run_step
+
+workspace = Workspace(config, workflow.is_main_process)
+config = workspace.config  # checked, and with every default
+
+# result("calls.tsv") is published once every result is ready, and is table("calls") until then.
+result, table = workspace.result, workspace.table
+# settings("call", "fdr") makes a rule run linmed.steps.call, with that setting and no other.
+settings = workspace.settings
+REQUEST = workspace.request()
