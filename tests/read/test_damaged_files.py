@@ -50,7 +50,7 @@ def test_arrays(tmp_path_factory, kind, edits, cut):
     folder = tmp_path_factory.getbasetemp()
     path = save(folder, damaged(CONTENTS[kind], edits, cut))
     try:
-        parts = read(path, probe_map=save(folder, PROBE_MAP, "map"))
+        parts = read(path, probe_map=save(folder, PROBE_MAP, "map"), test_channel="cy5")
     except InputError as error:
         assert path.name in str(error)
         return

@@ -11,7 +11,7 @@ from linmed.read.arrays import read_arrays
 from linmed.read.formats import geo as geo_reader
 from linmed.read.formats.free_text import reference_place, stated_scale
 from linmed.read.formats.geo_platforms import read_platform
-from linmed.read.formats.geo_samples import is_reversed
+from linmed.read.formats.geo_samples import read_sign
 from linmed.read.formats.soft import matrix_records, soft_records
 from linmed.read.options import ReadOptions
 from linmed.read.tables.source import Source
@@ -74,7 +74,7 @@ def test_gse4047_is_fish_whose_dyes_swap(formats):
     with pytest.raises(InputError, match="4 × expression data; 4 × Danio rerio"):
         read_arrays(path)
     genomic = [record for record in soft_records(Source(path)) if record.text("type") == "genomic"]
-    assert {record.accession: is_reversed(record, "ch2") for record in genomic} == {
+    assert {record.accession: read_sign(record, "ch2").asked for record in genomic} == {
         "GSM104737": False,
         "GSM104739": True,
         "GSM104741": True,

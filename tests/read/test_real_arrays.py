@@ -40,7 +40,9 @@ STEM = None  # the sample is named after its file
     ],
 )  # fmt: skip
 def test_probes(formats, file, samples, measured, probe, sample, place, log2):
-    (profiles,) = read(formats / file, probe_map=(file in MAPS and formats / MAPS[file]) or None)
+    probe_map = (file in MAPS and formats / MAPS[file]) or None
+    dye = "cy3" if "genepix" in file else "cy5"
+    (profiles,) = read(formats / file, probe_map=probe_map, test_channel=dye)
     sample = sample or (formats / file).stem
     row = table(profiles).filter(probe=probe).select("chrom", "start", "end", sample).row(0)
     assert len(profiles.samples) == samples
@@ -61,7 +63,7 @@ def test_probes(formats, file, samples, measured, probe, sample, place, log2):
     ],
 )
 def test_builds_and_rows(formats, file, build, probes, unplaced):
-    (profiles,) = read(formats / file)
+    (profiles,) = read(formats / file, test_channel="cy5")
     assert (profiles.build, profiles.loci.height) == (build, probes)
     assert any(note.endswith(f"left out: {unplaced}.") for note in profiles.notes) == (unplaced > 0)
 
@@ -122,13 +124,14 @@ def test_the_cut_seg_file_reads_once_its_last_line_is_gone(formats, tmp_path):
     ("file", "message"),
     [
         ("agilent_fe/fe9.5_244k_full_layout_controls_only.txt", "no usable probes"),
+        ("agilent_fe/fe9.5_44k_hg18.txt", "--test-channel cy5 or --test-channel cy3"),
         ("seg/broad_chr23_24_cut_last_line.seg", "line 775.*cut short"),
         ("seg/dnacopy_acgh_log10.seg", "--scale log10"),
         ("seg/igv_comment_lines.seg", "--scale copies"),
         ("generic_tables/acgh_log2_ratios.txt", "--probe-map"),
         ("generic_tables/acgh_clones_info.txt", "no column of ratios"),
         ("genepix/10Mbslide28.gpr", "--probe-map"),
-        ("genepix/manor_not_atf.gpr", "intensities"),
+        ("genepix/manor_not_atf.gpr", "not clear which of 'TEST_B_MEAN'"),
         ("ucsf_spot_sproc/manor_spot_level.txt", "a chromosome and a position"),
         ("nimblegen/expression_532_pair.txt", "holds no ratios"),
         ("genes/refFlat_hg19.txt", "no format that linmed knows"),

@@ -1,3 +1,5 @@
+import tarfile
+
 import pytest
 
 from linmed.core.errors import InputError
@@ -16,7 +18,7 @@ from reading import (
 )
 
 
-@pytest.mark.parametrize(("channel", "sign"), [(None, 1), ("cy5", 1), ("cy3", -1)])
+@pytest.mark.parametrize(("channel", "sign"), [("cy5", 1), ("cy3", -1)])
 def test_agilent_keeps_weak_signals_and_takes_the_median_of_good_repeats(tmp_path, channel, sign):
     path = save(tmp_path, AGILENT)
     assert rows(path, test_channel=channel) == [
@@ -25,12 +27,60 @@ def test_agilent_keeps_weak_signals_and_takes_the_median_of_good_repeats(tmp_pat
     ]
     (profiles,) = read(path, test_channel=channel, scale="ratio")
     assert (profiles.samples, profiles.build) == (["array"], "hg19")
-    assert any("--test-channel" in note for note in profiles.notes) == (channel is None)
+
+
+@pytest.mark.parametrize("content", [AGILENT, GENEPIX])
+def test_a_scan_needs_its_dye_from_the_user_or_the_sheet(tmp_path, content):
+    path, probe_map = save(tmp_path, content), save(tmp_path, PROBE_MAP, "map")
+    for channel in (None, "ch1"):
+        with pytest.raises(InputError, match=r"array\.txt does not say which dye.*dye_swap"):
+            read(path, probe_map=probe_map, test_channel=channel)
+    as_cy5 = rows(path, probe_map=probe_map, test_channel="cy5")
+    assert rows(path, probe_map=probe_map, dyes_in_sheet=True) == as_cy5
+
+
+def test_agilents_genotyping_probes_are_left_out(tmp_path):
+    path = save(tmp_path, AGILENT + tabs("DATA|0|A_20_P00100012|chr1:700-759|-0.9|0|1"))
+    assert [row[0] for row in rows(path, test_channel="cy5")] == ["A1", "A2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("a.targetcoverage.cnn", "depth|log2", "3|1.585"),
+        ("a.txt", "depth|log2", "3|1.585"),
+        ("reference.txt", "log2|depth|gc|spread", "-0.1|80|0.4|0.1"),
+    ],
+)
+def test_cnvkits_coverage_is_refused(tmp_path, name, header, row):
+    text = tabs(f"chromosome|start|end|gene|{header}", f"chr1|0|100|TP73|{row}")
+    with pytest.raises(InputError, match=r"coverage, not ratios.*\.cnr"):
+        read(save(tmp_path, text, name))
+
+
+@pytest.mark.parametrize("suffix", ["tar", "tar.gz"])
+def test_a_local_archive_of_geo_is_read_without_its_designs_and_images(tmp_path, suffix):
+    members = {
+        "GPL1_design.txt": "no array",
+        "GSM1.tif": "",
+        "GSM1.txt": AGILENT,
+        "GSM2.txt": AGILENT,
+    }
+    path = tmp_path / f"GSE1_RAW.{suffix}"
+    with tarfile.open(path, "w:gz" if suffix.endswith("gz") else "w") as archive:
+        for name, content in members.items():
+            archive.add(save(tmp_path, content, name), name)
+    assert [part.samples for part in read(path, test_channel="cy5")] == [["GSM1"], ["GSM2"]]
+    with pytest.raises(InputError, match=rf"GSE1_RAW\.{suffix}/GSM1\.txt does not say"):
+        read(path)
 
 
 def test_designs_of_one_size_keep_their_own_positions(tmp_path):
     for start in (500, 501):
-        assert rows(save(tmp_path, AGILENT.replace(":500", f":{start}")))[1][2] == start
+        assert (
+            rows(save(tmp_path, AGILENT.replace(":500", f":{start}")), test_channel="cy5")[1][2]
+            == start
+        )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +101,7 @@ def test_scanner_files_without_placed_ratios_are_refused(tmp_path, content, mess
 
 @pytest.mark.parametrize(
     ("ratio", "channel", "sign"),
-    [("635/532", None, 1), ("635/532", "cy3", -1), ("532/635", "cy3", 1), ("532/635", "cy5", -1)],
+    [("635/532", "cy5", 1), ("635/532", "cy3", -1), ("532/635", "cy3", 1), ("532/635", "cy5", -1)],
 )
 def test_genepix_follows_the_direction_of_its_ratio(tmp_path, ratio, channel, sign):
     path = save(tmp_path, GENEPIX.replace("635/532", ratio))

@@ -103,7 +103,7 @@ def test_overlaps_agree_with_painting_each_base(tmp_path_factory, segments):
         (["a|1|1|9|3|0.1", "|1|20|30|3|0.1"], "line 3, column 'ID'.*names no sample"),
         ([f"a|{c}|1|9|3|{v}" for c in range(1, 23) for v in (0.1, -0.2)], "two arrays"),
         ([f"a|{c}|1|9|3|{c % 4}" for c in range(1, 23)], "--scale copies"),
-        ([], "no usable segments"),
+        ([], "no usable"),
     ],
 )
 def test_unsound_segments_are_refused(tmp_path, lines, message):
@@ -140,7 +140,7 @@ def test_the_samples_and_values_of_other_callers(tmp_path, header, row):
     ("header", "row", "message"),
     [
         ("chrom|start|end|seg.mean|who", "{1}|{2}|{0}", "Call that column sample"),
-        ("sample|chr|startpos|endpos|nMajor|nMinor", "{0}|{1}|{3}|1", "holds the values"),
+        ("sample|chr|start|end|this|that", "{0}|{1}|0.5|0.25", "holds the values"),
     ],
 )
 def test_unclear_columns_are_not_guessed(tmp_path, header, row, message):

@@ -9,7 +9,8 @@ import pytest
 
 from linmed.core.errors import InputError
 from linmed.read.arrays import read_arrays
-from linmed.read.tables import limits, spill
+from linmed.read.profiles import probes
+from linmed.read.tables import limits
 from linmed.read.tables.cells import as_numbers, numbers
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import read_table
@@ -152,9 +153,9 @@ def test_numbers_name_the_line_of_a_small_table(tmp_path):
         numbers(read_table(path, lines=True), "score", path)
 
 
-def long_matrix(probes):
+def long_matrix(count):
     lines = (
-        f"p{n}|chr{1 + n % 22}|{n * 100}|{n * 100}|{n % 7 / 8}|-{n % 5 / 4}" for n in range(probes)
+        f"p{n}|chr{1 + n % 22}|{n * 100}|{n * 100}|{n % 7 / 8}|-{n % 5 / 4}" for n in range(count)
     )
     return tabs("probe|chrom|start|end|a|b", *lines)
 
@@ -170,7 +171,7 @@ def test_blocks_never_split_or_add_a_line(tmp_path, line_end, pack):
 
 
 def test_a_large_table_waits_on_disk_and_keeps_its_line_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr(spill, "_HELD_BYTES", 10_000)
+    monkeypatch.setattr(probes, "_HELD_BYTES", 10_000)
     text = long_matrix(30_000).replace("\np9000\t", "\n\n# half\np9000\t")
     text = text.replace("\np20000\tchr3\t", "\np20000\tchrM\t")
     (profiles,) = read_arrays(save(tmp_path, text), scratch=tmp_path)

@@ -14,6 +14,10 @@ from linmed.core.errors import InputError
 from linmed.fetch.limits import MAX_MEMBERS, check_unpacked_size
 
 _LONGEST_NAME_BYTES = 200
+# Not images, and not the single channels of NimbleGen or Affymetrix.
+_TABLES = re.compile(
+    r"(?i)^(?!\.|readme).*(?<!pair)\.(txt|gpr|tsv|csv|seg|cnr|cns|cn|sproc|xlsx?|gff|adf|sdrf)(\.gz)?$"
+)
 
 
 class _Member(NamedTuple):
@@ -32,6 +36,11 @@ def plain_name(name: str) -> str:
     last = re.sub(r'[\x00-\x1f:*?"<>|]', "_", re.split(r"[/\\]", name)[-1])
     short = last.encode(errors="replace")[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
     return short if short.strip(". ") else "download"
+
+
+def may_hold_ratios(name: str) -> bool:
+    """Tell from its name whether a study's file may hold ratios, or describe them."""
+    return bool(_TABLES.search(name))
 
 
 def is_archive(path: Path) -> bool:

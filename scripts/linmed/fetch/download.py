@@ -19,7 +19,14 @@ import tenacity
 
 from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
-from linmed.fetch.failures import DownloadError, NotFoundError, check_content, check_status
+from linmed.fetch.failures import (
+    DownloadError,
+    ForbiddenError,
+    NotFoundError,
+    UnreachableError,
+    check_content,
+    check_status,
+)
 from linmed.fetch.limits import check_size
 
 FIRST_WAIT_SECONDS = 1.0
@@ -92,7 +99,7 @@ class Cache:
         for cache, url in product((replace(self, offline=True), self), urls):
             try:
                 return cache.get(url)
-            except NotFoundError as error:
+            except (NotFoundError, ForbiddenError) as error:
                 missing = error
         raise missing
 
@@ -129,7 +136,7 @@ def _stream(url: str, path: Path) -> None:
     except requests.exceptions.ChunkedEncodingError:
         raise DownloadError("the transfer broke off. Try again later.") from None
     except (requests.ConnectionError, requests.Timeout):
-        raise DownloadError(
+        raise UnreachableError(
             "the server does not answer. Check the address and the network, or download the "
             "file elsewhere and give its path."
         ) from None

@@ -41,6 +41,16 @@ class NotFoundError(DownloadError):
     attempts = 3
 
 
+class ForbiddenError(DownloadError):
+    """The server withholds a file that it may well have, so no other file stands in for it."""
+
+    attempts = 3
+
+
+class UnreachableError(DownloadError):
+    """There is no answer at all, as on a machine without a network."""
+
+
 def try_all(fetch: Callable[[_Item], _Arrived], items: Collection[_Item]) -> list[_Arrived]:
     """Fetch every item, whatever happens to the others, and then name all that are missing."""
     arrived, errors = [], []
@@ -70,7 +80,10 @@ def check_status(response: requests.Response) -> None:
         cause = "It has had too many requests" if status < 500 else "It is out of order"
         raise DownloadError(f"{answer} {cause}; try again later.", seconds)
     if status != HTTPStatus.OK:
-        raise NotFoundError(f"{answer} Check that the address is right and needs no login.")
+        error = ForbiddenError if status == HTTPStatus.FORBIDDEN else NotFoundError
+        raise error(
+            f"{answer} Try again later, and check that the address is right and needs no login."
+        )
 
 
 def check_content(path: Path, url: str) -> None:

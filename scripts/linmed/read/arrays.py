@@ -1,31 +1,36 @@
 """Read files of arrays in whichever format their content shows."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.fetch.archives import is_archive, may_hold_ratios, unpack
 from linmed.read.formats import (
     agilent,
     cnvkit,
     genepix,
+    generic,
     geo,
     magetab,
-    matrix,
     nimblegen,
-    seg,
     sproc,
 )
 from linmed.read.formats.sdrf import is_sdrf, read_test_dyes
 from linmed.read.formats.soft import is_soft
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.columns import KNOWN
+from linmed.read.remote_names import named_by_source
 from linmed.read.tables.source import Source
 
 # Each module has `recognises(source)` and `read(source, options)`.
-READERS = (geo, magetab, agilent, genepix, sproc, nimblegen, cnvkit, seg)
+READERS = (geo, magetab, agilent, genepix, sproc, nimblegen, cnvkit)
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
+_DYES = ("cy5", "cy3")
 _COMPANION = re.compile(r"(?i)(?<![a-z])(idf|sdrf|adf)(?![a-z])|^GPL\d+(?!\d|_family)")
 
 
@@ -40,14 +45,14 @@ def read_arrays(
 
 
 class ArrayFile(NamedTuple):
-    """A file of arrays, with what other files settle about it."""
+    """A file of arrays, with what other files say about it."""
 
     path: Path
     probe_map: Path | None = None
     test_channel: str | None = None
 
     def options(self, given: ReadOptions) -> ReadOptions:
-        """Return how to read the file. The user's probe map wins, but a study's dyes may swap."""
+        """Return how to read the file. The user's word wins, unless no one dye can be right."""
         return replace(
             given,
             probe_map=given.probe_map or self.probe_map,
@@ -58,12 +63,40 @@ class ArrayFile(NamedTuple):
         self, given: ReadOptions, scratch: Path | None = None
     ) -> list[Profiles | SegmentedProfiles]:
         """Return the file's samples, as `read_arrays` does, but with its segments in one table."""
+        if self.path.name.lower().endswith(_ARCHIVES) and is_archive(self.path):
+            return self._load_archive(given, scratch)
         source = Source(self.path, scratch, known=KNOWN, ratios=True)
-        reader = next((reader for reader in READERS if reader.recognises(source)), matrix)
-        parts = reader.read(source, self.options(given))
-        if self.test_channel and reader in (agilent, genepix):
+        reader = next((reader for reader in READERS if reader.recognises(source)), generic)
+        options = self.options(given)
+        parts = reader.read(source, options)
+        if reader not in (agilent, genepix):
+            return parts
+        if options.test_channel not in _DYES and not options.dyes_in_sheet:
+            raise InputError(
+                f"{self.path} does not say which dye is the test DNA, and the wrong one would turn "
+                "every gain into a loss. Give --test-channel cy5 or --test-channel cy3, or a "
+                "sample sheet whose column dye_swap says yes or no for each array."
+            )
+        if self.test_channel and self.test_channel == options.test_channel:
             return [replace(part, swapped=self.test_channel == "cy3") for part in parts]
         return parts
+
+    def _load_archive(
+        self, given: ReadOptions, scratch: Path | None
+    ) -> list[Profiles | SegmentedProfiles]:
+        with tempfile.TemporaryDirectory(dir=scratch) as name:
+            folder = Path(name)
+            paths = unpack(self.path, folder, may_hold_ratios, str(self.path))
+            # GEO's archives also hold the platform's design files.
+            paths = [path for path in paths if path.name.startswith("GSM")] or paths
+            if not paths:
+                raise InputError(f"The archive {self.path} holds no tables of ratios. Check it.")
+            with named_by_source({folder: str(self.path)}):
+                return [
+                    part
+                    for file in array_files(paths)
+                    for part in file.load(self.options(given), scratch)
+                ]
 
     def read(self, given: ReadOptions, scratch: Path | None) -> list[Profiles]:
         """Return the file's samples, as `read_arrays` does."""

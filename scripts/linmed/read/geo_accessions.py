@@ -1,24 +1,20 @@
 """Find and download the files that hold the arrays of a GEO series or sample."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from linmed.core.errors import InputError
-from linmed.fetch.archives import plain_name
+from linmed.fetch.archives import may_hold_ratios, plain_name
 from linmed.fetch.download import Download
-from linmed.fetch.failures import NotFoundError, try_all
+from linmed.fetch.failures import NotFoundError, UnreachableError, try_all
 from linmed.fetch.geo import Geo
 from linmed.read.formats.geo_samples import why_unusable
 from linmed.read.formats.soft import Record, matrix_records, soft_records
 from linmed.read.remote_names import named_by_source
 from linmed.read.tables.cells import listed
 from linmed.read.tables.source import Source
-
-# Not images, and not the single channels of NimbleGen or Affymetrix.
-_READABLE = re.compile(r"(?i)(?<!pair)\.(txt|gpr|tsv|csv|seg|cnr|cns|sproc|xlsx?|gff)(\.gz)?$")
 
 
 @dataclass
@@ -36,6 +32,7 @@ class Holdings:
     platforms: dict[str, tuple[Download, Record | None]] = field(default_factory=dict)
     supplements: dict[str, Download] = field(default_factory=dict)
     has_values: bool = False
+    from_matrices: bool = False
 
     @property
     def usable(self) -> list[Record]:
@@ -44,33 +41,31 @@ class Holdings:
 
 
 def download_accession(geo: Geo, accession: str) -> Holdings:
-    """Download what is needed, and nothing at all if an earlier run's files are in the cache."""
+    """Download what is needed and not yet in the cache."""
     if not accession.startswith(("GSE", "GSM")):
         raise InputError(f"{accession} is not a series or a sample. Give a GSE or GSM accession.")
-    with suppress(NotFoundError):
-        return _download(replace(geo, cache=replace(geo.cache, offline=True)), accession)
-    return _download(geo, accession)
-
-
-def is_readable(name: str) -> bool:
-    """Tell from its name whether a supplementary file may hold ratios."""
-    return bool(_READABLE.search(name))
-
-
-def _download(geo: Geo, accession: str) -> Holdings:
     if accession.startswith("GSM"):
         holdings = _from_soft(geo.record(accession), accession)
     else:
-        try:
-            holdings = _from_soft(geo.family(accession), accession)
-        except NotFoundError:
-            holdings = _from_matrices(geo, accession)
+        holdings = _from_series(geo, accession)
     if holdings.usable and not holdings.has_values:
         holdings.tables, holdings.supplements = {}, _supplements(geo, holdings, accession)
     for platform in sorted({sample.text("platform_id") for sample in holdings.usable} - {""}):
         if platform not in holdings.platforms:
             holdings.platforms[platform] = geo.record(platform), None
     return holdings
+
+
+def _from_series(geo: Geo, accession: str) -> Holdings:
+    """Only the family file defines the values, so it is asked for on every run until it comes."""
+    try:
+        return _from_soft(geo.family(accession), accession)
+    except NotFoundError:
+        return _from_matrices(geo, accession)
+    except UnreachableError:
+        with suppress(NotFoundError):
+            return _from_matrices(replace(geo, cache=replace(geo.cache, offline=True)), accession)
+        raise
 
 
 def _from_soft(download: Download, accession: str) -> Holdings:
@@ -104,7 +99,7 @@ def _from_matrices(geo: Geo, accession: str) -> Holdings:
         if len(platforms := record.fields.get("platform_id", [])) < 2:
             raise
         downloads = [geo.matrix(accession, platform) for platform in platforms]
-    holdings, unusable = Holdings(), dict[str, tuple[Download, str | None]]()
+    holdings, unusable = Holdings(from_matrices=True), dict[str, tuple[Download, str | None]]()
     for download in downloads:
         with named_by_source({download.path: download.url}):
             holdings.series, samples, table = matrix_records(Source(download.path))
@@ -127,7 +122,7 @@ def _supplements(geo: Geo, holdings: Holdings, accession: str) -> dict[str, Down
     own = {
         name: sample.accession
         for sample in holdings.usable
-        for name in filter(is_readable, _supplement_names(sample))
+        for name in filter(may_hold_ratios, _supplement_names(sample))
     }
     lists_files = any(map(_supplement_names, holdings.usable))
     if archive in offered and (own or not lists_files):

@@ -12,8 +12,11 @@ class ReadOptions:
     position_unit: str | None = None
     test_channel: str | None = None
     probe_map: Path | str | None = None
+    dyes_in_sheet: InitVar[bool] = False
     value_column: InitVar[str | None] = None
     unlisted: InitVar[str | None] = None
 
-    def __post_init__(self, value_column: str | None, unlisted: str | None) -> None:
-        vars(self).update(value_column=value_column, unlisted=unlisted)
+    def __post_init__(
+        self, dyes_in_sheet: bool, value_column: str | None, unlisted: str | None
+    ) -> None:
+        vars(self).update(dyes_in_sheet=dyes_in_sheet, value_column=value_column, unlisted=unlisted)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linmed.core.errors import InputError
-from linmed.fetch.archives import is_archive, plain_name, unpack
+from linmed.fetch.archives import is_archive, may_hold_ratios, plain_name, unpack
 from linmed.fetch.download import Download
 from linmed.fetch.failures import try_all
 from linmed.fetch.geo import Geo
 from linmed.fetch.sources import geo_accession, mirrored
 from linmed.read.arrays import READERS, ArrayFile, array_files
 from linmed.read.formats.geo_samples import dye_of_test, why_unusable
-from linmed.read.geo_accessions import Holdings, download_accession, is_readable
+from linmed.read.geo_accessions import Holdings, download_accession
 from linmed.read.remote_names import named_by_source, url_name
 from linmed.read.tables.cells import listed
 from linmed.read.tables.source import Source
@@ -92,7 +92,7 @@ def _scanner_files(holdings: Holdings, folder: Path) -> dict[str, tuple[Path, st
     usable = {sample.accession for sample in holdings.usable}
 
     def wanted(name: str) -> bool:
-        return _owner(name) in usable and is_readable(name)
+        return _owner(name) in usable and may_hold_ratios(name)
 
     candidates = defaultdict[str, dict[Path, str]](dict)
     for name, download in holdings.supplements.items():
@@ -129,7 +129,10 @@ def _best_file(sample: str, paths: list[Path]) -> Path:
 
 def _notes(holdings: Holdings, scanned: set[str], accession: str) -> list[str]:
     if not scanned:
-        return []
+        return [
+            f"The server has no family file of {accession}, so its series matrix was read, which "
+            "lacks the definition of the values."
+        ] * holdings.from_matrices
     left_out = defaultdict(list)
     for sample in holdings.samples:
         if sample.accession not in scanned:

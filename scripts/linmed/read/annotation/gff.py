@@ -7,7 +7,7 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.read.annotation.intervals import parse_intervals
 from linmed.read.tables.cells import LINE
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import Source, decode
 
 _ROW = re.compile(r"([^\t]*\t){3}(\d[\d.,eE+]*\t){2}[^\t]*\t[-+.?]\t[.012]\t")
 _FIELDS = ("seqid", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
@@ -38,7 +38,7 @@ def read_gff(source: Source) -> pl.DataFrame:
 
 def _rows(block: bytes, line: int, source: Source) -> pl.DataFrame:
     """Split lines at tabs alone: quotes inside the attributes are not those of a table."""
-    lines = pl.Series(block.decode("utf-8-sig", errors="replace").split("\n"))
+    lines = pl.Series(decode(block).split("\n"))
     rows = (
         lines.str.splitn("\t", len(_FIELDS))
         .struct.rename_fields(_FIELDS)

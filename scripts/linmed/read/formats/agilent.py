@@ -52,11 +52,6 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
     values = rows.select(pl.when(~flagged).then(pl.col(ratio)).alias(source.stem))
 
     loci, notes = probe_map.own_or_mapped(rows, Located(probe, range=place), options, path)
-    if options.test_channel not in ("cy5", "cy3"):
-        notes.append(
-            "Agilent files do not say which dye is the test DNA. It was taken to be Cy5, as in "
-            "Agilent's protocol; otherwise give --test-channel cy3, or mark dye swaps in the sheet."
-        )
     profiles = probe_profiles(
         path,
         options,

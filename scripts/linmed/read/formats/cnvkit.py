@@ -2,14 +2,17 @@
 
 import polars as pl
 
-from linmed.core.profiles import Profiles
+from linmed.core.errors import InputError
+from linmed.core.profiles import Profiles, SegmentedProfiles
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.columns import PROBE, SAMPLE, Located, array_table
+from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.positions import from_zero_based, read_loci
 from linmed.read.profiles.probes import probe_profiles
 from linmed.read.profiles.segments import segment_profiles
-from linmed.read.tables.cells import LINE, find_column, numbers, require_column
+from linmed.read.tables.cells import LINE, find_column, key, numbers, require_column
 from linmed.read.tables.source import Source
+from linmed.read.tables.table import Table
 
 _COLUMNS = ("gene", "chromosome", "start", "end", "log2")
 _NO_COVERAGE_LOG2 = -15
@@ -21,11 +24,18 @@ def recognises(source: Source) -> bool:
     return table.has(*_COLUMNS) and not find_column(table.names, *PROBE, *SAMPLE)
 
 
-def read(source: Source, options: ReadOptions) -> list[Profiles]:
+def read(source: Source, options: ReadOptions) -> list[Profiles | SegmentedProfiles]:
     """Read one sample. Bins without coverage are missing."""
     table, path = array_table(source), source.path
     *located, ratio = (require_column(table.names, path, name) for name in _COLUMNS)
     markers = find_column(table.names, "probes")
+    if not markers and _holds_coverage(table):
+        raise InputError(
+            f"{path} holds CNVkit's coverage, not ratios. Give the .cnr files that `cnvkit.py fix` "
+            "makes of it, or their .cns files."
+        )
+    ratio = require_column(table.names, path, options.value_column or ratio)
+    scale = "log2" if key(ratio) == "log2" else options.scale or parse_heading(ratio).scale
     rows = table.read([*located, *filter(None, [markers])], [ratio])
     loci = from_zero_based(read_loci(rows, Located(*located), "bp", path, ordered=False)[0])
     if markers or ".cns" in path.suffixes:
@@ -37,7 +47,7 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
         )
         return [
             segment_profiles(
-                path, options, segments, format="CNVkit segments", scale="log2", unlisted="missing"
+                path, options, segments, format="CNVkit segments", scale=scale, unlisted="missing"
             )
         ]
 
@@ -49,7 +59,18 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
         loci,
         rows.select(pl.when(covered).then(pl.col(ratio)).alias(source.stem)),
         format="CNVkit bins",
-        scale="log2",
+        scale=scale,
         notes=[f"{empty:,} bins without coverage count as missing."] if empty else [],
     )
     return [profiles]
+
+
+def _holds_coverage(table: Table) -> bool:
+    """A reference has a `spread`, and in a sample's coverage `log2` is that of its `depth`."""
+    if ".cnn" in table.path.suffixes or table.has("spread"):
+        return True
+    if table.has("weight") or not table.has("depth"):
+        return False
+    names = [require_column(table.names, table.path, name) for name in ("depth", "log2")]
+    depth, log2 = table.read([], names)[names]
+    return 2 * ((depth.log(2) - log2).abs() < 0.01).sum() > (depth > 0).sum() > 0

@@ -18,6 +18,7 @@ _LIKELY_REFERENCE = re.compile(
     r"(?i)(?<![a-z])(control|normal|healthy|pool(ed)?|(fe)?male)(?![a-z])"
 )
 _LIKELY_TEST = re.compile(r"(?i)tumou?r|cancer|[a-z]oma\b|patient|cell line|\btest\b")
+_COMPARISON = re.compile(r"(?i)\b(vs|versus|against|compared|relative to|co-?hybridi[sz]ed)\b")
 
 
 def stated_scale(text: str) -> str | None:
@@ -52,13 +53,16 @@ def reference_place(names: Sequence[str], details: Sequence[str] = ()) -> int | 
     >>> reference_place(["normal breast", "male reference"]), reference_place(["normal", "control"])
     (1, None)
     """
-    for texts in (names, details):
-        if any(named := [bool(_REFERENCE.search(text)) for text in texts]):
-            return _only(named)
-    likely = [bool(_LIKELY_REFERENCE.search(name)) for name in names]
-    # "Male breast cancer" is no reference, but "normal blood of the patient" may be one.
+    # "Tumour versus reference" describes the array, and neither of its sources.
+    names, details = (
+        [text * (not _COMPARISON.search(text)) for text in t] for t in (names, details)
+    )
     is_test = [bool(_LIKELY_TEST.search(name)) for name in names]
-    if all(likely):
+    signs = [(_REFERENCE, names), (_REFERENCE, details), (_LIKELY_REFERENCE, names)]
+    found = ([bool(pattern.search(text)) for text in texts] for pattern, texts in signs)
+    likely = next(filter(any, found), [])
+    # "Male breast cancer" is no reference, but "normal blood of the patient" may be one.
+    if len(likely) > 1 and all(likely):
         return _only([not test for test in is_test])
     place = _only(likely)
     return None if place is not None and is_test[place] and not all(is_test) else place

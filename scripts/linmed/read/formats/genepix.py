@@ -40,10 +40,6 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
 
     numerator = _numerator(ratio, source.head[: table.top])
     is_told = options.test_channel in ("cy5", "cy3")
-    assumed = (
-        f"GenePix files do not say which dye is the test DNA. It was taken to be "
-        f"{numerator.title()}, the top of the ratio; otherwise state it with --test-channel."
-    )
     profiles = probe_profiles(
         path,
         options,
@@ -53,7 +49,6 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
         scale="log2",
         reverse=is_told and options.test_channel != numerator,
         merge_repeats=True,
-        notes=[] if is_told else [assumed],
     )
     return [profiles]
 

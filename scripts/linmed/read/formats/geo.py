@@ -10,8 +10,9 @@ from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles
 from linmed.read.formats.geo_platforms import Placing, Platform, place, read_platform
 from linmed.read.formats.geo_samples import (
-    is_reversed,
-    shows_swap,
+    Sign,
+    dye_of_test,
+    read_sign,
     stated_scales,
     value_scale,
     why_unusable,
@@ -25,15 +26,14 @@ from linmed.read.formats.soft import (
     soft_records,
 )
 from linmed.read.options import ReadOptions
-from linmed.read.profiles.probes import probe_profiles
+from linmed.read.profiles.probes import probe_profiles, read_wide, set_aside
 from linmed.read.tables import limits
-from linmed.read.tables.cells import listed, require_column
+from linmed.read.tables.cells import find_column, listed, require_column
 from linmed.read.tables.source import Source
-from linmed.read.tables.spill import read_wide, set_aside
 
 _BATCH_VALUES = 12_000_000
 _ID = "\nid"  # no sample can have this name
-_Kind = tuple[str, str, bool, bool | None]  # platform, scale, reversed sign and dye swap
+_Kind = tuple[str, str, Sign, bool]  # platform, scale, sign, and whether the test DNA is in Cy3
 
 
 def recognises(source: Source) -> bool:
@@ -62,7 +62,7 @@ class _Series:
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     batches: dict[_Kind, pl.DataFrame] = field(default_factory=dict)
-    profiles: list[Profiles] = field(default_factory=list)
+    profiles: list[tuple[Profiles, Sign, bool]] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
 
     def wants(self, sample: Record) -> bool:
@@ -73,6 +73,11 @@ class _Series:
         if reason := why_unusable(sample, self.record):
             self.left_out[reason].append(sample.accession)
         return not reason
+
+    def holds_genotypes(self, sample: Record, cells: list[str]) -> bool:
+        if found := 2 * sum(cell in ("AA", "AB", "BB") for cell in cells) > len(cells):
+            self.left_out["genotypes"].append(sample.accession)
+        return found
 
     def add(self, sample: Record, rows: pl.DataFrame) -> None:
         """Take one sample's IDs and values."""
@@ -85,15 +90,13 @@ class _Series:
             self.remarks["have fewer rows than their records state"].append(name)
         try:
             scale = self.options.scale or value_scale(sample, values)
-            reverse = is_reversed(sample, self.options.test_channel)
+            sign = read_sign(sample, self.options.test_channel)
         except InputError as error:
             self._place(sample.text("platform_id"), rows[_ID])  # no positions is the worse news
             raise InputError(f"{self.source.path}, sample {name}: {error}") from None
         if self.options.scale and stated_scales(sample)[:1] not in ([], [scale]):
             self.remarks["were read with --scale, though their records state another"].append(name)
-        if reverse:
-            self.remarks["are reference over test, so their sign was reversed"].append(name)
-        key = (sample.text("platform_id"), scale, reverse, shows_swap(sample))
+        key = (sample.text("platform_id"), scale, sign, dye_of_test(sample) == "cy3")
         self.batches[key] = batch = _joined(self.batches.get(key), rows)
         if batch.height * batch.width > _BATCH_VALUES:
             self._convert(key)
@@ -103,6 +106,7 @@ class _Series:
             self._convert(key)
         if not self.profiles:
             raise InputError(self._why_empty())
+        parts = list(self._signed())
         named = " ".join(self.record.fields.get("sample_id", [])).split()
         if self.format == "GEO SOFT" and (absent := [n for n in named if n not in self.names]):
             self.left_out["named by the series, but not in the file"] = absent
@@ -113,14 +117,26 @@ class _Series:
             ),
             *(f"The GEO samples {listed(who)} {what}." for what, who in self.remarks.items()),
         ]
-        return [replace(part, notes=(*notes, *part.notes)) for part in self.profiles]
+        return [replace(part, notes=(*notes, *part.notes)) for part in parts]
+
+    def _signed(self) -> Iterator[Profiles]:
+        """The user's channel overrules the records' text, unless it fits some of the samples."""
+        fits_some = any(sign.recorded in (None, sign.asked) for _, sign, _ in self.profiles)
+        for part, (recorded, asked), is_cy3 in self.profiles:
+            if asked is not None and recorded is not None and not fits_some:
+                recorded = None
+                self.remarks["follow --test-channel against their records"] += part.samples
+            if reverse := asked if recorded is None else recorded:
+                self.remarks["are reference over test, so their sign was reversed"] += part.samples
+            log2 = part.log2.select(-pl.all()) if reverse else part.log2
+            yield replace(part, log2=log2, swapped=None if recorded is None else recorded or is_cy3)
 
     def _place(self, platform: str, identifiers: pl.Series) -> Placing:
         design = self.platforms.get(platform)
         return place(identifiers, platform, design, self.options, self.source.path)
 
     def _convert(self, key: _Kind) -> None:
-        (platform, scale, reverse, swapped), batch = key, self.batches.pop(key)
+        (platform, scale, sign, is_cy3), batch = key, self.batches.pop(key)
         loci, build, notes = self._place(platform, batch[_ID])
         profiles = probe_profiles(
             self.source.path,
@@ -129,13 +145,12 @@ class _Series:
             batch.drop(_ID),
             format=self.format,
             scale=None if scale == "log2" else scale,  # a record's word for log2 is still checked
-            reverse=reverse,
             merge_repeats=True,
             build=build,
             notes=notes,
         )
         log2 = set_aside(profiles.log2.collect(), self.source.scratch)
-        self.profiles.append(replace(profiles, log2=log2, swapped=swapped))
+        self.profiles.append((replace(profiles, log2=log2), sign, is_cy3))
 
     def _why_empty(self) -> str:
         path = self.source.path
@@ -159,15 +174,18 @@ def _soft_samples(series: _Series) -> Iterator[tuple[Record, pl.DataFrame]]:
             series.platforms[record.accession] = read_platform(record, path, series.options)
         elif record.kind == "sample":
             record.accession = record.accession or series.source.stem
+            column = find_column(record.columns, series.options.value_column or "VALUE") or "VALUE"
+            record.columns["VALUE"] = record.columns.get(column, "")
             if not series.wants(record):
                 continue
             if not record.rows:
                 series.left_out["without values"].append(record.accession)
                 continue
             table = record.table(path)
-            identifier, value = (
-                require_column(table.names, table.path, n) for n in ("ID_REF", "VALUE")
-            )
+            identifier = require_column(table.names, table.path, "ID_REF")
+            value = require_column(table.names, table.path, series.options.value_column or "VALUE")
+            if series.holds_genotypes(record, table.preview[value]):
+                continue
             rows = table.read([identifier], [value], ragged=True)
             yield record, pl.DataFrame({_ID: rows[identifier], record.accession: rows[value]})
 
@@ -178,6 +196,7 @@ def _matrix_samples(series: _Series) -> Iterator[tuple[Record, pl.DataFrame]]:
     identifier, *names = table.names
     samples = [replace(by_accession.get(name.upper(), Record()), accession=name) for name in names]
     samples = [s for s in samples if s.accession not in table.unnamed and series.wants(s)]
+    samples = [s for s in samples if not series.holds_genotypes(s, table.preview[s.accession])]
     if not samples:
         return
     rows, values = read_wide(table, [identifier], [sample.accession for sample in samples])

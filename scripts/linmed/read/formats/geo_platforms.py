@@ -13,7 +13,13 @@ from linmed.read.formats.soft import Record, is_soft, soft_records
 from linmed.read.options import ReadOptions
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.columns import END, START, Located, locate
-from linmed.read.profiles.positions import find_unit, in_base_pairs, parse_loci, stated_build
+from linmed.read.profiles.positions import (
+    find_unit,
+    in_base_pairs,
+    in_order,
+    parse_loci,
+    stated_build,
+)
 from linmed.read.tables.cells import find_column
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
@@ -60,7 +66,8 @@ def read_platform(record: Record, path: Path, options: ReadOptions) -> Platform:
     loci = parse_loci(rows, columns, table.path)
     if loci["chrom"].null_count() == loci.height:
         return Platform(record.accession, names)
-    loci = in_base_pairs(loci, find_unit(loci, columns.start, options.position_unit, table.path))
+    unit = find_unit(loci, columns.start, options.position_unit, table.path)
+    loci = in_order(in_base_pairs(loci, unit))
     identifiers = rows[identifier]
     if naming and not identifiers.str.contains(r"\D").any():  # feature numbers name no probe
         loci = loci.with_columns(probe=pl.coalesce(*(rows[name] for name in naming), identifiers))

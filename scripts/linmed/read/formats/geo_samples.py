@@ -1,8 +1,8 @@
 """What a GEO sample's free text says about its values: their kind, their scale and their sign."""
 
 import re
-from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import permutations
+from typing import NamedTuple
 
 import polars as pl
 
@@ -25,7 +25,19 @@ _OVER = (
     r"(?: (?:dna|signal|channel|intensity|sample))*(?: ?\([^()]*\))?"
     r"(?: ?/ ?|[ -](?:over|to|vs\.?|versus)[ -])"
 )
-_OPPOSITE = {"cy5": "cy3", "cy3": "cy5", "ch1": "ch2", "ch2": "ch1"}
+_OPPOSITE: dict[str | None, str] = {
+    one: other for terms in _TERMS.values() for one, other in permutations(terms)
+}
+_MINUS = re.compile(
+    r"(?i)^[-−] |(^|[=:( ])([-−](1 ?[*x] ?)?|minus |negative (of )?(the )?)"
+    r"(log|ln\b|[\[(]|\w+_VALUE)"
+)
+_TURNED = re.compile(rf"{_MINUS.pattern}|inver[st]|negat(ed|ion)|flipped|reversed|sign ")
+_ABOUT_CALLS = re.compile(
+    r"(?i)threshold|cut-?off|m(in|ax)imum|at least|(greater|less|more) than|[<>≤≥±]"
+    r"|ratios? (of|above|below) [-+]?\d*\.\d|\b(gains?|loss(es)?|aberra\w+|amplifications?)\b"
+)
+_GENOTYPES = re.compile(r"(?i)genotyp|\bcalls?\b|allele")
 
 
 def why_unusable(sample: Record, series: Record) -> str | None:
@@ -38,19 +50,23 @@ def why_unusable(sample: Record, series: Record) -> str | None:
         return "expression data"
     if organism and "homo sapiens" not in organism.lower():
         return f"{organism.split(';')[0]}, whose probes have no positions on the human genome"
+    defined = sample.columns.get("VALUE", "")
+    if _GENOTYPES.search(defined) and not re.search(r"(?i)ratio\b|log|copy", defined):
+        return "genotypes"
     types = series.fields.get("type", [])
     if types and all("variation" in kind.lower() for kind in types):
         return None
-    # A series of several types does not tell which of them a sample has.
-    assay = sample.text("hyb_protocol", "label_protocol_ch1") + sample.columns.get("VALUE", "")
-    if (types and all(map(_OTHER_ASSAY.search, types))) or _OTHER_ASSAY.search(assay):
+    # A series of several types does not tell which of them a sample has. Kits serve several too.
+    assay = sample.text("hyb_protocol", "label_protocol_ch1") + defined
+    is_other = _OTHER_ASSAY.search(assay) and not re.search(r"CGH|(?i:comparative genomic)", assay)
+    if is_other or (types and all(map(_OTHER_ASSAY.search, types))):
         return "methylation or protein binding data"
     return None
 
 
 def stated_scales(sample: Record) -> list[str]:
     """Return the scales that the record names, the most direct statement first."""
-    return list(filter(None, map(stated_scale, _descriptions(sample))))
+    return list(filter(None, map(stated_scale, [*_definitions(sample), _processing(sample)])))
 
 
 def value_scale(sample: Record, values: pl.Series) -> str:
@@ -67,37 +83,44 @@ def value_scale(sample: Record, values: pl.Series) -> str:
     )
 
 
-def is_reversed(sample: Record, test_channel: str | None) -> bool:
-    """Tell whether the values are reference over test. `test_channel` fills gaps in the record."""
+class Sign(NamedTuple):
+    """Whether values are reference over test: by the record, and by the user's test channel.
+
+    Either is None if it does not tell. So is the user's, if the record defines the values by role.
+    """
+
+    recorded: bool | None
+    asked: bool | None
+
+
+def read_sign(sample: Record, test_channel: str | None) -> Sign:
+    """Return the sample's sign, trusting the definition of VALUE over the text on processing."""
     if sample.text("channel_count") == "1":
-        return False
-    role, top = (_numerator(sample, *kinds) for kinds in (["roles"], ["dyes", "channels"]))
-    stated_test = _test_channel(sample)
-    by_record = _differ(sample, top, stated_test)
-    if role and by_record in (None, role == "reference"):
-        return role == "reference"
-    if not role and by_record is not None:
-        return by_record
-    if not top and _differ(sample, "cy5", stated_test) is False:
-        return False  # GEO asks for test over reference and scanners give Cy5 over Cy3: both agree
-    asked = _differ(sample, top or "cy5", test_channel)
-    if asked is not None:
-        return asked
-    problem = "contradicts itself on" if role else "does not settle"
-    keep, reverse = top or "cy5", _OPPOSITE[top or "cy5"]
-    raise InputError(
-        f"the record {problem} which way round the ratios are{_quoted(sample)}. Give "
-        f"--test-channel {keep} if they are test over reference, or --test-channel {reverse} if "
-        "they are reference over test."
-    )
-
-
-def shows_swap(sample: Record) -> bool | None:
-    """Tell whether the record shows a dye swap, or return None if it leaves the sign open."""
-    try:
-        return is_reversed(sample, None) or dye_of_test(sample) == "cy3"
-    except InputError:
-        return None
+        return Sign(False, None)
+    role, top = _defined_ratio(sample)
+    test, is_plain = _test_channel(sample), not _TURNED.search(sample.columns.get("VALUE", ""))
+    by_dyes = _differ(sample, top, test)
+    if role and by_dyes in (None, role == "reference"):
+        return Sign(role == "reference", None)
+    recorded = None if role else by_dyes
+    if not role and recorded is None and is_plain:
+        said_role, said_top = _ratio(_processing(sample))
+        top = top or said_top
+        by_dyes = _differ(sample, top, test)
+        recorded = said_role == "reference" if said_role else by_dyes
+        if by_dyes not in (None, recorded):
+            recorded = None
+        elif recorded is None and not top and _differ(sample, "cy5", test) is False:
+            recorded = False  # GEO asks for test over reference, and scanners give Cy5 over Cy3
+    sign = Sign(recorded, _differ(sample, top or "cy5", test_channel))
+    if sign == (None, None):
+        keep, reverse = top or "cy5", _OPPOSITE[top or "cy5"]
+        raise InputError(
+            f"the record does not settle which way round the ratios are{_quoted(sample)}. Give "
+            f"--test-channel {keep} if they are test over reference, or --test-channel {reverse} "
+            "if they are reference over test."
+        )
+    return sign
 
 
 def dye_of_test(sample: Record) -> str | None:
@@ -105,14 +128,24 @@ def dye_of_test(sample: Record) -> str | None:
     return _dye_of(sample, _test_channel(sample))
 
 
-def _descriptions(sample: Record) -> Iterator[str]:
-    """Yield the description of VALUE, of the columns it refers to, and of the processing."""
+def _definitions(sample: Record) -> list[str]:
+    """Return the description of VALUE, and of the columns it refers to."""
     described = sample.columns.get("VALUE", "")[:2000]
-    yield described
-    for word in dict.fromkeys(re.findall(r"\w+", described)):
-        if word != "VALUE" and word.isupper() and word in sample.columns:
-            yield sample.columns[word][:2000]
-    yield sample.text("data_processing")[:20_000]
+    words = (word for word in re.findall(r"\w+", described) if word != "VALUE" and word.isupper())
+    return [
+        described,
+        *(sample.columns[w][:2000] for w in dict.fromkeys(words) if w in sample.columns),
+    ]
+
+
+def _processing(sample: Record) -> str:
+    """Return the text on processing, less the sentences on how changes were called."""
+    sentences = _sentences(sample.text("data_processing")[:20_000])
+    return "; ".join(sentence for sentence in sentences if not _ABOUT_CALLS.search(sentence))
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<!vs)[.;] ", " ".join(text.split()))
 
 
 def _quoted(sample: Record) -> str:
@@ -131,24 +164,35 @@ def _fits(scale: str, values: pl.Series) -> bool:
     return (values < 0.5).sum() > 0.05 * len(values)
 
 
-def _numerator(sample: Record, *kinds: str) -> str | None:
-    """Return the term on top of the first ratio of these kinds that is written one way only."""
-    for description, kind in product(map(_about_ratios, _descriptions(sample)), kinds):
-        terms = _TERMS[kind]
+def _defined_ratio(sample: Record) -> tuple[str | None, str | None]:
+    """Return the role and the dye or channel on top of VALUE, which may be minus another ratio."""
+    described, *referred = _definitions(sample)
+    role, top = _ratio(described)
+    if _MINUS.search(described):  # a role beside the formula says what comes out
+        role, top = role if top or "[" in described else _OPPOSITE.get(role), _OPPOSITE.get(top)
+    elif _TURNED.search(described):
+        return None, None  # "inverted ratio (Cy5/Cy3)" may be either
+    for its_role, its_top in map(_ratio, referred):
+        if _MINUS.search(described):
+            its_role, its_top = _OPPOSITE.get(its_role), _OPPOSITE.get(its_top)
+        role, top = role or its_role, top or its_top
+    return role, top
+
+
+def _ratio(text: str) -> tuple[str | None, str | None]:
+    """Return the role and the dye or channel that a text puts on top, where it does so one way."""
+    # "Tumour versus normal DNA was hybridised" gives no direction.
+    sentences = _sentences(text.replace("_", " "))
+    text = "; ".join(s for s in sentences if re.search(r"(?i)\b(ratio|log|ln\b)", s))
+    found = {}
+    for kind, terms in _TERMS.items():
         tops = [
             top
             for top, bottom in permutations(terms)
-            if re.search(rf"(?i)\b(?:{terms[top]}){_OVER}(?:{terms[bottom]})\b", description)
+            if re.search(rf"(?i)\b(?:{terms[top]}){_OVER}(?:{terms[bottom]})\b", text)
         ]
-        if len(tops) == 1:
-            return tops[0]
-    return None
-
-
-def _about_ratios(text: str) -> str:
-    """Drop sentences such as "Tumour versus normal DNA was hybridised", which give no direction."""
-    sentences = re.split(r"(?<!vs)[.;] ", " ".join(text.replace("_", " ").split()))
-    return "; ".join(s for s in sentences if re.search(r"(?i)\b(ratio|log|ln\b)", s))
+        found[kind] = tops[0] if len(tops) == 1 else None
+    return found["roles"], found["dyes"] or found["channels"]
 
 
 def _test_channel(sample: Record) -> str | None:

@@ -13,11 +13,10 @@ from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import check_probe_names
 from linmed.read.profiles.columns import locate
 from linmed.read.profiles.positions import stated_build
-from linmed.read.profiles.probes import probe_profiles
-from linmed.read.tables.cells import key, listed
+from linmed.read.profiles.probes import probe_profiles, read_wide
+from linmed.read.tables.cells import key, listed, require_column
 from linmed.read.tables.header import split
 from linmed.read.tables.source import Source
-from linmed.read.tables.spill import read_wide
 from linmed.read.tables.table import Table
 
 _FIRST_LINE = re.compile(
@@ -64,7 +63,10 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
             quantities[sample][name] = quantity
     if not quantities:
         raise InputError(f"{path}, line {top + 1} names no sample. Check the two header lines.")
-    ratios = {_ratio_column(sample, found, path): sample for sample, found in quantities.items()}
+    ratios = {
+        _ratio_column(sample, found, options.value_column, path): sample
+        for sample, found in quantities.items()
+    }
     rows, values = read_wide(table, columns.names, list(ratios))
 
     if options.scale is None:
@@ -94,7 +96,10 @@ def _first_line(source: Source) -> tuple[int, str] | None:
     return next(((top, match[1]) for top, match in matches if match), None)
 
 
-def _ratio_column(sample: str, quantities: dict[str, str], path: Path) -> str:
+def _ratio_column(sample: str, quantities: dict[str, str], asked: str | None, path: Path) -> str:
+    if asked:
+        column = require_column(quantities.values(), path, asked)
+        return next(name for name, quantity in quantities.items() if quantity == column)
     if len(quantities) == 1:
         return next(iter(quantities))
     for word in ("log", "ratio", "value"):
@@ -107,7 +112,7 @@ def _ratio_column(sample: str, quantities: dict[str, str], path: Path) -> str:
             break
     raise InputError(
         f"{path}: {sample!r} has the quantities {listed(quantities.values())}, of which not "
-        "exactly one is a ratio. Keep one column of ratios for each sample."
+        "exactly one is a ratio. Name the one to read with --value-column."
     )
 
 

@@ -13,7 +13,6 @@ from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
 _RATIOS = ("RATIO_CORRECTED", "LOG2_RATIO", "RATIO")
-_PART = r":(\d+)-\d+$"  # of a chromosome
 
 
 def recognises(source: Source) -> bool:
@@ -26,7 +25,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, options: ReadOptions) -> list[Profiles]:
     """Read log2 ratios, which NimbleScan gives as test over reference."""
     table = array_table(source)
-    arrays = _read_gff(table) if _is_gff(table) else [_read_ratios(table)]
+    arrays = _read_gff(table) if _is_gff(table) else [_read_ratios(table, options)]
     is_log2 = _is_gff(table) or find_column(table.names, *_RATIOS[:-1])  # a bare RATIO is checked
     build = stated_build("\n".join(source.head[: table.top]))
     return [
@@ -36,7 +35,7 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
             loci,
             values,
             format="NimbleGen",
-            scale="log2" if is_log2 else None,
+            scale="log2" if is_log2 and not options.value_column else None,
             merge_repeats=True,
             build=build,
         )
@@ -50,9 +49,10 @@ def _is_gff(table: Table) -> bool:
     return any("nimble" in cell.lower() for cell in table.preview[table.names[1]])
 
 
-def _read_ratios(table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _read_ratios(table: Table, options: ReadOptions) -> tuple[pl.DataFrame, pl.DataFrame]:
     names, path = table.names, table.path
-    ratio = find_column(names, *_RATIOS)
+    asked = options.value_column
+    ratio = require_column(names, path, asked) if asked else find_column(names, *_RATIOS)
     if ratio is None:
         raise InputError(
             f"{path} is a NimbleGen file of one channel's intensities, and holds no ratios. "
@@ -64,13 +64,7 @@ def _read_ratios(table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
         require_column(names, path, "CHR_POSITION", "POSITION"),
     )
     rows = table.read(columns.names, [ratio])
-    sequences = rows[str(columns.chrom)]
-    rows = rows.with_columns(sequences.str.replace(_PART, ""))
     loci = read_loci(rows, columns, "bp", path)[0]
-    # In a design of regions, POSITION may count from the start of its SEQ_ID.
-    offsets = sequences.str.extract(_PART).cast(pl.Int32, strict=False).fill_null(1) - 1
-    if 2 * (loci["start"] < offsets).sum() > (offsets > 0).sum():
-        loci = loci.with_columns(pl.col("start", "end") + offsets)
     return loci, rows.select(rows[ratio].alias(table.source.stem))
 
 

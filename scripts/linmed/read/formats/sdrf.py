@@ -41,10 +41,7 @@ def _test_dye(sources: dict[str | None, tuple[str, str]]) -> str | None:
     if None in sources:
         return None
     if len(sources) == 1:
-        return (
-            next(iter(sources))
-            if reference_place(*zip(*sources.values(), strict=True)) is None
-            else None
-        )
+        ((label, (name, details)),) = sources.items()
+        return label if reference_place([name], [details]) is None else None
     place = reference_place(*zip(sources["cy3"], sources["cy5"], strict=True))
     return None if place is None else ("cy5", "cy3")[place]

@@ -10,7 +10,7 @@ import numpy as np
 from linmed.core.errors import InputError
 from linmed.read.profiles.columns import KNOWN
 from linmed.read.tables.header import split
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import Source, decode
 from linmed.read.tables.table import Table
 
 MATRIX_BEGIN, MATRIX_END = "!series_matrix_table_begin", "!series_matrix_table_end"
@@ -130,7 +130,7 @@ def _pieces(source: Source) -> Iterator[str | bytes]:
         for line in np.flatnonzero(np.isin(first_codes, _MARKS)):
             yield block[done : edges[line]]
             done = edges[line + 1]
-            text = block[edges[line] : done].decode(errors="replace").strip()
+            text = decode(block[edges[line] : done]).strip()
             yield text.strip('"') if text.startswith('"') else text
         yield block[done:]
 

@@ -21,7 +21,8 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
     table, path = array_table(source), source.path
     table.comment_marks += ("SprocInfo",)
     clone, ratio, bad = (
-        require_column(table.names, path, n) for n in ("Clone", "Log2Rat", "Bad_P")
+        require_column(table.names, path, n)
+        for n in ("Clone", options.value_column or "Log2Rat", "Bad_P")
     )
     # `Position` is a rank.
     columns = Located(clone, *(find_column(table.names, n) for n in ("Chromosome", "KB_POSITION")))
@@ -34,7 +35,7 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
         loci,
         values,
         format="UCSF SPROC",
-        scale="log2",
+        scale=None if options.value_column else "log2",
         merge_repeats=True,
         notes=notes,
     )

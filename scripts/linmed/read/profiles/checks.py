@@ -19,6 +19,7 @@ _SAMPLES_SEEN = 12
 _SMALL_REGION_ROWS = 100
 _WINDOWS_SEEN = 4000
 _WINDOW = 9  # probes whose median is one level
+_LOOKS = {"ratio": "linear ratios", "copies": "copies", "log10": "log10 ratios"}
 _PROBE_NAMES = {
     "methylation": r"^cg\d{8}$",
     "expression": r"^(\d+(_[a-z])?_at|ILMN_\d+|A_(23|24|32|33)_P\d+|ENS[GT]\d{11}.*)$",
@@ -56,18 +57,23 @@ def check_probes(loci: pl.DataFrame, values: pl.LazyFrame, path: Path) -> list[s
             f"neighbouring probes differ too much for copy number (noise {noise:.2g}), as in "
             "expression or methylation data",
         )
-    notes += _check_log10(spreads, noise < min(0.08, changes / 3), path)
+    _check_log10(spreads, noise < min(0.08, changes / 3), path)
     if positive := [name for name, sample in samples.items() if sample.min() > 0]:
         notes.append(
-            f"All values of {listed(positive)} are above 0; check that they are log2 ratios, "
-            "and not another scale or annotation."
+            f"In {path.name}, all values of {listed(positive)} are above 0; check that they are "
+            "log2 ratios, and not another scale or annotation."
         )
     return notes
 
 
 def check_segments(segments: pl.DataFrame, path: Path) -> list[str]:
     """Do the same for `sample chrom start end markers value`, sorted by sample and position."""
-    notes = _check_linear(segments["value"].to_numpy(), segments, path)
+    values = segments["value"].drop_nans().drop_nulls().to_numpy()
+    if values.any() and (values >= 0).all() and not (values % 1).any():
+        _ask_for_scale(path, "every value is a count", "copies")
+    if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
+        _refuse(path, "every value is between 0 and 0.5, like minor allele fractions")
+    notes = _check_linear(values, segments, path)
     names = _some(segments["sample"].unique().to_list())
     autosomal = segments.filter(
         pl.col("sample").is_in(names),
@@ -82,7 +88,8 @@ def check_segments(segments: pl.DataFrame, path: Path) -> list[str]:
     # Waves also make many low segments, but no high ones.
     has_events = (autosomal["value"] - autosomal["value"].median()).abs().gt(0.5).any()
     is_quiet = noise < min(0.12, np.inf if has_events else changes / 3)
-    return notes + _check_log10(spreads, is_quiet, path)
+    _check_log10(spreads, is_quiet, path)
+    return notes
 
 
 def check_probe_names(probes: pl.Series, path: Path) -> None:
@@ -93,12 +100,14 @@ def check_probe_names(probes: pl.Series, path: Path) -> None:
             _refuse(path, f"probes such as {matching[0]!r} measure {kind}, not copy number")
 
 
-def check_sign(values: pl.LazyFrame, scale: str, path: Path) -> None:
+def check_sign(values: pl.LazyFrame, scale: str | None, path: Path) -> None:
     """Refuse logarithms that are said to be linear."""
     if scale in ("ratio", "copies"):
         names = _some(values.collect_schema().names())
         matrix = values.select(pl.selectors.by_name(names)).collect().to_numpy()
-        if np.count_nonzero(matrix < 0) > 0.1 * np.count_nonzero(np.isfinite(matrix)):
+        if np.count_nonzero(matrix[matrix < 0] % 1 > 0) > 0.1 * np.count_nonzero(
+            np.isfinite(matrix)
+        ):
             raise InputError(
                 f"{path}: many values are negative, so their scale cannot be {scale!r}. "
                 "Correct --scale, or convert the files that have another scale on their own."
@@ -114,6 +123,13 @@ def _refuse(path: Path, finding: str) -> NoReturn:
     raise InputError(
         f"{path}: {finding}. linmed needs DNA copy-number ratios; if that is what these are, "
         "state their scale with --scale."
+    )
+
+
+def _ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
+    raise InputError(
+        f"{path}: {finding}, so the values look like {_LOOKS[scale]}. Say which they are with "
+        f"--scale {scale} or --scale log2."
     )
 
 
@@ -133,16 +149,13 @@ def _check_linear(values: NDArray[np.floating], loci: pl.DataFrame, path: Path) 
     has_exact_gain = len(levels) <= 10 and np.isclose(levels, np.log2(3 / 2), atol=0.006).any()
     if has_exact_gain or not (are_counts or (median > 0.7 and low > 0)):
         return []
-    looks, scale = ("copies",) * 2 if are_counts or median > 1.5 else ("linear ratios", "ratio")
+    scale = "copies" if are_counts or median > 1.5 else "ratio"
     if not are_counts and loci.height <= _SMALL_REGION_ROWS and loci["chrom"].n_unique() <= 2:
-        return [f"Hardly any value is negative. If they are {looks}, give --scale {scale}."]
-    raise InputError(
-        f"{path}: the values have the median {median:.3g} and hardly any is negative, so they "
-        f"look like {looks}, not log2 ratios. Say which with --scale {scale} or --scale log2."
-    )
+        return [f"{path.name} has few negative values. For {_LOOKS[scale]}, give --scale {scale}."]
+    _ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
 
 
-def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> list[str]:
+def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> None:
     """In log10, noise and changes both shrink 3.3-fold, while an impure tumour keeps its noise.
 
     Either the noise is lower than any array's, or it `is_quiet` and nothing reaches the height
@@ -150,18 +163,11 @@ def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> list[str]
     """
     noise, changes, extremes = np.array(spreads).T
     if np.median(noise) == 0 or not 0.1 < changes.max() < 0.45:
-        return []
+        return
     is_flat = is_quiet and extremes.max() < 0.4
-    finding = (
-        f"noise ({np.median(noise):.2g}) and changes (about {np.median(changes):.2g}) are both "
-        "small for log2"
-    )
     if np.median(noise) < 0.04 or (is_flat and len(spreads) >= 5):
-        raise InputError(
-            f"{path}: {finding}, so the values look like log10 ratios. Say which with "
-            "--scale log10 or --scale log2."
-        )
-    return [f"The {finding}. If the values are log10, give --scale log10."] if is_flat else []
+        finding = f"noise ({np.median(noise):.2g}) and changes (about {np.median(changes):.2g})"
+        _ask_for_scale(path, f"{finding} are both small for log2", "log10")
 
 
 def _probe_spread(sample: NDArray[np.floating]) -> Spread:

@@ -1,10 +1,13 @@
 """What the columns of a table of probes or segments are called."""
 
+import operator
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from linmed.read.tables.cells import chromosome, find_column, key
+import polars as pl
+
+from linmed.read.tables.cells import as_numbers, chromosome, find_column, key
 from linmed.read.tables.header import is_number, shows_ratios
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
@@ -79,29 +82,60 @@ def array_table(source: Source) -> Table:
     return source.found["table"]
 
 
-def locate(table: Table) -> Located:
-    """Find the columns that name and place a table's rows."""
-    names = table.names
+def locate(table: Table, besides: str | None = None) -> Located:
+    """Find the columns that name and place a table's rows, by their headings or their content."""
+    names = [name for name in table.names if name != besides]
     chrom = find_column(names, *CHROM)
     start = find_column(names, *START) or find_column(names, *POSITION)
     start = start or _ending_in(names, "start")
+    start = None if start and _holds_ranges(table, start) else start
     end = find_column(names, *END) or _ending_in(names, "(?:end|stop)", beside=start)
+    found = Located(None, chrom, start, end)
+    if not found.has_positions:
+        found = _by_content(table, found)
     probe = find_column(names, *PROBE)
-    if probe and shows_ratios(table.preview[probe]):  # a sample that is called BAC or SNP
-        probe = None
-    if chrom and start and not _holds_ranges(table, start):
-        found = Located(probe, chrom, start, end)
-    else:
-        candidates = [*filter(None, (find_column(names, name) for name in RANGE)), *names[:12]]
-        found = Located(probe, range=next((n for n in candidates if _holds_ranges(table, n)), None))
-    if probe:
-        return found
+    if probe and not shows_ratios(table.preview[probe]):  # or else a sample called BAC or SNP
+        return found._replace(probe=probe)
     # Otherwise the first column of text names the rows, as R's row names do.
     others = (name for name in names[:3] if name not in found.names and table.preview[name])
     probe = next((n for n in others if _holds_names(table.preview[n])), None)
     if not probe and not found.has_positions and names and names[0] in table.unnamed:
         probe = names[0]
     return found._replace(probe=probe)
+
+
+def _by_content(table: Table, named: Located) -> Located:
+    """Look for ranges such as `chr1:100-160`, or for chromosomes with positions after them."""
+    names, preview = table.names[:50], table.preview
+    candidates = [*filter(None, (find_column(names, name) for name in RANGE)), *names]
+    ranges = next((name for name in candidates if _holds_ranges(table, name)), None)
+    if ranges and named.start and 2 * len(set(preview[ranges])) <= len(preview[named.start]) + 1:
+        return named._replace(chrom=ranges)  # the sequences of a design, which many probes share
+    chroms = [named.chrom] if named.chrom else [n for n in names if _holds_chromosomes(preview[n])]
+    found = []
+    for chrom in chroms:
+        after = table.names[table.names.index(chrom) + 1 :][:2]
+        starts, ends = ([_positions(preview[name]) for name in after] + [[], []])[:2]
+        has_end = 0 < len(starts) == len(ends) and all(map(operator.le, starts, ends))
+        rises = sum(map(operator.lt, starts, starts[1:])) > 0.8 * len(starts)
+        if named.start and (after[:1] == [named.start] or not preview[chrom][0].isdigit()):
+            found.append(named._replace(chrom=chrom))
+        elif not named.start and (has_end or rises) and max(ends if has_end else starts) > 10_000:
+            found.append(Located(None, chrom, after[0], after[1] if has_end else None))
+    if ranges and (table.has_header or not found):
+        return Located(range=ranges)
+    # Samples may be numbered like chromosomes, and then stand before them.
+    return max(reversed(found), key=lambda located: bool(located.end), default=Located())
+
+
+def _holds_chromosomes(cells: list[str]) -> bool:
+    return 2 * sum(map(bool, map(chromosome, cells[:50]))) > len(cells[:50])
+
+
+def _positions(cells: list[str]) -> list[float]:
+    """Return the cells as numbers, if they are all whole ones."""
+    values = as_numbers(pl.Series(cells, dtype=pl.String), whole=True)
+    return [] if values.has_nulls() or (values % 1 != 0).any() else values.to_list()
 
 
 def _holds_names(cells: list[str]) -> bool:

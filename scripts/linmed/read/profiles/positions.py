@@ -32,7 +32,8 @@ def read_loci(
     notes = []
     if found not in ("bp", unit, stated_unit(columns.start or "")):
         notes.append(f"Positions were taken as {found}, in which they span the human genome.")
-    return in_base_pairs(loci, found, ordered), notes
+    loci = in_base_pairs(loci, found)
+    return in_order(loci) if ordered else loci, notes
 
 
 def parse_loci(
@@ -55,6 +56,11 @@ def parse_loci(
             numbers(placed, name, path, whole=(stated_unit(name) or unit) != "Mb")
             for name in (columns.start, columns.end or columns.start)
         )
+        if ":" in "".join(rows[columns.chrom].drop_nulls().head(100)):
+            # In a design of regions such as `chr1:5001-9000`, positions may count from each.
+            offsets = rows[columns.chrom].str.extract(r":(\d+)-").cast(pl.Float64).fill_null(1) - 1
+            if 2 * (start < offsets).sum() > (offsets > 0).sum():
+                start, end = start + offsets, end + offsets
     for name, values in ((columns.start, start), (columns.end, end)):
         if (too_far := values.abs() > FARTHEST_BP).any():
             why = "is past the end of any chromosome. Give positions within each chromosome."
@@ -126,18 +132,17 @@ def _spans_genome(placed: pl.DataFrame, unit: str) -> bool:
     return len(reach) >= 5 and reach.is_between(0.75, 1.25).sum() >= 0.8 * len(reach)
 
 
-def in_base_pairs(loci: pl.DataFrame, unit: str, ordered: bool = True) -> pl.DataFrame:
-    """Return whole positions, null if negative. `ordered` turns reverse-strand probes around."""
-    ends = [pl.col("start"), pl.col("end")]
-    if ordered:
-        ends = [pl.min_horizontal(ends), pl.max_horizontal(ends)]
-    start, end = (
-        pl.when(pl.col("start") >= 0, pl.col("end") >= 0)
-        .then((position * BASES[unit]).round(mode="half_away_from_zero"))
-        .cast(pl.Int64)
-        for position in ends
-    )
-    return loci.with_columns(start=start, end=end)
+def in_base_pairs(loci: pl.DataFrame, unit: str) -> pl.DataFrame:
+    """Return whole positions, null if negative."""
+    bases = (pl.col("start", "end") * BASES[unit]).round(mode="half_away_from_zero")
+    is_placed = pl.when(pl.col("start") >= 0, pl.col("end") >= 0)
+    return loci.with_columns(is_placed.then(bases).cast(pl.Int64))
+
+
+def in_order(loci: pl.DataFrame) -> pl.DataFrame:
+    """Turn the probes of the reverse strand around."""
+    ends = ["start", "end"]
+    return loci.with_columns(start=pl.min_horizontal(ends), end=pl.max_horizontal(ends))
 
 
 def from_zero_based(loci: pl.DataFrame) -> pl.DataFrame:

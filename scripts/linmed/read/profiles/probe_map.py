@@ -31,13 +31,16 @@ def own_or_mapped(
     path: Path,
     unit: str | None = None,
     codes: dict[str, str] | None = None,
+    ordered: bool = True,
 ) -> tuple[pl.DataFrame, list[str]]:
     """Return the rows' own loci, as `read_loci` does, or else those of the probe map."""
     if columns.has_positions:
-        loci, notes = read_loci(rows, columns, unit or options.position_unit, path, codes)
-        if rows.is_empty() or loci["chrom"].count() or not columns.range:
+        loci, notes = read_loci(rows, columns, unit or options.position_unit, path, codes, ordered)
+        if rows.is_empty() or loci["chrom"].count() or not (columns.range and columns.probe):
             return loci, notes + [NOT_APPLIED] * bool(options.probe_map)
-    return place(rows[str(columns.probe)].alias("probe").to_frame(), options, path), []
+    if not columns.probe:
+        raise InputError(f"{path} has no chromosome and position columns. Add them.")
+    return place(rows[columns.probe].alias("probe").to_frame(), options, path), []
 
 
 def place(probes: pl.DataFrame, options: ReadOptions, path: Path) -> pl.DataFrame:

@@ -1,5 +1,6 @@
-"""The last step of every reader of probes."""
+"""The first and the last step of every reader of probes, whose values may not fit in memory."""
 
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,13 @@ from linmed.core.profiles import Profiles, name_by_place
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_probes, check_sign
 from linmed.read.profiles.positions import placed_rows
-from linmed.read.profiles.scale import to_log2
+from linmed.read.profiles.values import to_log2, without_codes
+from linmed.read.tables import limits
+from linmed.read.tables.cells import LINE, finite
+from linmed.read.tables.table import Table
+
+_HELD_BYTES = 48_000_000
+_GENOTYPING = "A_20_P"  # Agilent's probes for restriction sites, whose signal follows the allele
 
 
 def probe_profiles(
@@ -45,16 +52,21 @@ def probe_profiles(
     is_clean, values = isinstance(values, pl.LazyFrame), values.lazy()
     placed, unplaced = placed_rows(loci, path, "probes")
     notes = [*notes, *unplaced]
-    if unplaced:
+    if (genotyping := loci["probe"].str.starts_with(_GENOTYPING).fill_null(False)).any():
+        placed_rows(loci.filter(~genotyping), path, "probes")
+        placed &= ~genotyping
+        notes.append("The genotyping probes of Agilent's CGH+SNP arrays were left out.")
+    if not placed.all():
         loci, values = loci.filter(placed), values.filter(placed)
     if loci["probe"].has_nulls():
         loci = loci.with_columns(pl.col("probe").fill_null(name_by_place()))
 
     scale = scale or options.scale
+    check_sign(values, scale, path)
+    values, codes = without_codes(values, scale, are_probes=True)
+    notes += codes
     if scale is None:
-        notes = [*notes, *check_probes(loci, values, path)]
-    else:
-        check_sign(values, scale, path)
+        notes += check_probes(loci, values, path)
     if not is_clean or scale not in (None, "log2"):  # which spares a large table a copy
         values = values.select(to_log2(pl.all(), scale or "log2"))
     if reverse:
@@ -79,3 +91,39 @@ def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataF
         for n, column in enumerate(log2)
     )
     return loci.filter(is_kept), pl.DataFrame(list(medians)).filter(is_kept).lazy()
+
+
+def read_wide(
+    table: Table, text: Sequence[str], samples: Sequence[str]
+) -> tuple[pl.DataFrame, pl.LazyFrame]:
+    """Return the `text` columns with their line numbers, and the `samples` as lazy Float32.
+
+    Missing and infinite values are NaN. If the table's source has a scratch folder, large tables
+    wait there instead of in memory.
+    """
+    limits.enforce(table.path, len(samples), "samples")
+    scratch = table.source.scratch
+    rows: list[pl.DataFrame] = []
+    held: list[pl.DataFrame] = []
+    aside: list[pl.LazyFrame] = []
+    for chunk in table.chunks(text, samples):
+        if 4 * len(samples) * sum(map(len, held)) > _HELD_BYTES:
+            aside.append(set_aside(_packed(held), scratch))
+            held.clear()
+        rows.append(chunk[[LINE, *dict.fromkeys(text)]])
+        held.append(chunk[list(samples)])
+    return pl.concat(rows), pl.concat([*aside, _packed(held).lazy()])
+
+
+def _packed(chunks: list[pl.DataFrame]) -> pl.DataFrame:
+    """Join many small chunks, on which polars is slow, and free their memory for the next."""
+    return pl.concat(chunks).rechunk().select(finite(pl.all()))
+
+
+def set_aside(frame: pl.DataFrame, scratch: Path | None) -> pl.LazyFrame:
+    """Move a frame out of memory, if there is a scratch folder."""
+    if scratch is None:
+        return frame.lazy()
+    path = scratch / f"{uuid.uuid4().hex}.arrow"
+    frame.rechunk().write_ipc(path, compression="uncompressed")
+    return pl.scan_ipc(path, glob=False)

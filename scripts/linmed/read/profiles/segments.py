@@ -12,7 +12,7 @@ from linmed.core.profiles import SegmentedProfiles, with_neutral_gaps
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_segments, check_sign
 from linmed.read.profiles.positions import placed_rows
-from linmed.read.profiles.scale import to_log2
+from linmed.read.profiles.values import to_log2, without_codes
 from linmed.read.tables import limits
 from linmed.read.tables.cells import refuse_cell
 
@@ -50,10 +50,11 @@ def segment_profiles(
     segments = _sorted(segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)}))
 
     scale = scale or options.scale
+    check_sign(values := segments[["value"]].lazy(), scale, path)
+    values, codes = without_codes(values, scale, are_probes=False)
+    segments, notes = segments.with_columns(values.collect()), notes + codes
     if scale is None:
         notes += check_segments(segments, path)
-    else:
-        check_sign(segments.lazy().select("value"), scale, path)
     segments = segments.select(*_PLACE, "markers", log2=to_log2(pl.col("value"), scale or "log2"))
     segments, overlapping = _without_overlaps(segments, path)
     if overlapping:
@@ -91,9 +92,9 @@ def _lists_only_changes(
     unlisted = asked or stated
     if segments.is_empty():
         return unlisted == "neutral"
-    lengths = segments["end"] - segments["start"] + 1
-    neutral = lengths.filter(segments["log2"].abs() < _NEUTRAL_LOG2).sum() / lengths.sum()
-    samples = segments.group_by("sample").agg((pl.col("end") - pl.col("start") + 1).sum(), pl.len())
+    length, is_neutral = pl.col("end") - pl.col("start") + 1, pl.col("log2").abs() < _NEUTRAL_LOG2
+    neutral = segments.select(length.filter(is_neutral).sum() / length.sum()).item()
+    samples = segments.group_by("sample").agg(length.sum(), pl.len())
     covered, rows = (float(np.median(samples[name])) for name in ("end", "len"))
     if covered > _MOST_OF_THE_AUTOSOMES_BP:
         return asked == "neutral" and neutral < 0.05

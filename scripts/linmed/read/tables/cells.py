@@ -16,6 +16,8 @@ from linmed.core.words import listing
 
 LINE = "\nline"  # the column of line numbers; no header can have this name
 MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "Null", "#N/A", "<NA>")
+UNDECODED = "\ufffd"  # stands for bytes that are not UTF-8
+NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8."
 _NO_NUMBER = r"(?i)^(na|n/a|n\.a\.|null|none|error|[-.?]|--+|#[a-z/0]+[!?]?|-?1\.#[a-z]+\d*)$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
 _HUMAN_CODES = {"23": "X", "24": "Y"}
@@ -62,6 +64,12 @@ def refuse_cell(table: pl.DataFrame, column: str, bad: pl.Series, path: Path, wh
     cell = table[column][row]
     shown = "an empty cell" if cell is None else repr(str(cell)[:60])
     raise InputError(f"{path}, {place}, column {column!r}: {shown} {why}")
+
+
+def require_utf8(table: pl.DataFrame, column: str, path: Path) -> None:
+    """Refuse a column of text that would be changed in reading."""
+    if (undecoded := table[column].str.contains(UNDECODED, literal=True)).any():
+        refuse_cell(table, column, undecoded, path, NOT_UTF8)
 
 
 def as_numbers(text: pl.Series, whole: bool = False) -> pl.Series:
@@ -131,6 +139,6 @@ def chromosomes(text: pl.Series, codes: dict[str, str] | None = None) -> pl.Seri
 def chromosome(spelling: str, codes: dict[str, str] | None = None) -> str | None:
     """Return the name of one chromosome, as `chromosomes` does."""
     plain = unicodedata.normalize("NFKC", spelling).strip().upper()
-    match = re.fullmatch(r"(?:CHR(?:OM(?:OSOME)?)?[ _.]?)?0*(\d+|X|Y)(?:[.,]0*)?", plain)
+    match = re.fullmatch(r"(?:CHR(?:OM(?:OSOME)?)?[ _.]?)?0*(\d+|X|Y)(?:[.,]0*|:\d+-\d+)?", plain)
     name = f"chr{(codes or _HUMAN_CODES).get(match[1], match[1])}" if match else None
     return name if name in CHROMOSOMES else None

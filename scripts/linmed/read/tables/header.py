@@ -10,7 +10,8 @@ from itertools import islice
 from linmed.read.tables.cells import key
 
 COMMENT = ("#", "!", "```")
-_PREAMBLE = (*COMMENT, '"#', "track ", "track\t", "browser ", "sep=", "@HD\t", "@SQ\t", "@RG\t")
+SAM_HEADER = ("@HD\t", "@SQ\t", "@RG\t", "@PG\t", "@CO\t")
+_PREAMBLE = (*COMMENT, '"#', "track ", "track\t", "browser ", "sep=", *SAM_HEADER)
 _NUMBER = re.compile(r"[-+−]?[\d.,][\d.,\s'’]*(?<=[\d.])([eE][-+]?\d+)?")
 _NEGATIVE_FRACTION = re.compile(r"[-−]\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _ROWS_SEEN = 40
@@ -70,6 +71,10 @@ def find_header(
     first = next(row for row in rows if filled[row] >= min(usual, max(2, usual // 2 + 1)))
 
     keys = set(map(key, known))
+    # Some tools put spaces between the headings of a table of tabs.
+    for row in [row for row in rows if row < first and len(head[row].split()) == usual]:
+        if filled[row] == 1 and len(keys.intersection(map(key, head[row].split()))) > 1:
+            return row, True
     above = next((row for row in reversed(range(first)) if head[row].strip()), None)
     if above is not None and head[above].startswith(("#", '"#')):
         cells = split(head[above], separator)

@@ -1,15 +1,18 @@
 """A file as lines of text, whether it is plain, compressed or a workbook."""
 
-import bz2
+import gzip
 import io
 import lzma
+import os
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from isal import igzip, isal_zlib
+from isal import isal_zlib
+from xopen import xopen
 
 from linmed.core.errors import InputError
 from linmed.read.tables import limits
@@ -17,16 +20,16 @@ from linmed.read.tables.workbook import WORKBOOK_SIGNATURES, sheet_as_text
 
 BLOCK_BYTES = 9_000_000
 HEAD_BYTES = 250_000
-_UNPACKERS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": igzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_DAMAGE: tuple[Any, ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error, lzma.LZMAError)
+_DAMAGE: tuple[Any, ...] = (EOFError, gzip.BadGzipFile, isal_zlib.error, lzma.LZMAError)
 _SUFFIXES = {
     *(".gz", ".bz2", ".xz", ".txt", ".tsv", ".csv", ".tab", ".xlsx", ".xls", ".ods"),
-    *(".gpr", ".gff", ".cnr", ".cns", ".cn", ".seg", ".sproc"),
+    *(".gpr", ".gff", ".cnr", ".cns", ".cn", ".seg", ".sproc", ".bed", ".bedgraph", ".pgxseg"),
 }
+
+
+def decode(data: bytes) -> str:
+    """Return UTF-8 as text. Other bytes leave a mark, which `Table` refuses in columns in use."""
+    return data.decode("utf-8-sig", errors="replace")
 
 
 class Source:
@@ -62,19 +65,23 @@ class Source:
         text = b""
         for block in self.blocks(size=HEAD_BYTES):
             text += block
-            if text.count(b"\n") > 20 or len(text) > BLOCK_BYTES:
+            # A genome's sequences or a tool's settings may fill thousands of lines.
+            if (
+                text.count(b"\n") - text.count(b"\n@") - text.count(b"\n#") > 20
+                or len(text) > BLOCK_BYTES
+            ):
                 break
         if text.count(b"\0", 0, 500) > 2:
             raise InputError(f"{self.path} is not UTF-8 text or a workbook. Save it as either.")
         if not text.strip():
             raise InputError(f"{self.path} is empty. Check that it was saved or copied whole.")
-        lines = text.decode("utf-8-sig", errors="replace").split("\n")[:-1]
+        lines = decode(text).split("\n")[:-1]
         return [line.rstrip("\r") for line in lines]
 
     def lines(self) -> Iterator[str]:
         """Yield every line, without its end."""
         for block in self.blocks():
-            for line in block.decode("utf-8-sig", errors="replace").split("\n")[:-1]:
+            for line in decode(block).split("\n")[:-1]:
                 yield line.rstrip("\r")
 
     def blocks(self, skip_lines: int = 0, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -101,15 +108,17 @@ class Source:
                 f"{self.path} cannot be read: {error.strerror or error}. Check the path."
             ) from error
 
-    def _open(self) -> IO[bytes]:
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
         if self._content is None:
-            with self.path.open("rb") as stream:
-                signature = stream.read(8)
-            if not signature.startswith(WORKBOOK_SIGNATURES):
-                opener = next((o for s, o in _UNPACKERS.items() if signature.startswith(s)), open)
-                return opener(self.path, "rb")
+            # Opened without its name, since browsers unpack a file and leave it the suffix.
+            with open(os.open(self.path, os.O_RDONLY), "rb") as file:  # noqa: PTH123
+                if not file.peek().startswith(WORKBOOK_SIGNATURES):
+                    with xopen(file, "rb", threads=0) as stream:
+                        yield stream
+                    return
             self._content = sheet_as_text(self.path, self._known, self._ratios)
-        return io.BytesIO(self._content)
+        yield io.BytesIO(self._content)
 
     def _whole_lines(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
         unpacked, unfinished = 0, b""

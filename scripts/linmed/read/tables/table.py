@@ -18,7 +18,17 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.read.tables import limits
-from linmed.read.tables.cells import LINE, MISSING, find_column, key, numbers
+from linmed.read.tables.cells import (
+    LINE,
+    MISSING,
+    NOT_UTF8,
+    UNDECODED,
+    find_column,
+    key,
+    listed,
+    numbers,
+    require_utf8,
+)
 from linmed.read.tables.header import (
     COMMENT,
     distinct_names,
@@ -27,7 +37,7 @@ from linmed.read.tables.header import (
     headings,
     split,
 )
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import Source, decode
 
 _Schema = dict[str, pl.DataType]
 _PIECE_BYTES = 200_000
@@ -40,12 +50,15 @@ def read_table(
 ) -> pl.DataFrame:
     """Return a small table with every column as text, and null where a cell is empty or NA.
 
-    `known` column names help to find the header below titles. With `lines`, the column
+    `known` columns, which must be UTF-8, help to find the header below titles. With `lines`,
     `cells.LINE` lets errors name the line. In the column with the first of `names`, NA is a name.
     """
     table = Table.find(Source(path, known=known), known)
     table.verbatim = set(filter(None, [find_column(table.names, *names)]))
+    table.strict = False
     frame = table.read(table.names, ragged=True)
+    for name in filter(None, (find_column(table.names, name) for name in known)):
+        require_utf8(frame, name, path)
     blank = [name for name in table.unnamed if frame[name].null_count() == frame.height]
     return frame.drop(*blank, *([] if lines else [LINE]))
 
@@ -55,6 +68,7 @@ class Table:
 
     `comments` gathers the lines below the header that reading passed over: those that start with
     one of `comment_marks` and do not fill a row. In `verbatim` columns, NA is just a name.
+    While `strict`, the columns that are read must be UTF-8. The others never matter.
     """
 
     def __init__(
@@ -65,6 +79,7 @@ class Table:
         self.comment_marks: tuple[str, ...] = COMMENT
         self.comments: list[str] = []
         self.verbatim: set[str] = set()
+        self.strict = True
 
         lines = source.head if top + 10 < len(source.head) else source.lines()
         first, *below = list(islice(lines, top, top + _PREVIEW_ROWS)) or [""]
@@ -72,7 +87,10 @@ class Table:
         rows = (split(line, separator) for line in below if not line.startswith(COMMENT))
         most = max(20, _PREVIEW_CELLS // (first.count(separator) + 1))
         self._first_rows = list(islice(filter(any, rows), most))
-        self.header = headings(split(first, separator) if has_header else None, self._first_rows)
+        header = split(first, separator)
+        if len(header) == 1 and {len(cells) for cells in self._first_rows} == {len(first.split())}:
+            header = first.split()
+        self.header = headings(header if has_header else None, self._first_rows)
         limits.enforce(self.path, len(self.header), "columns")
         self.names = distinct_names(self.header)
         self.unnamed = [n for n, cell in zip(self.names, self.header, strict=True) if not cell]
@@ -117,6 +135,8 @@ class Table:
         """
         wanted: _Schema = dict.fromkeys(text, pl.String()) | dict.fromkeys(values, pl.Float32())
         schema = {name: wanted[name] for name in self.names if name in wanted}
+        if undecoded := [name for name in schema if UNDECODED in name and self.strict]:
+            raise InputError(f"{self.path}, line {self.top + 1}: {listed(undecoded)} {NOT_UTF8}")
         line = self.top + self.has_header + 1
         self.comments = []
         yield pl.DataFrame(schema={LINE: pl.UInt32, **schema})
@@ -190,7 +210,7 @@ class Table:
         """Yield the number and cells of each line that is neither empty nor a comment."""
         if piece.isspace():
             return
-        text = io.StringIO(piece.decode(errors="replace"), newline=None)
+        text = io.StringIO(decode(piece), newline=None)
         lines = (row.strip() + "\n" for row in text) if self.separator == " " else text
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         number = line
@@ -229,6 +249,8 @@ class Table:
         cleaned = frame[[LINE, *texts]].with_columns(map(clean, texts))
         for name in texts:
             is_text = schema[name] == pl.String
+            if self.strict and not is_ascii:
+                require_utf8(cleaned, name, self.path)
             cells = cleaned[name] if is_text else numbers(cleaned, name, self.path).cast(pl.Float32)
             frame.replace_column(frame.get_column_index(name), cells)
         if all(frame[name].has_nulls() for name in schema):

@@ -1,0 +1,195 @@
+"""Any table of probes or segments: the plain matrix, SEG, BED, and what other tools export."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import polars as pl
+
+from linmed.core.errors import InputError
+from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.core.tables import unguard
+from linmed.read.options import ReadOptions
+from linmed.read.profiles import probe_map
+from linmed.read.profiles.checks import check_probe_names
+from linmed.read.profiles.columns import Located, array_table, locate
+from linmed.read.profiles.layout import Layout, find_layout, find_statistics
+from linmed.read.profiles.positions import from_zero_based, in_order, stated_build
+from linmed.read.profiles.probes import probe_profiles, read_wide
+from linmed.read.profiles.segments import segment_profiles
+from linmed.read.tables.cells import LINE, key, listed, numbers, refuse_cell
+from linmed.read.tables.header import is_number
+from linmed.read.tables.source import Source
+from linmed.read.tables.table import Table
+
+_IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
+_CHANGE = re.compile(r"(?i)gain|loss|\b(dup|amp|del|loh)|imbalance")
+_LONGEST_BIN_BP = 10_000_000
+
+
+def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedProfiles]:
+    """Read segments, or every row as its own probe, even if it repeats a name and a position."""
+    table, path = array_table(source), source.path
+    columns = locate(table)
+    if not (columns.has_positions or (table.has_header and columns.probe and table.names[1:])):
+        raise InputError(
+            f"{path} is in no format that linmed knows: it has no header with a chromosome and a "
+            f"position. Line {table.top + 1} starts {source.head[table.top][:60]!r}. Give a table "
+            "with the columns probe, chrom, start, end and one for each sample."
+        )
+    layout = find_layout(table, columns, options.value_column)
+    columns = locate(table, besides=layout.names) if layout.names else columns
+    table.verbatim = set(filter(None, [layout.names]))
+    text = [*columns.names, *filter(None, [layout.names, layout.markers])]
+    rows, values = read_wide(table, text, layout.values or list(layout.samples))
+    loci, notes = _loci(table, rows, columns, layout, options)
+    values = _named(table, layout, values, rows.height, options)
+    used = {*text, *layout.values, *layout.samples}
+    rest = [name for name in table.names if name not in used]
+    if (left_out := [name for name in rest if name not in table.unnamed]) and not layout.names:
+        notes.append(f"These columns were not taken for samples: {listed(left_out)}.")
+
+    is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
+    scale = options.scale or _scale("copies" if is_igv else layout.scale, values, layout.values)
+    titles = [line for line in source.head[: table.top] if not line.startswith("@")]
+    build = stated_build("\n".join([*titles, *columns.names]))
+    are_segments = _are_segments(loci, columns, layout)
+    if not layout.names:
+        _refuse_stacked(table, loci, rest, are_segments)
+    if are_segments:
+        calls = [*map(table.preview.get, rest), layout.values]
+        are_changes = any(all(map(_CHANGE.search, cells)) for cells in calls if cells)
+        segments = pl.concat(
+            loci.with_columns(value=log2, sample="sample" if layout.names else pl.lit(log2.name))
+            for log2 in values.collect()
+        )
+        unlisted = "neutral" if are_changes else None
+        return [
+            segment_profiles(
+                path,
+                options,
+                segments,
+                format="SEG",
+                scale=scale,
+                build=build,
+                notes=notes,
+                unlisted=unlisted,
+            )
+        ]
+
+    kind = "IGV .cn" if is_igv else "probe table"
+    finish = partial(
+        probe_profiles, path, options, format=kind, scale=scale, build=build, notes=notes
+    )
+    probes = in_order(loci.drop(LINE, "markers"))
+    if not layout.names or probes.is_empty():
+        return [finish(probes, values)]
+    probes = probes.with_columns(value=values.collect().to_series()).drop_nulls("sample")
+    return [
+        finish(own.drop("sample", "value"), own["value"].to_frame(own["sample"][0]))
+        for own in probes.partition_by("sample")
+    ]
+
+
+def _loci(
+    table: Table, rows: pl.DataFrame, columns: Located, layout: Layout, options: ReadOptions
+) -> tuple[pl.DataFrame, list[str]]:
+    """Return `probe chrom start end markers`, the line and perhaps the `sample`, and notes."""
+    path, above = table.path, "\n".join(table.source.head[: table.top])
+    if columns.probe:
+        rows = rows.with_columns(unguard(pl.lit(rows[columns.probe])))
+        if options.scale is None:
+            check_probe_names(rows[columns.probe], path)
+    codes = {code: sex.upper() for sex, code in re.findall(r"-([xy])Chromosome=(\d+)", above)}
+    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, codes=codes, ordered=False)
+    if not table.has_header and columns.chrom == table.names[0] and columns.end:
+        loci = from_zero_based(loci)  # BED
+    if layout.names:
+        if (nameless := rows[layout.names].is_null() & loci["chrom"].is_not_null()).any():
+            why = "names no sample. Name it on every row."
+            refuse_cell(rows, layout.names, nameless, path, why)
+        loci = loci.with_columns(sample=unguard(pl.lit(rows[layout.names])))
+    markers = numbers(rows, layout.markers, path, whole=True) if layout.markers else None
+    return loci.with_columns(rows[LINE], markers=markers), notes
+
+
+def _named(
+    table: Table, layout: Layout, values: pl.LazyFrame, rows: int, options: ReadOptions
+) -> pl.LazyFrame:
+    """Return the values under their samples' names, and take what is none out of the layout."""
+    if layout.values:
+        stated = (
+            re.match(r"@RG\t.*\bSM:([^\t]+)", line) for line in table.source.head[: table.top]
+        )
+        name = next((match[1] for match in stated if match), table.source.stem)
+        if len(layout.values) > 1 and not layout.scale:  # a row is a gain or a loss
+            values = values.fill_nan(0)
+        return values.select(pl.sum_horizontal(pl.all()).alias(name))
+    if not options.value_column:
+        for name in set(find_statistics(table, values, rows, bool(options.scale))):
+            del layout.samples[name]
+    if not layout.samples:
+        raise InputError(
+            f"{table.path} has no column of ratios among {listed(table.names)}. If one holds "
+            "ratios after all, name it with --value-column."
+        )
+    names = pl.select(unguard(pl.lit(pl.Series(list(layout.samples.values()))))).to_series()
+    renamed = dict(zip(layout.samples, names, strict=True)) if names.is_unique().all() else {}
+    return values.select(pl.selectors.by_name(list(layout.samples))).rename(renamed)
+
+
+def _scale(suggested: str | None, values: pl.LazyFrame, columns: list[str]) -> str | None:
+    """Return the headings' scale if the values bear it out: a `ratio` is often a logarithm."""
+    if suggested not in ("ratio", "copies"):
+        return suggested
+    first = pl.Series(values.head(10_000).collect().to_numpy().ravel()).drop_nans()
+    first = first.filter(first > -1)  # the rest are codes for missing
+    if first.is_empty() or 20 * (first < 0).sum() > len(first):
+        return None
+    median = pl.select(pl.lit(first).median()).item()
+    if suggested == "copies":
+        are_counts = columns and (first % 1 == 0).all() and (first > 1).any()
+        return suggested if 1.5 < median < 10 or are_counts else None
+    is_stated = any("copyratio" in key(name) for name in columns)
+    return suggested if is_stated or (0.8 < median < 1.25 and len(first) >= 10) else None
+
+
+def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:
+    """Bins are short and equal. Other rows are segments if headings say so, or if they are long."""
+    seen = loci["start", "end"].gather_every(1 + loci.height // 10_000)
+    lengths = (seen["end"] - seen["start"]).drop_nulls()
+    if not (columns.end or columns.range) or lengths.is_empty():
+        return False
+    rows = loci.height / (loci["sample"].n_unique() if layout.names else 1)
+    bins = lengths.filter(lengths <= _LONGEST_BIN_BP) == lengths.mode().min()
+    if rows >= 50 and 2 * bins.sum() > len(lengths):
+        return False
+    if layout.markers or layout.names_segments:
+        return True
+    is_long = 2 * lengths.filter(2 * lengths > _LONGEST_BIN_BP).sum() > lengths.sum()
+    if columns.probe:  # a few clones have one end misplaced
+        return bool(
+            is_long and layout.values and 10 * (lengths > _LONGEST_BIN_BP).sum() > len(lengths)
+        )
+    return is_long or bool(layout.names and rows < 1000)
+
+
+def _refuse_stacked(table: Table, loci: pl.DataFrame, rest: list[str], are_segments: bool) -> None:
+    """Refuse the rows of several samples in a table in which no column is known to name them."""
+    if are_segments:
+        start, end = pl.col("start"), pl.col("end")
+        sizes = loci.drop_nulls("chrom").group_by("chrom")
+        total = sizes.agg(length=(end - start).sum(), span=end.max() - start.min())
+        is_stacked = 2 * total["length"].sum() > 3 * total["span"].sum()
+    else:  # the spots of one probe also repeat its place, but no column tells them apart
+        rest = [name for name in rest if not all(map(is_number, table.preview[name][:3]))]
+        places = loci["chrom", "start"].drop_nulls().n_unique() if rest else loci.height
+        is_stacked = 0 < 2 * places <= loci.height and any(
+            (cells.unique_counts() >= 0.9 * places).sum() > 1
+            for cells in table.read(rest).drop(LINE)
+        )
+    if is_stacked:
+        raise InputError(
+            f"{table.path}: the rows lie on top of each other, like those of several samples, but "
+            f"none of {listed(rest or table.names)} is known to name them. Call that column sample."
+        )

@@ -1,0 +1,129 @@
+"""What a heading says: the quantity in its column, and in whom it was measured.
+
+Tools build their headings from few words, so `LOG2_COPY_RATIO_POSTERIOR_10`, `probloss.T1` and
+`T1.Log R Ratio` are all read word by word. Whatever is no such word is the owner.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from linmed.read.tables.cells import key
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_LOGS = _words("log log2 log10 logr lrr l2r cnlr chip")
+_RATIOS = _words("ratio ratios rat depthratio copyratio foldchange")
+_COPIES = _words("cn tcn copy copies copynumber copynumbers ntot")
+_SEGMENT = _words("seg segm segment segmented")
+_AVERAGES = _words("mean median average avg")
+_CORRECTED = _words("corrected adjusted normalized normalised denoised")
+_VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _AVERAGES | _CORRECTED | {"value", "values", "raw"}
+# Statistics of a profile that can be negative fractions, as log ratios are.
+_SIGNED = _words(
+    "z zscore score smooth smoothed smoothing ci lower upper lcl ucl quantile percentile posterior "
+    "difference residual statistic likelihood amplification deletion"
+)
+# Those that cannot, and annotation. A column that is negative after all is a sample: `GC 12`.
+_UNSIGNED = _words(
+    "sd stdev stddev std sigma se err error variance mad p q pval qval pvalue qvalue fdr prob "
+    "probability call calls state status flag flags type event baf maf vaf allele allelic fraction "
+    "frac freq frequency loh major minor nmajor nminor purity ploidy cellularity n num number "
+    "count counts reads depth coverage weight weights quality marker markers mark probes points "
+    "bins snps clones gc cpg map mappability uniqueness repeat rmask blacklist conservation tm "
+    "temp reptiming bases len length width size mid cm order index idx rank limit row col column "
+    "block strand arm band gene entrez refseq unigene locuslink genbank accession symbol sequence "
+    "description note notes comment comments remarks build version use unnamed"
+)
+_QUALIFIERS = _words(
+    "r tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
+    "name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp del "
+    "dloss ballele"
+)
+_ALL = _VALUES | _SIGNED | _UNSIGNED | _QUALIFIERS
+_LONGEST_WORD = max(map(len, _ALL))
+_NUMBERED = r"(?:posterior(?![ _.]?50)|ci|quantile|percentile|unnamed)"
+_TOKEN = re.compile(
+    rf"(?i:(?:{_NUMBERED}|posterior|log)[ _.:]*\d+(?![a-z])|[pq][ _.-]val(?:ue)?|b[ _.-]allele)"
+    r"|[^\W_]+?(?=[\W_]|$|(?<=[a-z\d])[A-Z][A-Za-z])"
+)
+
+
+class Heading(NamedTuple):
+    """A heading's words for its quantity, and the rest.
+
+    >>> parse_heading("T1.Log R Ratio"), parse_heading("SEGVALUE"), parse_heading("P1_N")
+    (Heading(owner='T1', words=('logr', 'ratio')), Heading(owner='', words=('seg', 'value')), \
+Heading(owner='P1_N', words=()))
+    """
+
+    owner: str
+    words: tuple[str, ...] = ()
+
+    def says(self, words: frozenset[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
+    @property
+    def names_value(self) -> bool:
+        return self.says(_VALUES)
+
+    @property
+    def names_segments(self) -> bool:
+        """Whether the values are means over segments, as in `seg.mean` or `Seg.CN`."""
+        return self.says(_AVERAGES) or (self.says(_SEGMENT) and len(self.words) > 1)
+
+    @property
+    def names_ratio(self) -> bool:
+        return self.says(_LOGS | _RATIOS) or (self.says(_SEGMENT) and len(self.words) > 1)
+
+    @property
+    def scale(self) -> str | None:
+        """The scale that the words suggest, which the values may yet contradict."""
+        if self.says(_LOGS | _SEGMENT):
+            return "log10" if "log10" in self.words else None
+        return "ratio" if self.says(_RATIOS) else "copies" if self.says(_COPIES) else None
+
+    def is_statistic(self, signed: bool) -> bool:
+        """Tell whether the column describes a profile. It is `signed` if it holds log ratios."""
+        is_numbered = self.owner.isdigit()  # as samples are
+        return self.says(_SIGNED) or (self.says(_UNSIGNED) and not (signed or is_numbered))
+
+    def rank(self, signed: bool) -> tuple[int, ...]:
+        """Order the values of one profile: the nearest to the measured log ratio comes first."""
+        is_copies = self.says(_COPIES) and not (signed or self.says(_RATIOS | _SEGMENT))
+        if is_copies:
+            kind = 5 + self.says(_LOGS)
+        elif self.names_ratio and self.scale != "ratio":
+            kind = 0
+        else:
+            kind = 1 if not self.words else 2 if signed else 4 - self.says(_RATIOS)
+        preferred = self.says(_CORRECTED | {"total"})
+        return kind, not preferred, len(self.words), "mean" not in self.words
+
+
+@lru_cache(maxsize=4096)
+def _split(text: str) -> tuple[str, ...] | None:
+    """Return the known words that make up a text, the longest first, if there are such."""
+    for length in range(min(len(text), _LONGEST_WORD), 0, -1):
+        if text[:length] in _ALL and (rest := _split(text[length:])) is not None:
+            return text[:length], *rest
+    return None if text else ()
+
+
+def parse_heading(text: str) -> Heading:
+    """Take the words of a quantity off both ends of a heading."""
+    plain = re.sub(r"\([^()]*/[^()]*\)", "", text[:120])  # (Cy5/Cy3)
+    tokens = list(_TOKEN.finditer(plain))
+    keys = [re.sub(rf"({_NUMBERED})\d+", r"\1", key(token[0])) for token in tokens]
+    unknown = [n for n, token in enumerate(keys) if _split(token) is None]
+    first, stop = (unknown[0], unknown[-1] + 1) if unknown else (0, 0)
+    if unknown and stop < len(keys) and len(keys[stop]) == 1:
+        stop += 1  # a letter belongs to the name: P1_N, P1_R
+    if unknown and first and len(keys[first - 1]) == 1:
+        first -= 1
+    owner = plain[tokens[first].start() : tokens[stop - 1].end()] if unknown else ""
+    heading = Heading(owner, _split("".join(keys[:first] + keys[stop:])) or ())
+    return heading if heading.says(_VALUES | _SIGNED | _UNSIGNED) else Heading(text)
