@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,14 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from benchmarks.scenarios import SCENARIOS, simulate
+from linmed.estimate.caller import call_shared
 from linmed.estimate.carriers import carrier_calls, carrier_frequency, sample_states, with_carriers
+from linmed.estimate.regions import shared_regions
 from segment_cohorts import cohort_of
 
 LEVELS = arrays(float, (4, 12), elements=st.sampled_from([0, 0.1, 0.4, 0.5, 2, -0.5, -3]))
 
 
-def region(first, stop, call="gain", pi=0.4):
-    return pl.DataFrame({"chrom": "chr1", "first": first, "stop": stop, "call": call, "pi": pi})
+def region(first, stop, call="gain"):
+    return pl.DataFrame({"chrom": "chr1", "first": first, "stop": stop, "call": call})
 
 
 @given(LEVELS)
@@ -47,18 +52,47 @@ def test_a_missing_probe_does_not_break_a_call_but_a_missing_chromosome_is_not_c
     assert carrier_frequency(cohort, states)["gain_share"].to_list() == [0.5] * 4 + [1, 1, 0, 0]
 
 
-@pytest.mark.parametrize(("call", "sign"), [("gain", 1), ("loss", -1)])
-def test_carriers_of_a_region_too_narrow_for_segments_are_found(call, sign):
-    levels = np.zeros((100, 50))
-    levels[0] = -sign * 0.4  # its call is split by the narrow change
-    noise = np.random.default_rng(1).normal(0, 0.12, levels.shape)
-    noise[:40, 20:22] += sign * 0.5 - levels[:40, 20:22]
-    cohort, regions = cohort_of(levels, noise=noise), region(20, 22, call)
-    states = sample_states(cohort, regions)
-    names = set(with_carriers(regions, cohort, states)["samples"][0].split(","))
-    assert len(names ^ {f"s{sample:03d}" for sample in range(40)}) <= 1
-    assert states.filter(sample=0)["first", "stop", "state"].rows() == [
-        (0, 20, -sign),
-        (20, 22, sign),
-        (22, 50, -sign),
-    ]
+def test_a_long_region_lists_its_share_of_carriers_even_if_they_take_turns():
+    levels = np.zeros((10, 40))
+    for sample, (first, stop) in enumerate([(0, 40), (0, 15), (15, 28), (28, 40)]):
+        levels[sample, first:stop] = 0.5
+    cohort = cohort_of(levels)
+    regions = with_carriers(shared_regions(call_shared(cohort)), cohort, sample_states(cohort))
+    assert regions["first", "stop", "pi", "samples"].rows() == [(0, 40, 0.2, "s000,s001")]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_carriers_of_a_change_too_short_for_segments_are_found(sign):
+    noise = np.random.default_rng(1).normal(0, 0.12, (100, 500))
+    noise[:40, 20:22] += sign * 0.6
+    cohort = cohort_of(0 * noise, noise=noise)
+    cohort = replace(cohort, segments=cohort.segments.with_columns(probes=500))
+    calls = call_shared(cohort)
+    regions = with_carriers(shared_regions(calls), cohort, sample_states(cohort, calls))
+    assert regions["first", "stop"].rows() == [(20, 22)]
+    assert set(regions["samples"][0].split(",")) == {f"s{sample:03d}" for sample in range(40)}
+
+
+@pytest.mark.parametrize("name", ["gained in some, lost in others", "30% missing", "8 samples"])
+def test_calls_regions_and_states_count_the_same_carriers(name):
+    cohort = simulate(replace(SCENARIOS[name], chromosomes=3), seed=7).cohort
+    calls = call_shared(cohort)
+    states = sample_states(cohort, calls)
+    shares = carrier_frequency(cohort, states)["gain_share", "loss_share"].to_numpy()
+    assert shares == pytest.approx(calls["gain_pi", "loss_pi"].to_numpy())
+    assert shares.sum(axis=1).max() <= 1
+    regions = with_carriers(shared_regions(calls), cohort, states)
+    assert regions["pi"].min() >= 0.2
+    assert (regions["carriers"] >= regions["pi"] * cohort.samples.height - 0.51).all()
+
+
+def test_regions_of_one_source_are_flagged_only_if_another_covers_them():
+    levels = np.zeros((20, 120))
+    levels[:4, 10:20] = levels[4:16, 30:40] = levels[:6, 90:100] = 0.5
+    levels[10:, 60:] = np.nan
+    cohort = cohort_of(levels, chromosomes=2)
+    calls = call_shared(cohort)
+    for sources, flag in [(np.repeat(["a", "b"], 10), "single source"), (range(20), None)]:
+        samples = cohort.samples.with_columns(source=pl.Series(sources).cast(str))
+        regions = shared_regions(calls, replace(cohort, samples=samples))
+        assert regions["first", "flag"].rows() == [(10, flag), (30, None), (90, None)]

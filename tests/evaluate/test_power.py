@@ -61,20 +61,18 @@ def test_the_cohorts_own_changes_are_not_left_in_its_errors():
     log2[200:600, :10] += 0.58
     log2[1000:1002, 5:15] -= 1
     cohort = as_cohort(log2, 1)
-    errors = own_errors(cohort, call_shared(cohort), fit_model(cohort, 0.2))
+    errors = own_errors(cohort, call_shared(cohort), fit_model(cohort, 0.2), np.arange(20))
     assert errors.std() == pytest.approx(0.1, rel=0.03)
     assert np.abs(errors.mean(axis=0)).max() < 0.12
 
 
 def test_a_planted_change_has_its_place_level_and_carriers():
-    model = fit_model(flat_cohort(), 0.2)
-    rng = np.random.default_rng(1)
-    planted, (first,) = plant([Change(1, 3, 0.3)], np.zeros((20, 50), np.float32), model, rng)
+    cohort, errors = flat_cohort(), np.zeros((20, 50), np.float32)
+    model = fit_model(cohort, 0.2)
+    planted, ((first,),) = plant([Change(1, 3, 0.3)], 1, errors, cohort.samples, model, seed=1)
     carriers, probes = np.nonzero(planted.log2[:, :])
     assert (len(set(carriers)), set(probes - first)) == (6, {0, 1, 2})
-    assert planted.log2[carriers, probes] == pytest.approx(
-        np.log2(1 - model.effects.purity[carriers] / 2)
-    )
+    assert planted.log2[carriers, probes] == pytest.approx(np.log2(1 - model.step[carriers]))
 
 
 @pytest.mark.filterwarnings("error")

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
+from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import REACH, Integers, probe_edges
 
 ALTERED = 0.15  # |log2|: one copy more in a fifth of the cells gives 0.14
@@ -31,28 +32,32 @@ def states_of(log2: NDArray[np.floating]) -> NDArray[np.int8]:
 
 
 def bridged_segments(cohort: Cohort, edges: Integers) -> pl.DataFrame:
-    """Return `sample chrom first stop mean state`, with short gaps shared out between neighbours.
+    """Return the segments without `start` and `end`, stretched over short gaps.
 
-    Without this, one missing probe at a breakpoint would cut a sample's change in two.
+    Without this, one missing probe at a breakpoint would cut a sample's change in two, and at a
+    chromosome's end the few samples that have its last probe would speak for the cohort.
     """
-    segments = cohort.segments.filter(
-        pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop")
-    ).select(
-        pl.col("sample").cast(pl.Int64),
-        "chrom",
-        pl.col("first", "stop").cast(pl.Int64),
-        pl.col("mean").cast(pl.Float64),
-        "state",
+    segments = cohort.segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
+    segments = segments.drop("start", "end").with_columns(
+        pl.col("sample", "first", "stop").cast(pl.Int64), pl.col("mean").cast(pl.Float64)
     )
     sample, first, stop = (
         segments[name].to_numpy(writable=True) for name in ("sample", "first", "stop")
     )
     chrom = segments["chrom"].to_physical().to_numpy()
-    bridged = (sample[1:] == sample[:-1]) & (chrom[1:] == chrom[:-1])
-    bridged &= edges[first[1:]] - edges[stop[:-1]] <= 2 * REACH
-    halfway = (edges[stop[:-1]] + edges[first[1:]]) // 2
-    meeting = np.searchsorted(edges, halfway[bridged])
-    stop[:-1][bridged] = first[1:][bridged] = meeting
+    follows = (sample[1:] == sample[:-1]) & (chrom[1:] == chrom[:-1])
+    gaps = follows & (first[1:] > stop[:-1]) & (edges[first[1:]] - edges[stop[:-1]] <= 2 * REACH)
+    halfway = (edges[stop[:-1][gaps]] + edges[first[1:][gaps]]) // 2
+    stop[:-1][gaps] = first[1:][gaps] = np.searchsorted(edges, halfway)
+
+    bounds = (
+        cohort.probes["chrom"].to_physical().to_numpy().searchsorted(range(len(CHROMOSOMES) + 1))
+    )
+    for ends, inner, limit in (
+        (first, np.append(False, follows), bounds[chrom]),
+        (stop, np.append(follows, False), bounds[chrom + 1]),
+    ):
+        np.copyto(ends, limit, where=~inner & (np.abs(edges[ends] - edges[limit]) <= 2 * REACH))
     return segments.with_columns(first=first, stop=stop)
 
 

@@ -8,18 +8,12 @@ from scipy.special import logit
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.core.genome import CHROMOSOMES, SEX_CHROMOSOMES
-from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
-from linmed.estimate.adaptive.counting import carriers_needed
-from linmed.estimate.adaptive.fdr import EVEN, q_values
-from linmed.estimate.adaptive.model import Model, fit_model, piece_of
-from linmed.estimate.adaptive.segments import Segments
-from linmed.estimate.adaptive.sharing import Sharing, segment_sharing, stretch_sharing
+from linmed.estimate.adaptive.counting import Counts, carriers_needed, count_carriers
+from linmed.estimate.adaptive.model import Model, fit_model
 
-STRETCH_VALUES = 1_000_000
-STRETCH_PROBES = (2_000, 20_000)
-MARGIN = 60  # probes that a stretch borrows from its neighbours, so that no cut shows
-MODEL_DOUBT = 1e-3  # no model deserves longer odds
+EVEN = 0.5
+LONGEST_ODDS = 1e-3  # no model deserves longer ones
 SHARE_WEIGHT = 3  # log odds per unit of share
 FEW_SAMPLES = 5
 FIRST_SEX = CHROMOSOMES.index(SEX_CHROMOSOMES[0])
@@ -31,6 +25,7 @@ def call_shared(
     min_share: float = DEFAULTS["min_share"],
     fdr: float = DEFAULTS["fdr"],
     threads: int = 1,
+    model: Model | None = None,
 ) -> pl.DataFrame:
     """Call the gains and losses that at least `min_share` of the samples carry.
 
@@ -39,19 +34,24 @@ def call_shared(
     """
     if not 0 < fdr < 1:
         raise InputError(f"--fdr is {fdr}. Give a rate between 0 and 1.")
-    sharing = cohort_sharing(fit_model(cohort, min_share), cohort, threads)
-    scores = log_odds(sharing, min_share)
+    counts = count_carriers(cohort, model or fit_model(cohort, min_share), min_share, threads)
+    scores = log_odds(counts, min_share)
+    carriers = _whole_carriers(counts, min_share)
     chrom = cohort.probes["chrom"].to_physical().to_numpy().astype(np.int64)
-    direction, doubt = _choose(sharing, scores, chrom, cohort.samples.height)
-    q = q_values(doubt, 2 * chrom + direction)
-    called = (q <= fdr) & (doubt < EVEN)
-    gains, losses = np.rint(np.expm1(sharing.log_copies)).astype(np.int64)
+    loss, local_fdr = _direction(counts, carriers, scores, chrom, cohort.samples.height)
+    q = q_values(local_fdr, 2 * chrom + loss)
+    called = (q <= fdr) & (local_fdr < EVEN)
+    gain_pi, loss_pi = np.where(called, carriers, counts.carriers) / counts.samples
+    gains, losses = np.rint(
+        np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1))
+    )
+    copies = np.where(called, np.where(loss, losses.clip(0, 1), gains.clip(3)), 2)
     return cohort.probes.select("probe", "chrom", "start", "end").with_columns(
-        call=pl.Series(["gain", "loss", "neutral"]).gather(np.where(called, direction, 2)),
-        copy_number=np.where(called, direction.choose([gains.clip(3), losses.clip(0, 1)]), 2),
-        pi=np.where(called, direction.choose(sharing.share), sharing.share.max(axis=0)),
-        gain_pi=sharing.share[0],
-        loss_pi=sharing.share[1],
+        call=pl.Series(["gain", "loss", "neutral"]).gather(np.where(called, loss, 2)),
+        copy_number=copies.astype(np.int64),
+        pi=np.where(called, np.where(loss, loss_pi, gain_pi), np.maximum(gain_pi, loss_pi)),
+        gain_pi=gain_pi,
+        loss_pi=loss_pi,
         gain_score=scores[0],
         loss_score=scores[1],
         q=q,
@@ -75,51 +75,69 @@ def caveats(samples: int, min_share: float) -> list[str]:
     return sentences
 
 
-def cohort_sharing(model: Model, cohort: Cohort, threads: int = 1) -> Sharing:
-    """Apply a model to the whole genome, a stretch at a time."""
-    segments = Segments.of(cohort)
-    if model.segmented.all():
-        return segment_sharing(segments, cohort.probes.height, model)
-    step = int(np.clip(STRETCH_VALUES // cohort.samples.height, *STRETCH_PROBES))
-
-    def sharing_from(task: tuple[slice, int]) -> NDArray[np.float64]:
-        chromosome, first = task
-        stop = min(first + step, chromosome.stop)
-        rows = slice(max(first - MARGIN, chromosome.start), min(stop + MARGIN, chromosome.stop))
-        sharing = stretch_sharing(*piece_of(cohort, segments, rows), model)
-        return np.array(sharing)[..., first - rows.start : stop - rows.start]
-
-    chromosomes = cohort.chromosomes.values()
-    tasks = [(rows, first) for rows in chromosomes for first in range(rows.start, rows.stop, step)]
-    return Sharing(*np.concatenate(thread_map(sharing_from, tasks, threads), axis=-1))
-
-
-def log_odds(sharing: Sharing, min_share: float) -> NDArray[np.float64]:
+def log_odds(counts: Counts, min_share: float) -> NDArray[np.float64]:
     """Return directions × probes of scores.
 
     Where the model is as sure as it may be, the share of carriers and the size of the change go
     on ranking the probes.
     """
-    odds = logit(MODEL_DOUBT + (1 - 2 * MODEL_DOUBT) * sharing.probability)
-    return odds + SHARE_WEIGHT * (sharing.share - min_share) + np.tanh(sharing.shift)
+    odds = logit(LONGEST_ODDS + (1 - 2 * LONGEST_ODDS) * counts.probability.clip(0, 1))
+    share = (counts.mean + counts.added) / counts.samples
+    return odds + SHARE_WEIGHT * (share - min_share) + np.outer([1, -1], np.tanh(counts.shift))
 
 
-def _choose(
-    sharing: Sharing, scores: NDArray[np.float64], chrom: NDArray[np.int64], samples: int
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return each probe's direction, 0 for gain, and the probability that calling it is wrong.
+def q_values(local_fdr: NDArray[np.float64], group: NDArray[np.integer]) -> NDArray[np.float64]:
+    """Return the lowest false-discovery rate, of probes and of regions, that admits each probe.
+
+    A region is a run of probes of one `group` that are more likely right than wrong. All other
+    probes keep their local rate, so that thousands of certain ones cannot pay for them.
+
+    >>> q_values(np.array([0.0, 0.0, 0.3, 0.9, 0.2]), np.zeros(5, int)).round(3).tolist()
+    [0.0, 0.0, 0.125, 0.9, 0.1]
+    """
+    likely = np.flatnonzero(local_fdr < EVEN)
+    if not likely.size:
+        return local_fdr
+    opens = np.append(True, (np.diff(likely) > 1) | (np.diff(group[likely]) != 0))
+    regions = np.minimum.reduceat(local_fdr[likely], np.flatnonzero(opens))
+    by_region = _mean_of_no_greater(regions)[opens.cumsum() - 1]
+    q = local_fdr.copy()
+    q[likely] = np.maximum(_mean_of_no_greater(local_fdr[likely]), by_region)
+    return q
+
+
+def _mean_of_no_greater(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    distinct, row, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return ((distinct * counts).cumsum() / counts.cumsum())[row]
+
+
+def _whole_carriers(counts: Counts, min_share: float) -> NDArray[np.float64]:
+    """Return the segments' carriers, and those of events wherever a change is probably shared."""
+    at_least = carriers_needed(min_share, counts.samples)
+    wanted = np.maximum(counts.carriers + np.rint(counts.added), at_least)
+    gains, losses = np.where(counts.probability > EVEN, wanted, counts.carriers)
+    gains = np.minimum(gains, counts.samples - counts.carriers[1])
+    return np.array([gains, np.minimum(losses, counts.samples - gains)])
+
+
+def _direction(
+    counts: Counts,
+    carriers: NDArray[np.float64],
+    scores: NDArray[np.float64],
+    chrom: NDArray[np.int64],
+    samples: int,
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Tell whether each probe is rather lost than gained, and the chance that this call is false.
 
     Where both are shared, the one with more carriers wins. A tie is settled once for its whole
-    length, by the larger shift, so that the call does not flicker.
+    length, by the mean ratio, so that the call does not flicker.
     """
-    both = (sharing.probability > EVEN).all(axis=0)
-    gains, losses = sharing.share * samples
-    tied = both & (np.abs(gains - losses) < 0.5)
-    stretch = np.append(0, np.cumsum((tied[1:] != tied[:-1]) | (chrom[1:] != chrom[:-1])))
-    downwards = np.bincount(stretch, sharing.shift[1])[stretch] > 0
+    (gains, losses), both = carriers, (counts.probability > EVEN).all(axis=0)
+    tied = both & (gains == losses)
+    run = np.append(0, np.cumsum((tied[1:] != tied[:-1]) | (chrom[1:] != chrom[:-1])))
+    downwards = np.bincount(run, counts.shift)[run] < 0
     loss = np.select([tied, both], [downwards, losses > gains], scores[1] > scores[0])
-    direction = loss.astype(np.int64)
-    doubt = 1 - direction.choose(sharing.probability)
+    local_fdr = (1 - np.where(loss, *counts.probability[::-1])).clip(0, 1)
     # One carrier is too few against one the other way, and where sex could have shifted it.
-    alone = (samples > 1) & (np.where(loss, losses, gains) < 1.5) & (tied | (chrom >= FIRST_SEX))
-    return direction, np.where(alone, np.maximum(doubt, EVEN), doubt)
+    alone = (samples > 1) & (np.where(loss, losses, gains) <= 1) & (tied | (chrom >= FIRST_SEX))
+    return loss, np.where(alone, np.maximum(local_fdr, EVEN), local_fdr)

@@ -1,36 +1,27 @@
 """Which samples carry which change. Every table and plot counts these same calls."""
 
-import math
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import coverage, probe_edges, with_positions
-from linmed.core.states import (
-    ALTERED,
-    SIGNS,
-    UNMEASURED,
-    bridged_segments,
-    prevailing_states,
-    states_of,
-)
-from linmed.core.tables import joined
+from linmed.core.intervals import Integers, coverage, probe_edges, with_positions
+from linmed.core.states import SIGNS, UNMEASURED, bridged_segments
+from linmed.core.tables import as_polars, joined
 
-NARROW_REGION = 50  # probes; a change that is any wider shows in a sample's own segments
+CLEAR_LEAD = 4  # times the share of the other sources
 
 
-def sample_states(cohort: Cohort, regions: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Return `sample chrom first stop state` wherever a sample is measured, neutral or not.
+def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Return `sample chrom first stop state` wherever a sample has a state, neutral or not.
 
-    The state is that of the sample's segment. One sample's evidence for a narrow change is often
-    too weak to make a segment, so in narrow shared `regions` its probes are asked directly.
+    The state is that of the sample's segment. One sample's evidence for a short change is often
+    too weak to make a segment, so where `calls` count more carriers, the likeliest are added.
     """
     segments = bridged_segments(cohort, probe_edges(cohort.probes))
-    runs = segments.drop("mean").drop_nulls("state")
-    if regions is not None and not cohort.samples["segmented"].all():
-        runs = _overlaid(runs, _narrow_carriers(cohort, regions, runs), cohort.probes)
+    runs = segments.select("sample", "chrom", "first", "stop", "state").drop_nulls("state")
+    if calls is not None and "gain_pi" in calls.columns and not cohort.samples["segmented"].all():
+        runs = _with_short_changes(runs, cohort, as_polars(calls))
     continues = pl.all_horizontal(
         pl.col("first") == pl.col("stop").shift(),
         *(pl.col(name) == pl.col(name).shift() for name in ("sample", "chrom", "state")),
@@ -50,81 +41,153 @@ def carrier_calls(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
 
 
 def carrier_frequency(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Return, for each probe, the shares of the samples measured there that gained and lost it."""
-    first, stop, state = (states[name].to_numpy() for name in ("first", "stop", "state"))
-    measured, gains, losses = (
-        coverage(first, stop, cohort.probes.height, counted)
-        for counted in (None, state > 0, state < 0)
-    )
+    """Return, for each probe, the shares of the samples that gained and lost it."""
+    samples, gains, losses = _counts(cohort, states)
     return cohort.probes.select("chrom", "start", "end").with_columns(
-        gain_share=gains / measured.clip(1), loss_share=losses / measured.clip(1)
+        gain_share=gains / samples, loss_share=losses / samples
     )
+
+
+def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]:
+    """Return each probe's denominator: the samples with a state, but a few cannot speak for all."""
+    measured = coverage(states["first"].to_numpy(), states["stop"].to_numpy(), cohort.probes.height)
+    return np.maximum(measured, np.ceil(cohort.samples.height / 2))
 
 
 def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Add the number and names of the samples that have a row's `call` on half its `first:stop`."""
-    row, sample = np.nonzero(_carries(table, cohort, states))
+    """Add the number and names of the samples that carry each row's `call` at `first:stop`."""
+    table = as_polars(table)
+    row, sample = _carriers(table, cohort, states)
     return table.with_columns(
         carriers=np.bincount(row, minlength=table.height),
         samples=joined(cohort.samples["sample"][sample], row, table.height),
     )
 
 
-def _carries(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.bool_]:
-    """Return rows × samples."""
-    sign = table["call"].replace_strict(SIGNS, return_dtype=pl.Int8).to_numpy()[:, None]
-    found = prevailing_states(cohort, states, table)
-    return (np.sign(found) == sign) & (found != UNMEASURED)
+def single_source(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.bool_]:
+    """Tell which rows, with `call first stop`, only one source supports though others cover them.
+
+    That source has most of the carriers, and at its rate the other samples would have had
+    several times as many as they do.
+    """
+    if "source" not in cohort.samples.columns or cohort.samples["source"].n_unique() < 2:
+        return np.zeros(table.height, bool)
+    source = cohort.samples["source"].rank("dense").fill_null(0).to_numpy()
+    measured = _covered(table, cohort, states).select("row", "sample").to_numpy().T
+    carriers, covering = np.zeros((2, table.height, source.max() + 1))
+    for counts, (row, sample) in (
+        (carriers, _carriers(table, cohort, states)),
+        (covering, measured),
+    ):
+        np.add.at(counts, (row, source[sample]), 1)
+    leading = np.arange(table.height), carriers.argmax(axis=1)
+    others = carriers.sum(axis=1) - carriers[leading]
+    rate = carriers[leading] / covering[leading].clip(1)
+    expected = rate * (covering.sum(axis=1) - covering[leading])
+    return (carriers[leading] > np.maximum(others, 1)) & (
+        expected > CLEAR_LEAD * np.maximum(others, 0.5)
+    )
 
 
-def _narrow_carriers(cohort: Cohort, regions: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
-    """Return `sample first stop state` of the narrow regions' carriers that segments missed."""
-    narrow = regions.filter(pl.col("stop") - pl.col("first") <= NARROW_REGION).with_row_index()
-    askable = ~_carries(narrow, cohort, runs) & ~cohort.samples["segmented"].to_numpy()
-    noise = cohort.samples["noise"].to_numpy()
-    found = np.zeros(askable.shape, np.int8)
-    for part in narrow.partition_by("chrom"):
-        columns = np.concatenate([np.arange(*rows) for rows in part["first", "stop"].rows()])
-        widths = (part["stop"] - part["first"]).to_numpy()
-        blocks = np.split(cohort.log2[:, columns], widths.cumsum()[:-1], axis=1)
-        for (row, call, pi), log2 in zip(part["index", "call", "pi"].rows(), blocks, strict=True):
-            found[row] = _likely_states(log2, noise, SIGNS[call], pi)
-    row, sample = np.nonzero(found * askable)
-    patches = narrow[row].select("first", "stop")
-    return patches.with_columns(sample=sample, state=found[row, sample]).sort("sample", "first")
+def _counts(cohort: Cohort, states: pl.DataFrame) -> tuple[NDArray[np.float64], Integers, Integers]:
+    first, stop, state = (states[name].to_numpy() for name in ("first", "stop", "state"))
+    gains, losses = (
+        coverage(first, stop, cohort.probes.height, way) for way in (state > 0, state < 0)
+    )
+    return samples_counted(cohort, states), gains, losses
 
 
-def _likely_states(
-    log2: NDArray[np.float32], noise: NDArray[np.float64], sign: int, pi: float
-) -> NDArray[np.int8]:
-    """Return the state of each sample that more likely than not is among the share π, else 0."""
-    counts = np.count_nonzero(~np.isnan(log2), axis=1)
-    raised = sign * np.nansum(log2, axis=1) / counts.clip(1)
-    highest = np.sort(raised)[::-1][: max(round(pi * np.count_nonzero(counts)), 1)]
-    level = max(float(np.median(highest)), ALTERED)
-    log_odds = math.log(max(pi, 0.01) / max(1 - pi, 0.01))
-    likely = counts * level * (raised - level / 2) + log_odds * noise**2 > 0
-    return states_of(sign * raised.clip(0)) * likely
+def _covered(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
+    """Return `row sample part`: the part of each `first:stop` that a sample's states cover."""
+    loci = table.select("first", "stop").with_row_index("row").sort("first")
+    starts, stops = loci["first"].to_numpy(), loci["stop"].to_numpy()
+    first, stop = states["first"].to_numpy(), states["stop"].to_numpy()
+    lowest = np.maximum.accumulate(stops).searchsorted(first, "right")
+    counts = (starts.searchsorted(stop) - lowest).clip(0)
+    run = np.repeat(np.arange(first.size), counts)
+    locus = np.arange(run.size) + (lowest + counts - counts.cumsum())[run]
+    edges = probe_edges(cohort.probes)
+    bases = (
+        edges[np.minimum(stop[run], stops[locus])] - edges[np.maximum(first[run], starts[locus])]
+    )
+    width = edges[stops[locus]] - edges[starts[locus]]
+    pairs = {
+        "row": loci["row"][locus],
+        "sample": states["sample"][run],
+        "bases": bases,
+        "width": width,
+    }
+    return (
+        pl.DataFrame(pairs)
+        .filter(pl.col("bases") > 0)
+        .group_by("row", "sample")
+        .agg(part=pl.sum("bases") / pl.first("width"))
+    )
 
 
-def _overlaid(runs: pl.DataFrame, patches: pl.DataFrame, probes: pl.DataFrame) -> pl.DataFrame:
-    """Return the runs with the patches laid over them, in pieces."""
-    stride = probes.height + 1
-    layers = [
-        (table["first", "stop"].to_numpy() + stride * table["sample"].to_numpy()[:, None], table)
-        for table in (runs, patches)
-        if table.height
-    ]
-    if len(layers) < 2:
+def _carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> Integers:
+    """Return the row and the sample of each carrier, in that order.
+
+    A carrier has the change on half of the row. Along a long region the carriers may take turns,
+    so if too few do to make up its `pi`, those that have the most of it count.
+    """
+    wanted = np.zeros(table.height)
+    if "pi" in table.columns:
+        middle = (table["first"] + table["stop"]) // 2
+        wanted = np.rint(table["pi"].to_numpy() * samples_counted(cohort, states)[middle])
+    pairs = []
+    for call, sign in SIGNS.items():
+        rows = (table["call"] == call).arg_true()
+        covered = _covered(table[rows], cohort, states.filter(pl.col("state") * sign > 0))
+        pairs.append(covered.with_columns(row=rows[covered["row"]]))
+    found = pl.concat(pairs)
+    ahead = pl.col("part").rank("min", descending=True).over("row") - 1
+    carries = (pl.col("part") >= 0.5) | (ahead < wanted[found["row"]])
+    return found.filter(carries).select("row", "sample").sort("row", "sample").to_numpy().T
+
+
+def _with_short_changes(runs: pl.DataFrame, cohort: Cohort, calls: pl.DataFrame) -> pl.DataFrame:
+    """Make neutral samples carriers until each probe has the shares that `calls` give it."""
+    samples, *carriers = _counts(cohort, runs)
+    lacking = np.rint(calls["gain_pi", "loss_pi"].to_numpy().T * samples) - carriers
+    probes = np.flatnonzero((lacking > 0).any(axis=0))
+    if not probes.size or runs.is_empty():
         return runs
-    cuts = np.unique(np.concatenate([ends for ends, _ in layers]))
-    state = np.full(cuts.size, UNMEASURED, np.int8)
-    for ends, table in layers:
-        latest = np.searchsorted(ends[:, 0], cuts, side="right") - 1
-        inside = (latest >= 0) & (cuts < ends[latest, 1])
-        state[inside] = table["state"].to_numpy()[latest[inside]]
+    probed = np.flatnonzero(~cohort.samples["segmented"].to_numpy())
+    stride = cohort.probes.height + 1
+    begins, ends = runs["first", "stop"].to_numpy().T + stride * runs["sample"].to_numpy()
+
+    def states_at(places: Integers) -> NDArray[np.int8]:
+        run = begins.searchsorted(places, "right") - 1
+        return np.where(
+            (run >= 0) & (places < ends[run]), runs["state"].to_numpy()[run], UNMEASURED
+        )
+
+    places = stride * probed[:, None] + probes
+    neutral, added = states_at(places) == 0, np.zeros(places.shape, np.int8)
+    parts = np.split(
+        probes, probes.searchsorted([rows.start for rows in cohort.chromosomes.values()])
+    )
+    log2 = np.hstack([cohort.log2[:, part][probed] for part in parts if part.size])
+    noise, step = cohort.samples["noise", "step"][probed].to_numpy().T[..., None]
+    for sign, wanted in zip(SIGNS.values(), lacking[:, probes], strict=True):
+        opens = np.append(True, (np.diff(probes) > 1) | np.diff(wanted > 0))
+        level = np.log2(np.maximum(1 + sign * step, 0.25))
+        evidence = (log2.clip(-2, 2) - level / 2) * level / noise.clip(0.01) ** 2
+        # A sample without a value along the change is its last resort.
+        seen = np.add.reduceat(~np.isnan(log2), opens.nonzero()[0], axis=1)
+        summed = np.add.reduceat(np.nan_to_num(evidence), opens.nonzero()[0], axis=1)
+        order = np.lexsort((-summed, seen == 0), axis=0)[:, opens.cumsum() - 1]
+        free = np.take_along_axis(neutral & (added == 0), order, axis=0)
+        rank, column = np.nonzero(free & (free.cumsum(axis=0) <= wanted))
+        added[order[rank, column], column] = sign
+
+    patched = places[added != 0]
+    cuts = np.unique(np.concatenate([begins, ends, patched, patched + 1]))
+    state = states_at(cuts).astype(np.int8)
+    state[cuts.searchsorted(patched)] = added[added != 0]
     pieces = np.flatnonzero(state != UNMEASURED)
     sample, first = np.divmod(cuts[pieces], stride)
-    return pl.DataFrame({"sample": sample, "chrom": probes["chrom"][first]}).with_columns(
+    return pl.DataFrame({"sample": sample, "chrom": cohort.probes["chrom"][first]}).with_columns(
         first=first, stop=cuts[pieces + 1] % stride, state=state[pieces]
     )

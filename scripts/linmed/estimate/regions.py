@@ -1,16 +1,21 @@
-"""Join neighbouring probes with the same call into regions."""
+"""Join neighbouring probes with the same call into regions, and flag the doubtful ones."""
 
 import numpy as np
 import polars as pl
 
+from linmed.core.cohort import Cohort
+from linmed.core.tables import as_polars
+from linmed.estimate.carriers import sample_states, single_source
 
-def shared_regions(calls: pl.DataFrame) -> pl.DataFrame:
+
+def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.DataFrame:
     """Return `chrom start end call probes copy_number pi q first stop` for each run of a call.
 
     `copy_number` and `pi` are medians over the region's probes, `q` is the lowest among them,
-    and `first:stop` are rows of `calls`.
+    and `first:stop` are rows of `calls`. Given the cohort, regions also get a `flag`.
     """
-    return (
+    calls = as_polars(calls)
+    regions = (
         calls.with_columns(
             run=pl.struct("chrom", "call").rle_id(), row=np.arange(calls.height, dtype=np.int64)
         )
@@ -29,4 +34,13 @@ def shared_regions(calls: pl.DataFrame) -> pl.DataFrame:
             stop=pl.col("row").last() + 1,
         )
         .drop("run")
+    )
+    if cohort is None:
+        return regions
+    flags = {
+        "single probe": (pl.col("probes") == 1) & (not cohort.samples["segmented"].all()),
+        "single source": single_source(regions, cohort, sample_states(cohort, calls)),
+    }
+    return regions.with_columns(
+        flag=pl.coalesce(pl.when(holds).then(pl.lit(flag)) for flag, holds in flags.items())
     )

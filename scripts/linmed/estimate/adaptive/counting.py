@@ -1,18 +1,67 @@
-"""Count one direction's carriers: first those in the segments, then those in the chain's events."""
+"""Count each probe's carriers: first those of the segments, then those of the chain's events."""
+
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from linmed.estimate.adaptive.chain import Posterior
-from linmed.estimate.adaptive.likelihood import KIND_LOG_COPIES
+from linmed.core.cohort import Cohort
+from linmed.core.intervals import Integers
+from linmed.core.parallel import thread_map
+from linmed.core.states import SIGNS
+from linmed.estimate.adaptive.background import Stretch, background_segments
+from linmed.estimate.adaptive.chain import Posterior, posterior
+from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
 from linmed.estimate.adaptive.model import Model
-from linmed.estimate.adaptive.purity import log_copies_at
-from linmed.estimate.adaptive.stretch import RATIOS, Stretch, Windows
+from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS
+from linmed.estimate.carriers import samples_counted
 
-NEGLIGIBLE = 0.003  # the probability below which a window's carriers are not counted
+STRETCH_VALUES = 1_000_000
+STRETCH_PROBES = (2_000, 50_000)
+MARGIN = 60  # probes that a stretch shares with its neighbours, so that no cut shows
+NEGLIGIBLE = 0.002  # the probability below which an event's carriers are not counted
 WITNESSES = 2  # one sample's short outlier is never a shared change, however small the cohort
-BATCH_VALUES = 100_000
+
+
+class Counts(NamedTuple):
+    """Arrays of directions × probes, and then of probes."""
+
+    probability: NDArray[np.float64]  # that at least `min_share` of the samples carry a change
+    carriers: NDArray[np.float64]  # whose segments show it
+    added: NDArray[np.float64]  # carriers that the probes show beside those
+    log_copies: NDArray[np.float64]  # the sum of log(1 + copies) over all these carriers
+    mean: NDArray[np.float64]  # of `carriers`, when each counts with its certainty
+    variance: NDArray[np.float64]
+    samples: NDArray[np.float64]  # the denominator of a share
+    shift: NDArray[np.float64]  # the samples' mean log2 ratio
+
+
+def count_carriers(
+    cohort: Cohort, model: Model | None, min_share: float, threads: int = 1
+) -> Counts:
+    """Count along the whole genome. Probes are read a stretch at a time."""
+    segments = background_segments(cohort)
+    if model is not None and not model.persistent:
+        segments = segments.with_columns(sign=0, level=0.0)
+    counts = _count_segments(cohort, segments.drop_nulls("sign"), min_share)
+    if model is None:
+        return counts
+    step = int(np.clip(STRETCH_VALUES // model.step.size, *STRETCH_PROBES))
+
+    def count_from(task: tuple[slice, int]) -> None:
+        chromosome, first = task
+        kept = range(first, min(first + step, chromosome.stop))
+        rows = slice(
+            max(first - MARGIN, chromosome.start), min(kept.stop + MARGIN, chromosome.stop)
+        )
+        _count_events(Stretch(cohort, segments, rows), kept, model, min_share, counts)
+
+    chromosomes = cohort.chromosomes.values()
+    tasks = [(rows, first) for rows in chromosomes for first in range(rows.start, rows.stop, step)]
+    thread_map(count_from, tasks, threads)
+    return counts
 
 
 def carriers_needed(min_share: float, samples: int | NDArray[np.float64]) -> NDArray[np.float64]:
@@ -24,103 +73,128 @@ def carriers_needed(min_share: float, samples: int | NDArray[np.float64]) -> NDA
     return np.maximum(np.ceil(min_share * samples - 1e-9), 1)
 
 
-def at_least(needed: float | NDArray, mean: NDArray, variance: NDArray) -> NDArray[np.float64]:
+def _at_least(needed: float | NDArray, mean: NDArray, variance: NDArray) -> NDArray[np.float64]:
     """Return the chance that a sum of independent yes-or-no outcomes reaches `needed`."""
     return ndtr((mean - needed + 0.5) / np.sqrt(variance.clip(0) + 1e-3))
 
 
-class Count:
-    """The carriers at each probe of a stretch.
+def _log_copies(log2: NDArray, step: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return log(1 + copies), whose mean no one amplicon can sway."""
+    return np.log1p(np.maximum(2 + (np.exp2(np.minimum(log2, 10)) - 1) / step, 0))
 
-    `carried` is samples × probes of chances of being a carrier in the background, and
-    `log_copies` is what the background shows there. `samples` is the denominator of each share.
-    """
 
-    def __init__(
-        self,
-        stretch: Stretch,
-        direction: int,
-        carried: NDArray[np.float32],
-        log_copies: NDArray[np.float32],
-        samples: NDArray[np.float64],
-        model: Model,
-    ) -> None:
-        self.stretch, self.direction, self.model = stretch, direction, model
-        self.carried, self.samples = carried, samples
-        self.needed = carriers_needed(model.min_share, samples)
-        self.present = ~np.isnan(stretch.log2.T)
-        carriers = carried.sum(axis=0)
-        enough = at_least(self.needed, carriers, np.einsum("ij,ij->j", carried, 1 - carried))
-        # Rows: the chance of enough carriers, their number, and their summed log copies.
-        self.in_segments = np.stack([enough, carriers, np.einsum("ij,ij->j", carried, log_copies)])
-        self.in_events = np.zeros((3, stretch.size))  # the same, times each event's probability
-        self.eventful = np.zeros(stretch.size)
+def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) -> Counts:
+    size, steps = cohort.probes.height, cohort.samples["step"].to_numpy()
 
-    def add_events(self, windows: Windows, posterior: Posterior) -> None:
-        """Add the chain's windows and runs."""
-        kept = np.flatnonzero(posterior.windows.sum(axis=(1, 2)) > NEGLIGIBLE)
-        window = np.repeat(kept, windows.width[kept])
-        probe = windows.first[window] + np.arange(window.size) - np.searchsorted(window, window)
-        redrawn = posterior.runs.copy()
-        if self.model.background.persistent:
-            step = BATCH_VALUES // len(self.carried) + 1
-            for at in range(0, window.size, step):
-                some, where = window[at : at + step], probe[at : at + step]
-                self._add_persistent(windows.take(some), posterior.windows[some], where)
-        else:
-            np.add.at(redrawn, probe, posterior.windows[window])
-        self._add_redrawn(redrawn)
+    def total(rows: pl.DataFrame, weights: NDArray | None = None) -> NDArray[np.float64]:
+        opened, closed = (np.bincount(rows[end], weights, size + 1) for end in ("first", "stop"))
+        return (opened - closed)[:-1].cumsum(dtype=float)
 
-    def result(self) -> NDArray[np.float64]:
-        """Return the probability of sharing, the share and the carriers' mean log copies."""
-        added = self.in_events - self.eventful * self.in_segments
+    def totals(rows: pl.DataFrame) -> list[NDArray[np.float64]]:
+        sure = rows["certainty"].to_numpy().astype(float)
+        copies = _log_copies(rows["mean"].to_numpy(), steps[rows["sample"]])
+        return [total(rows, each) for each in (None, copies, sure, sure * (1 - sure))]
+
+    each_way = [totals(segments.filter(sign=sign)) for sign in SIGNS.values()]
+    carriers, log_copies, mean, variance = np.stack(each_way, axis=1)
+    samples = samples_counted(cohort, segments)
+    shift = total(segments, segments["level"].to_numpy().clip(-1, 1)) / samples
+    probability = _at_least(carriers_needed(min_share, samples), mean, variance)
+    added = np.zeros_like(carriers)
+    return Counts(probability, carriers, added, log_copies, mean, variance, samples, shift)
+
+
+class _Events(NamedTuple):
+    """A row for each probe of each event, in each state that is not negligible."""
+
+    probe: Integers
+    kind: Integers
+    share: NDArray[np.float64]
+    chance: NDArray[np.float64]
+    first: Integers  # with `width`, the probes over which the same samples carry the event
+    width: Integers
+
+
+def _count_events(
+    stretch: Stretch, kept: range, model: Model, min_share: float, counts: Counts
+) -> None:
+    """Add the events of a stretch to the `kept` rows of `counts`."""
+    start, levels = stretch.rows.start, stretch.painted("level")
+    everywhere = Likelihood(stretch.log2, levels, model.densities)
+    counts.shift[kept.start : kept.stop] += everywhere.mean[kept.start - start : kept.stop - start]
+    probes = everywhere.promising(min_share)
+    if not probes.size:
+        return
+    likelihood = Likelihood(stretch.log2[:, probes], levels[:, probes], model.densities)
+    evidence = likelihood.evidence(model.shares, np.diff(probes, prepend=-2) == 1, model.persistent)
+    events = _likely_events(evidence, posterior(evidence, model.rates), model.shares)
+    row = start + probes[events.probe]
+    inside = (row >= kept.start) & (row < kept.stop)
+    events, row = _Events(*(column[inside] for column in events)), row[inside]
+
+    if model.persistent:
+        background = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "certainty"))
+        mean, variance, added, log_copies = _joining(events, likelihood, *background, model.step)
+        needed = np.maximum(carriers_needed(min_share, counts.samples[row]), WITNESSES)
+        enough = _at_least(needed, counts.mean[:, row] + mean, counts.variance[:, row] + variance)
+    else:
+        share = events.share * KIND_PARTS[:, events.kind]
+        enough, added = share >= min_share, share * counts.samples[row]
+        log_copies = events.share * counts.samples[row] * KIND_LOG_COPIES[:, events.kind]
+
+    rows, index = np.unique(row, return_inverse=True)
+    raised = (enough - counts.probability[:, row]).clip(0)
+    for way, chance in enumerate(events.chance * (KIND_PARTS[:, events.kind] > 0)):
         # Where there probably is an event, the estimates describe it and do not hedge.
-        carriers, log_copies = self.in_segments[1:] + added[1:] / np.maximum(self.eventful, 0.5)
-        fractions = np.clip([self.in_segments[0] + added[0], carriers / self.samples], 0, 1)
-        return np.vstack([fractions, log_copies / carriers.clip(1e-6)])
+        weight = chance / np.maximum(np.bincount(index, chance), 0.5)[index]
+        counts.probability[way, rows] += np.bincount(index, chance * raised[way])
+        counts.added[way, rows] += np.bincount(index, weight * added[way])
+        counts.log_copies[way, rows] += np.bincount(index, weight * log_copies[way])
 
-    def _add_redrawn(self, states: NDArray[np.float32]) -> None:
-        """At each probe, the event's share of the other samples become carriers."""
-        shares, (enough, carriers, log_copies) = self.model.shares, self.in_segments
-        by_share = np.einsum("pks->ps", states)
-        chance = by_share.sum(axis=1)
-        others = (self.samples - carriers).clip(0) * (1 - self.model.segmented.mean())
-        missing = self.model.min_share * self.samples - carriers - 1e-6
-        suffices = np.outer(others, shares) >= missing[:, None]
-        joined = states @ shares * others[:, None]
-        self.eventful += chance
-        self.in_events[0] += (by_share * np.maximum(suffices, enough[:, None])).sum(axis=1)
-        self.in_events[1] += chance * carriers + joined.sum(axis=1)
-        self.in_events[2] += chance * log_copies + joined @ KIND_LOG_COPIES[self.direction]
 
-    def _add_persistent(
-        self, windows: Windows, states: NDArray[np.float64], probe: NDArray[np.int64]
-    ) -> None:
-        """Each sample's values say whether it is a carrier. A row is one probe of one window."""
-        chance, kind = states.sum(axis=(1, 2)), states.sum(axis=2).argmax(axis=1)
-        by_share = (states.sum(axis=1) / chance[:, None]).astype(np.float32)
-        steps = self.stretch.steps(self.direction, windows)[np.arange(kind.size), :, kind]
-        odds = np.outer(RATIOS, self.model.shares)
-        joins = (odds / (1 - self.model.shares + odds)).astype(np.float32)[steps]
-        joins[:, self.model.segmented] = 0
-        carries = joins + (1 - joins) * self.carried[:, probe].T[..., None]
-        mean = carries.sum(axis=1)
-        variance = mean - np.einsum("wis,wis->ws", carries, carries)
-        enough = (by_share * at_least(self.needed[probe, None], mean, variance)).sum(axis=1)
+def _likely_events(evidence: Evidence, found: Posterior, shares: NDArray[np.float64]) -> _Events:
+    windows = evidence.windows
+    kind, share, window = np.nonzero(found.windows > NEGLIGIBLE)
+    row = np.repeat(np.arange(window.size), windows.width[window])
+    kind, share, window = kind[row], share[row], window[row]
+    probe = windows.first[window] + np.arange(row.size) - np.searchsorted(row, row)
+    chance = found.windows[kind, share, window]
+    in_windows = probe, kind, shares[share], chance, windows.first[window], windows.width[window]
 
-        carrier = np.einsum("wis,ws->wi", carries, by_share)
-        seen = carrier * windows.sums(self.present)
-        witnessed = at_least(WITNESSES, seen.sum(axis=1), (seen * (1 - seen)).sum(axis=1))
-        enough = np.maximum(np.minimum(enough, witnessed), self.in_segments[0, probe])
-        carriers = carrier.sum(axis=1)
-        log_copies = carriers * self._mean_log_copies(carrier, probe, kind)
-        np.add.at(self.eventful, probe, chance)
-        np.add.at(self.in_events.T, probe, (chance * [enough, carriers, log_copies]).T)
+    # A run reaches as far as it is likely in the same direction.
+    likely = KIND_PARTS @ found.runs.sum(axis=1) > 0.25
+    goes_on = evidence.linked & likely.any(axis=0) & ~np.diff(likely, prepend=False).any(axis=0)
+    firsts = np.flatnonzero(~goes_on)
+    kind, share, probe = np.nonzero(found.runs > NEGLIGIBLE)
+    run, widths = firsts.searchsorted(probe, "right") - 1, np.diff(firsts, append=goes_on.size)
+    in_runs = probe, kind, shares[share], found.runs[kind, share, probe], firsts[run], widths[run]
+    return _Events(*map(np.concatenate, zip(in_windows, in_runs, strict=True)))
 
-    def _mean_log_copies(
-        self, carrier: NDArray[np.float32], probe: NDArray[np.int64], kind: NDArray[np.int64]
-    ) -> NDArray[np.float64]:
-        """Average what the carriers show. Where none has a value, take the kind's own."""
-        shown = log_copies_at(self.stretch.log2[:, probe].T, self.model.background.purity)
-        total = np.nansum(carrier * shown, axis=1) + 0.1 * KIND_LOG_COPIES[self.direction, kind]
-        return total / ((carrier * self.present[probe]).sum(axis=1) + 0.1)
+
+def _joining(
+    events: _Events,
+    likelihood: Likelihood,
+    signs: NDArray[np.float32],
+    certainty: NDArray[np.float32],
+    step: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Ask each sample's values whether it carries each event.
+
+    Returns what that adds to `mean`, `variance`, `added` and `log_copies`, as directions × events.
+    """
+    spans, span = np.unique(np.array([events.first, events.width]), axis=1, return_inverse=True)
+    windows, log2 = Windows(*spans), likelihood.log2
+    log_ratios = windows.sums(likelihood.carrier_log_ratios(likelihood.each.first))
+    ratios = np.exp(log_ratios.clip(-30, 30)) * (windows.sums(~np.isnan(log2)) > 0)
+    directed = np.einsum("dkj,jiw->dkwi", KIND_SPLITS, ratios).astype(np.float32)
+    share = events.share.clip(max=0.99).astype(np.float32)[:, None]
+    odds = share * directed[:, events.kind, span]
+    joins = odds / (1 - share + odds.sum(axis=0))
+
+    agreement = np.multiply.outer(np.float32([*SIGNS.values()]), signs.T[events.probe])
+    before = np.where(agreement > 0, certainty.T[events.probe], 0)
+    after = before + (1 - before) * joins * (agreement >= 0)
+    added = joins * (agreement == 0)
+    shown = _log_copies(np.nan_to_num(log2.T), step).astype(np.float32)[events.probe]
+    changes = after - before, after * (1 - after) - before * (1 - before), added, added * shown
+    return np.array([change.sum(axis=-1, dtype=float) for change in changes])

@@ -1,63 +1,55 @@
-"""The cohort's noise: its size in each sample, its shape, and the part that samples share."""
+"""A cohort's noise, and from it the density of a log2 ratio at each copy number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.estimate.adaptive.robust import probe_means, robust_sd, standardised
+from linmed.estimate.adaptive.priors import ABOVE_FOUR, BELOW_ONE, COPIES, PSEUDO_PROBES, WILD
+from linmed.prepare.noise import MAD_TO_SD
 
-MIN_SD = 0.03  # log2; no array is cleaner, and the likelihood tables are not finer
-MIN_BIAS_SD = 0.001
-PRIOR_PROBES = 50  # how many probes' worth of doubt each per-sample estimate keeps
+MIN_SD = 0.03  # log2; no array is cleaner, and the tables of densities are not finer
+MIN_RATIO = 0.05  # arrays show some signal even where no copy is left
+CLIP = 3.0  # s.d.
+BINS_PER_UNIT = 64
+ZERO = 5 * BINS_PER_UNIT  # log2 ratios beyond ±5 count as ±5
+LOG2_GRID = (np.arange(-ZERO, ZERO + 1) / BINS_PER_UNIT).astype(np.float32)
 SHAPE_GRID = np.linspace(-6, 6, 601)  # asinh of a standardised error: finest near the centre
 
 
 @dataclass(frozen=True)
 class Noise:
-    """The errors of probes without a change. The first three arrays have an entry per sample."""
+    """The errors of probes without a change."""
 
-    offset: NDArray[np.float32]
-    sd: NDArray[np.float64]
-    correlation: NDArray[np.float64]  # of the errors at nearby probes
+    sd: NDArray[np.float64]  # of each sample
     shape: NDArray[np.float32]  # the density of standardised errors at `sinh(SHAPE_GRID)`
     bias_sd: float  # of the offset that a probe has in every sample
-    bias_covariance: float  # of that offset at nearby probes
 
     @classmethod
     def fit(cls, residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -> Self:
         """Learn from samples × probes of distances from the background."""
-        counts = np.count_nonzero(~np.isnan(residuals), axis=1)
-        sums = standardised(residuals, rough_sd).sum(axis=1)
-        offset = (rough_sd * sums / (counts + PRIOR_PROBES)).astype(np.float32)
-        residuals = residuals - offset[:, None]
-
+        measured = ~np.isnan(residuals)
         mean, variance = probe_means(residuals, rough_sd)
-        measured = np.count_nonzero(~np.isnan(residuals), axis=0) > 1
-        means, usual = mean[measured], np.median(variance[measured]) if measured.any() else 0
-        bias_variance = max(float(robust_sd(means) ** 2 - usual), MIN_BIAS_SD**2)
-        one, other = np.tile(means[2:], 2), np.append(means[1:-1], means[:-2])
-        covariance = float(robust_sd(one + other) ** 2 - robust_sd(one - other) ** 2) / 4
+        compared = measured.sum(axis=0) > 1
+        bias_variance = MIN_SD**2 / 1000
+        if compared.any():
+            spread = MAD_TO_SD * np.median(np.abs(mean[compared]))
+            bias_variance = max(spread**2 - np.median(variance[compared]), bias_variance)
 
-        believed = bias_variance / (bias_variance + variance)
-        residuals -= (mean * believed).astype(np.float32)
-        taken = np.mean(believed * variance)  # the part of the noise that went into the biases
-        spread = counts * (_sd(residuals, counts) ** 2 + taken) + PRIOR_PROBES * rough_sd**2
-        sd = np.maximum(np.sqrt(spread / (counts + PRIOR_PROBES)), MIN_SD)
+        shrinkage = bias_variance / (bias_variance + variance)
+        residuals = residuals - (mean * shrinkage).astype(np.float32)
+        taken = np.mean(shrinkage * variance)  # the part of the noise that went into the biases
+        counts = measured.sum(axis=1)
+        squares = (standardised(residuals, rough_sd) ** 2).sum(axis=1, dtype=float)
+        total = (squares + PSEUDO_PROBES) * rough_sd**2 + counts * taken
+        sd = np.maximum(np.sqrt(total / (counts + PSEUDO_PROBES)), MIN_SD)
         left = np.sqrt(np.maximum(sd**2 - taken, sd**2 / 2)).astype(np.float32)
+        return cls(sd, _shape((residuals / left[:, None])[measured]), float(bias_variance**0.5))
 
-        z = standardised(residuals, sd)
-        lagged = np.einsum("ij,ij->i", z[:, 2:], z[:, 1:-1] + z[:, :-2]) / 2
-        correlation = lagged / (np.einsum("ij,ij->i", z, z) + PRIOR_PROBES)
-        return cls(
-            offset=offset,
-            sd=sd,
-            correlation=correlation.clip(0, 1).astype(float),
-            shape=_shape(residuals / left[:, None]),
-            bias_sd=bias_variance**0.5,
-            bias_covariance=min(max(covariance, 0), bias_variance),
-        )
+    def take(self, samples: slice | NDArray[np.intp]) -> Self:
+        """Return the noise of some of the samples."""
+        return replace(self, sd=self.sd[samples])
 
     def density(self, errors: NDArray[np.float32], times: float = 1) -> NDArray[np.float32]:
         """Return the density of samples × errors, for probes `times` as noisy as usual."""
@@ -65,11 +57,61 @@ class Noise:
         return self.shape[_shape_bins(errors * per_unit)] * per_unit
 
 
-def _sd(residuals: NDArray[np.float32], counts: NDArray[np.intp]) -> NDArray[np.float64]:
-    """Return each sample's s.d. from clipped squares, which vary less than a median does."""
-    first = np.maximum(robust_sd(residuals), MIN_SD / 10)
-    squares = (standardised(residuals, first) ** 2).sum(axis=1, dtype=float)
-    return first * np.sqrt(squares / counts.clip(1))
+def carrier_ratios(
+    copies: float, step: NDArray[np.float64], additive: float
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return columns of the samples' linear ratios, and of the factors on their errors.
+
+    `additive` is the share of the variance of a linear ratio that does not shrink with the signal.
+    At 0 a change only shifts the log ratios. At 0.5, as in the linear-median paper's Model 4,
+    losses are far noisier than gains.
+    """
+    mean = np.maximum(1 + step * (copies - 2), MIN_RATIO).astype(np.float32)[:, None]
+    return mean, np.sqrt(additive + (1 - additive) * mean**2)
+
+
+def carrier_densities(
+    noise: Noise, step: NDArray[np.float64], additive: float
+) -> NDArray[np.float32]:
+    """Return samples × `LOG2_GRID` × `COPIES`."""
+    ratios = np.exp2(LOG2_GRID)
+
+    def beyond(copies: float, sign: int) -> NDArray[np.float32]:
+        distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, additive)[0]))
+        return np.maximum(distance, 0) * 2 * np.exp(-(2**0.5) * np.abs(distance))
+
+    def density_at(copies: float) -> NDArray[np.float32]:
+        if copies in (BELOW_ONE, ABOVE_FOUR):
+            return beyond(4, 1) if copies == ABOVE_FOUR else beyond(1, -1)
+        mean, scale = carrier_ratios(copies, step, additive)
+        neutral = 1 + (ratios - mean) / scale  # the same error, had there been two copies
+        positive = np.maximum(neutral, 0.01)
+        return noise.density(np.log2(positive)) * (neutral > 0) * ratios / (scale * positive)
+
+    return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=-1) + WILD
+
+
+def standardised(
+    residuals: NDArray[np.float32], sd: NDArray[np.float64], clip: float = CLIP
+) -> NDArray[np.float32]:
+    """Return residuals in units of each sample's s.d., clipped, with 0 where missing."""
+    z = residuals * (1 / sd).astype(np.float32)[:, None]
+    z[np.isnan(z)] = 0
+    return np.clip(z, -clip, clip, out=z)
+
+
+def probe_means(
+    residuals: NDArray[np.float32], sd: NDArray[np.float64]
+) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+    """Return each probe's mean over the samples, and its variance from noise alone.
+
+    The mean is weighted by precision, then moved by one step of Huber's estimator.
+    """
+    weights = (1 / sd).astype(np.float32)
+    variance = 1 / (weights**2 @ (~np.isnan(residuals)).astype(np.float32) + 1)
+    mean = weights @ standardised(residuals, sd, np.inf) * variance
+    mean += weights @ standardised(residuals - mean, sd) * variance
+    return mean, variance.astype(float)
 
 
 def _shape(z: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -77,14 +119,13 @@ def _shape(z: NDArray[np.float32]) -> NDArray[np.float32]:
 
     That way nothing is impossible, and few probes give a cautious shape.
     """
-    counts = np.bincount(_shape_bins(z[~np.isnan(z)]), minlength=SHAPE_GRID.size)
-    bandwidth = 0.3 * (counts.sum() + 1) ** -0.2
+    counts = np.bincount(_shape_bins(z), minlength=SHAPE_GRID.size)
+    bandwidth = 0.3 * (z.size + 1) ** -0.2
     bell = np.exp(-0.5 * (SHAPE_GRID / bandwidth) ** 2)
-    bin_widths = np.gradient(np.sinh(SHAPE_GRID))
-    density = np.convolve(counts, bell / bell.sum(), "same") / bin_widths
-    extra = PRIOR_PROBES + counts.sum() / 1000
+    density = np.convolve(counts, bell / bell.sum(), "same") / np.gradient(np.sinh(SHAPE_GRID))
+    extra = PSEUDO_PROBES + z.size / 1000
     density += extra * (2 + np.sinh(SHAPE_GRID) ** 2) ** -1.5
-    return (density / (counts.sum() + extra)).astype(np.float32)
+    return (density / (z.size + extra)).astype(np.float32)
 
 
 def _shape_bins(z: NDArray[np.float32]) -> NDArray[np.intp]:

@@ -1,4 +1,4 @@
-"""How often each sort of event and of faulty probe occurs."""
+"""All that the caller assumes before it sees a cohort, and how a cohort updates it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,33 +6,69 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.estimate.adaptive.evidence import RUN_PROBES
-from linmed.estimate.adaptive.likelihood import KIND_WEIGHTS
-from linmed.estimate.adaptive.stretch import MAX_WIDTH
+SHORT = 4  # probes; segments this short are judged across the cohort, not in one sample
+MAX_WIDTH = 5  # probes in a window
+RUN_PROBES = 30  # the least mean length of a run
+SHARES = (0.03, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
-NEARLY_ALL = 0.85  # a share at which one probe alone cannot tell a change from a bias
-PSEUDO_EVENTS = 6  # how many events' worth of doubt each learned distribution keeps
-PSEUDO_PROBES = 100
-MIN_PROBES = 1000  # a handful of probes cannot show that events are everywhere
-FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.006, 0.003, 0.001])
+# The copy numbers that carriers may have. The outer two stand for every level beyond the others.
+BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
+COPIES = np.array([BELOW_ONE, 0, 1, 3, 4, ABOVE_FOUR])
+DIRECTIONS = np.array([COPIES > 2, COPIES < 2])
+_ONE_WAY = np.array(
+    [
+        [0, 0, 0, 1, 0, 0],  # one more copy
+        [0, 0, 0, 0, 1, 0],  # two more
+        [0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
+        [0, 0, 1, 0, 0, 0],  # one copy less
+        [1 / 3, 1 / 3, 1 / 3, 0, 0, 0],  # deep loss
+    ]
+)
+# A last kind is a locus at which some samples gained a copy and others lost one.
+_MIXED = np.vstack([np.eye(5), [0.5, 0, 0, 0.5, 0]])
+KINDS = _MIXED @ _ONE_WAY  # kinds × COPIES
+KIND_PARTS = DIRECTIONS @ KINDS.T  # directions × kinds: the part of the carriers that goes each way
+KIND_SPLITS = np.pad(_MIXED, ((0, 0), (0, 1))) * KIND_PARTS[:, None]  # directions × kinds × kinds
+KIND_LOG_COPIES = DIRECTIONS * np.log1p(COPIES) @ KINDS.T
+KIND_WEIGHTS = np.array([3, 1, 1, 3, 2, 0.5])
 WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
+
+# A faulty probe has a wider bias or more noise than a sound one, which is the first of each.
+WIDER_BIAS, FAILED_BIAS_SD = 4, 0.7  # times the usual s.d., and in log2
+NOISIER = (1.0, 1.5, 2.5, 5.0)
+FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
+ADDITIVE = (0.0, 0.25, 0.5, 0.75)  # see `noise.carrier_densities`
+WILD = 1e-4  # the density, per unit of log2, of values that could be anything
+
+# The weights above count for so many events and probes, beside the cohort's own.
+PSEUDO_EVENTS, PSEUDO_PROBES = 6, 100
+MIN_PROBES = 1000  # a handful of probes cannot show that events are everywhere
+
+
+def share_grid(min_share: float) -> NDArray[np.float64]:
+    """Return `SHARES` with `min_share` among them, and a share well below it.
+
+    >>> share_grid(0.25)[3:6].tolist()
+    [0.2, 0.25, 0.3]
+    """
+    apart = [share for share in SHARES if abs(share - min_share) > 0.1 * min_share]
+    return np.unique([min(min_share / 2, SHARES[0]), *apart, min_share, 1])
 
 
 @dataclass(frozen=True)
-class Priors:
-    """Rates per probe."""
+class Rates:
+    """How often each sort of event starts at a probe, and each sort of fault occurs."""
 
-    windows: NDArray[np.float64]  # directions × widths × kinds × shares
-    runs: NDArray[np.float64]  # directions × kinds × shares
+    windows: NDArray[np.float64]  # kinds × shares × widths
+    runs: NDArray[np.float64]  # kinds × shares
     run_probes: float  # the mean length of a run
-    faults: NDArray[np.float64]  # as in `Evidence.faults`
+    faults: NDArray[np.float64]  # as `FAULT_WEIGHTS`
 
     @classmethod
-    def vague(cls, shares: NDArray[np.float64]) -> Self:
-        """Return the priors from which learning starts."""
-        runs = np.zeros((2, KIND_WEIGHTS.size, shares.size))
-        windows = np.zeros((2, MAX_WIDTH, *runs.shape[1:]))
-        return cls.from_counts(windows, runs, 0, 0 * FAULT_WEIGHTS, shares)
+    def vague(cls, shares: int) -> Self:
+        """Return the rates from which learning starts."""
+        windows = np.zeros((len(KINDS), shares, MAX_WIDTH))
+        return cls.from_counts(windows, windows[..., 0], 0, 0 * FAULT_WEIGHTS)
 
     @classmethod
     def from_counts(
@@ -41,36 +77,29 @@ class Priors:
         runs: NDArray[np.float64],
         probes_in_runs: float,
         faults: NDArray[np.float64],
-        shares: NDArray[np.float64],
     ) -> Self:
         """Turn expected counts into rates, taking width, kind and share to be independent."""
         # Changes know nothing of probes, so a glut of one-probe events speaks of faults instead.
-        lone, wider = windows[:, 0].sum(axis=-1), windows[:, 1:].sum(axis=(1, -1))
+        lone, wider = windows[..., 0].sum(axis=1), windows[..., 1:].sum(axis=(1, 2))
         windows = windows.copy()
-        windows[:, 0] *= np.minimum((wider + PSEUDO_EVENTS / 2) / (lone + 1e-9), 1)[..., None]
+        windows[..., 0] *= np.minimum((wider + PSEUDO_EVENTS / 2) / (lone + 1e-9), 1)[:, None]
         probes = max(faults.sum() + probes_in_runs, MIN_PROBES)
-        flat, common = np.ones(shares.size), shares >= NEARLY_ALL
 
         def rates(counts: NDArray[np.float64]) -> NDArray[np.float64]:
-            by_kind = counts.sum(axis=-1)
-            totals = by_kind.sum(axis=1, keepdims=True)
-            events = 0.75 * totals + 0.25 * totals.mean() + 0.5
-            return (events / probes * _smoothed(by_kind, KIND_WEIGHTS))[..., None]
+            kinds = _smoothed(counts.sum(axis=1), KIND_WEIGHTS)
+            shares = _smoothed(counts.sum(axis=0), np.ones(counts.shape[1]))
+            return (counts.sum() + 1) / probes * np.outer(kinds, shares)
 
-        # One probe that is off in every sample is a bias, unless wider events are like that too.
-        wide = windows[:, 1:].sum(axis=(0, 1, 2))
-        witnesses = wide + runs.sum(axis=(0, 1))
-        by_share = _smoothed(np.where(common, wide, windows.sum(axis=(0, 1, 2))), flat)
-        by_width = np.outer(_smoothed(windows.sum(axis=(0, 2, 3)), WIDTH_WEIGHTS), by_share)
-        by_width[0, common] *= (witnesses / (witnesses + 3))[common] ** 4 + 1e-6
+        widths = _smoothed(windows.sum(axis=(0, 1)), WIDTH_WEIGHTS)
         return cls(
-            windows=rates(windows.sum(axis=1))[:, None] * by_width[:, None],
-            runs=rates(runs) * _smoothed(runs.sum(axis=(0, 1)), flat),
+            windows=rates(windows.sum(axis=2))[..., None] * widths,
+            runs=rates(runs),
             run_probes=max(probes_in_runs / (runs.sum() + 1), RUN_PROBES),
-            faults=(faults + PSEUDO_PROBES * FAULT_WEIGHTS) / (faults.sum() + PSEUDO_PROBES),
+            faults=_smoothed(faults, FAULT_WEIGHTS, PSEUDO_PROBES),
         )
 
 
-def _smoothed(counts: NDArray[np.float64], default: NDArray[np.float64]) -> NDArray[np.float64]:
-    padded = counts + PSEUDO_EVENTS * default / default.sum()
-    return padded / padded.sum(axis=-1, keepdims=True)
+def _smoothed(
+    counts: NDArray[np.float64], weights: NDArray[np.float64], pseudo: int = PSEUDO_EVENTS
+) -> NDArray[np.float64]:
+    return (counts + pseudo * weights / weights.sum()) / (counts.sum() + pseudo)
