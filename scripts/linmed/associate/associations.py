@@ -82,7 +82,7 @@ def find_associations(
     altered = Phenotype(BURDEN, burdens[names.index("fraction_altered")])
     by_burden = BURDEN in map(str.casefold, adjust)
 
-    tables = [SCHEMA.to_frame()]
+    tables = []
     for outcome in read_outcomes(cohort.sheet, phenotype, survival):
         covariates = [c for c in read_covariates(cohort.sheet, adjust) if c.name != outcome.name]
         used = complete_samples(outcome, covariates) & ~np.isnan(altered.values)
@@ -95,11 +95,16 @@ def find_associations(
             first = with_burden if by_burden else terms
             groups = _groups(found, features.table.filter(level="peak"))
             rows.append(_level_rows(found, groups, outcome[used], first, with_burden, fdr))
-        table = pl.concat(rows, how="diagonal_relaxed").with_columns(phenotype=pl.lit(outcome.name))
+        table = _stacked(rows).with_columns(phenotype=pl.lit(outcome.name))
         if len(outcome.classes) == 2:
             table = with_roc(table, cohort, burden, outcome)
         tables.append(table)
-    return pl.concat(tables, how="diagonal_relaxed").select(*SCHEMA).cast(SCHEMA)
+    return _stacked(tables)
+
+
+def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    stacked = pl.concat([SCHEMA.to_frame(), *tables], how="diagonal_relaxed")
+    return stacked.select(*SCHEMA).cast(SCHEMA)
 
 
 def _burden_rows(

@@ -10,6 +10,7 @@ from linmed.associate.exact import Counts, fisher_p, odds_ratios
 from linmed.associate.phenotypes import Floats, Phenotype
 from linmed.associate.regression import Fit, cox, linear, logistic
 
+LARGEST_RATIO = 1e6  # any more is as good as infinite
 LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
 
 
@@ -108,6 +109,8 @@ def _table(
     fit: Fit, test: str | pl.Series, measure: str, classes: pl.Series | None = None
 ) -> pl.DataFrame:
     numbers = np.where(np.isfinite(fit), fit, np.nan)
+    if measure.endswith("ratio"):
+        numbers[:3][numbers[:3] > LARGEST_RATIO] = np.nan
     names = ("effect", "effect_low", "effect_high", "p", "p_score")
     return pl.DataFrame(dict(zip(names, numbers, strict=True)), nan_to_null=True).with_columns(
         pl.lit(classes, pl.String).alias("class"),

@@ -37,7 +37,7 @@ def with_roc(
         scores[line] = burdens[name]
     areas = [(line, *_area(values, outcome)) for line, values in scores.items()]
     found = pl.DataFrame(areas, {"line": pl.UInt32, **_COLUMNS}, orient="row")
-    return table.join(found.fill_nan(None), on="line", how="left", maintain_order="left")
+    return table.update(found.fill_nan(None), on="line")
 
 
 def _area(values: Floats, outcome: Phenotype) -> tuple[float | str | None, ...]:

@@ -16,6 +16,7 @@ Floats = NDArray[np.floating]
 
 BURDEN = "burden"  # as a covariate, the fraction of the genome that is altered
 MOST_CLASSES = 100
+FEW_NUMBERS = 10  # so few different ones may be codes
 # "-" and "none" are classes, as of a receptor or a therapy. The brackets are TCGA's.
 _UNKNOWN = (
     r"(?i)^(|na|n/a|n\.a\.|#n/a|<na>|nan|null|\?|\.|'?--|\[?(unknown|missing|discrepancy"
@@ -52,6 +53,21 @@ class Phenotype:
         if self.classes:
             return np.where(np.isnan(self.values), np.nan, self.members[1:])
         return (self.values[None] - np.nanmean(self.values)) / (np.nanstd(self.values) or 1)
+
+
+def reading_notes(outcomes: Sequence[Phenotype], covariates: Sequence[Phenotype]) -> list[str]:
+    """Say how the columns were read, where they could have been meant otherwise."""
+    notes = [
+        f"For {column.name}, effects and the AUC speak of the class {column.classes[1]!r}."
+        for column in outcomes
+        if len(column.classes) == 2 and not settled_positive(column.classes)
+    ]
+    for column in (*outcomes, *covariates):
+        values = column.values[~np.isnan(column.values)]
+        few = len(set(values)) <= min(FEW_NUMBERS, len(values) / 2)
+        if few and not column.classes and column.event is None:
+            notes.append(f"{column.name} was read as numbers. If it holds classes, write words.")
+    return list(dict.fromkeys(notes))
 
 
 def check_columns(
@@ -118,7 +134,7 @@ def read_phenotype(sheet: pl.DataFrame, column: str) -> Phenotype:
     if numbers.drop_nulls().n_unique() > 2:
         words = cells.filter(numbers.is_null() & ~is_missing(cells))
         # Stages 1, 2, 3 and 3b are classes; ">89" among ages is a number gone wrong.
-        if words.is_empty() or numbers.drop_nulls().n_unique() > 10:
+        if words.is_empty() or numbers.drop_nulls().n_unique() > FEW_NUMBERS:
             return Phenotype(cells.name, _numbers(sheet, cells))
     if numbers.null_count() == is_missing(cells).sum() and numbers.drop_nulls().n_unique() == 2:
         cells = cells.set(numbers.is_null(), None)

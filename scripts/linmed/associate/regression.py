@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
+from scipy.special import chdtrc, fdtrc, ndtri, rgamma, stdtrit
 
 from linmed.associate.phenotypes import Floats
 from linmed.core.compiled import kernel
@@ -50,9 +50,8 @@ def linear(response: Floats, terms: Floats, covariates: Floats) -> Fit:
             variance = np.where(tested > 0, squares / free, np.nan)
             margin = stdtrit(free, 0.975) * np.sqrt(variance * inverse[:, 0, 0])
             p = fdtrc(tested, free, explained / tested / variance)
-        fits.append(
-            [beta[:, 0], beta[:, 0] - margin, beta[:, 0] + margin, p, np.full_like(p, np.nan)]
-        )
+        p = p.clip(2 * rgamma(used.sum(axis=1) + 1), 1)  # no order of the samples is rarer
+        fits.append([*(beta[:, 0] + np.outer([0, -1, 1], margin)), p, np.full_like(p, np.nan)])
     return Fit(*np.hstack(fits))
 
 

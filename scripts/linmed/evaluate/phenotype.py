@@ -49,6 +49,7 @@ def phenotype_scan(
     """
     names = cohort.samples["sample"].to_list()
     classes = {name: _classes(name, phenotypes[name], names) for name in sorted(phenotypes)}
+    classes = classes or {"": _Classes("", *np.empty((2, 0), np.intp))}  # for the columns alone
     genes = cohort.genes if genes is None else as_polars(genes)
     if by_probe := genes.is_empty():
         loci = cohort.probes.rename({"probe": "gene"}).select(*LOCUS, distance_bp=0)

@@ -81,7 +81,16 @@ def samples_figure(findings: Findings, strip: Strip) -> Figure:
 
 
 def classes_figure(findings: Findings, strip: Strip, phenotype: Phenotype) -> Figure:
-    """Draw the shares in each of the largest classes, and mark where the classes differ."""
+    """Draw the shares in each of the largest classes, and mark where the classes differ.
+
+    Numbers are split at their median for the shares, though not for the tests.
+    """
+    if not phenotype.classes:
+        values = phenotype.values
+        cut = np.nanmedian(values)
+        cut = min(cut, values[values < np.nanmax(values)].max())
+        halves = np.where(np.isnan(values), np.nan, values > cut)
+        phenotype = Phenotype(phenotype.name, halves, (f"up to {cut:g}", f"above {cut:g}"))
     sizes = phenotype.members.sum(axis=1)
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
     bottom = 7 + (CLASS_MM + 5) * len(shown)
@@ -105,7 +114,10 @@ def _draw_differences(
     """Each level has a line for gains and one for losses, darker where burden is not the cause."""
     hits, levels = rows.filter(pl.col("q") <= fdr), ("arm", "peak", "gene")
     level = hits["level"].replace_strict(levels, range(len(levels)), return_dtype=pl.Int64)
-    lost, remains = (hits["call"] == "loss").to_numpy(), (hits["q_burden"] <= fdr).to_numpy()
+    lost, remains = (
+        (hits["call"] == "loss").to_numpy(),
+        (hits["q_burden"] <= fdr).fill_null(False).to_numpy(),
+    )
     line, code = 5 * level.to_numpy() + 2 * lost, (1 - 2 * lost) * (1 + remains)
     picture = strip.picture(line, strip.spans(hits), code, 5 * len(levels))
     picture[1::5], picture[3::5] = picture[::5], picture[2::5]

@@ -25,6 +25,10 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
     drawn = drawn.sort(
         later, later & (pl.col("level") == "burden"), later * pl.col("q"), maintain_order=True
     ).head(PANELS)
+    if drawn.is_empty():
+        figure = new_figure(10)
+        figure.text(0.5, 0.5, "No feature has enough carriers to test.", ha="center", va="center")
+        return figure
     figure = new_figure(DOWN_MM * -(-drawn.height // COLUMNS) + 4 * bool(adjust))
     end = curves["time"].to_numpy().max() or 1
     ticks = np.array(MaxNLocator(4).tick_values(0, end))

@@ -1,14 +1,21 @@
 """Write the figures of a run."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from linmed.associate.features import leading_rows
+from linmed.associate.phenotypes import read_phenotype, read_survival
 from linmed.associate.survival import CURVES_PER_LEVEL
-from linmed.report.figures import genome
+from linmed.report.figures.genome import (
+    classes_figure,
+    cohort_shares,
+    genome_figure,
+    landscape_figure,
+    samples_figure,
+)
+from linmed.report.figures.names import figure_names
 from linmed.report.figures.oncoprint import oncoprint_figure
 from linmed.report.figures.profile import profile_figure
 from linmed.report.figures.roc import power_figure, roc_figure
@@ -19,39 +26,31 @@ from linmed.report.style import journal_style, save_figure
 
 
 def write_figures(findings: Findings, folder: Path) -> None:
-    """Write each figure that the findings allow into `folder`, as PDF and PNG."""
-    folder.mkdir(parents=True, exist_ok=True)
-    stems: set[str] = set()
-    with journal_style():
-        for name, figure in _figures(findings):
-            stem = re.sub(r"[^\w-]+", "_", name)[:50]  # a column's name may hold anything
-            while stem.casefold() in stems:
-                stem += "_"
-            stems.add(stem.casefold())
-            save_figure(figure, folder / stem)
-
-
-def _figures(findings: Findings) -> Iterator[tuple[str, Figure]]:
+    """Write each figure that the settings call for into `folder`, as PDF and PNG."""
     cohort, config = findings.cohort, findings.config
     strip = Strip.whole(findings.axis, cohort.cytobands)
-    phenotypes = [phenotype for phenotype in findings.phenotypes if phenotype.event is None]
-    if cohort.samples.height == 1:
-        yield "genome", profile_figure(cohort, findings.states, strip, 0)
-    else:
-        shares = genome.cohort_shares(strip, findings.states)
-        yield "genome", genome.genome_figure(findings, strip, shares)
-        yield "landscape", genome.landscape_figure(findings, strip, shares)
-        yield "oncoprint", oncoprint_figure(findings, phenotypes)
-    yield "samples", genome.samples_figure(findings, strip)
-    for phenotype in phenotypes:
-        if phenotype.classes:
-            yield f"classes_{phenotype.name}", genome.classes_figure(findings, strip, phenotype)
-    if not findings.survival_curves.is_empty():
+    shares = cohort_shares(strip, findings.states)
+    phenotypes = {column: read_phenotype(cohort.sheet, column) for column in config["phenotype"]}
+
+    def survival(pair: str) -> Figure:
+        curves = findings.survival_curves.filter(phenotype=read_survival(cohort.sheet, pair).name)
         tests = leading_rows(findings.associations, CURVES_PER_LEVEL)
-        for curves in findings.survival_curves.partition_by("phenotype"):
-            name = f"survival_{curves['phenotype'][0]}"
-            yield name, survival_figure(tests, curves, config["adjust"])
-    if not findings.roc_curves.is_empty():
-        yield "roc", roc_figure(findings)
-    if not findings.power.is_empty():
-        yield "power", power_figure(findings)
+        return survival_figure(tests, curves, config["adjust"])
+
+    drawings: dict[str, Callable[[str], Figure]] = {
+        "genome": lambda _: genome_figure(findings, strip, shares),
+        "landscape": lambda _: landscape_figure(findings, strip, shares),
+        "samples": lambda _: samples_figure(findings, strip),
+        "oncoprint": lambda _: oncoprint_figure(findings, list(phenotypes.values())),
+        "classes": lambda column: classes_figure(findings, strip, phenotypes[column]),
+        "survival": survival,
+        "roc": lambda _: roc_figure(findings),
+        "power": lambda _: power_figure(findings),
+    }
+    if cohort.samples.height == 1:  # whose shares would all be 100%
+        for kind in "genome", "landscape":
+            drawings[kind] = lambda _: profile_figure(cohort, findings.states, strip, 0)
+    folder.mkdir(parents=True, exist_ok=True)
+    with journal_style():
+        for stem, (kind, column) in figure_names(config).items():
+            save_figure(drawings[kind](column), folder / stem)
