@@ -13,6 +13,7 @@ from linmed.core.settings import READING, SETTINGS, option_name
 
 SERVERS = ("cache", "geo_url", "geo_query_url", "ucsc_url")
 PAPERS_ONLY = ("replicates",)
+ERROR = "linmed: error: "
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         getattr(commands, args.command)(args)
     except (InputError, OSError) as error:
-        print(f"linmed: error: {explain(error)}", file=sys.stderr)
+        print(ERROR + explain(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
