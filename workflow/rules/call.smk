@@ -28,6 +28,7 @@ rule call_changes:
         result("calls.tsv"),
         table("shared_regions"),
         table("states"),
+        workspace.path("model.pkl"),
     log:
         workspace.log("call"),
     group:

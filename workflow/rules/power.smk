@@ -5,6 +5,7 @@ if config["power"]:
         input:
             COHORT,
             table("calls"),
+            workspace.path("model.pkl"),
             settings=settings("power", "min_share", "fdr", "seed"),
         output:
             result("roc/power.tsv"),

@@ -39,7 +39,7 @@ def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.Data
         return regions
     flags = {
         "single probe": (pl.col("probes") == 1) & (not cohort.samples["segmented"].all()),
-        "single source": single_source(regions, cohort, sample_states(cohort, calls)),
+        "single source": pl.Series(single_source(regions, cohort, sample_states(cohort, calls))),
     }
     return regions.with_columns(
         flag=pl.coalesce(pl.when(holds).then(pl.lit(flag)) for flag, holds in flags.items())

@@ -1,5 +1,8 @@
-"""The adaptive caller's calls and regions."""
+"""The adaptive caller's calls and regions, and each sample's states."""
 
+import pickle
+
+from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared, caveats
 from linmed.estimate.carriers import sample_states
 from linmed.estimate.regions import shared_regions
@@ -8,10 +11,12 @@ from linmed.pipeline.job import Job
 
 def run(job: Job) -> None:
     cohort, min_share = job.cohort(), job.settings["min_share"]
-    calls = call_shared(cohort, min_share=min_share, fdr=job.settings["fdr"], threads=job.threads)
+    model = fit_model(cohort, min_share)
+    job.path("model.pkl").write_bytes(pickle.dumps(model))
+    fdr, threads = job.settings["fdr"], job.threads
+    calls = call_shared(cohort, min_share=min_share, fdr=fdr, threads=threads, model=model)
     job.publish("calls", calls)
-    regions = shared_regions(calls)
-    job.save("shared_regions", regions)
-    job.save("states", sample_states(cohort, regions))
+    job.save("shared_regions", shared_regions(calls, cohort))
+    job.save("states", sample_states(cohort, calls))
     for sentence in caveats(cohort.samples.height, min_share):
         job.note(sentence)
