@@ -2,18 +2,13 @@ rule annotate_findings:
     """Name the genes, cytobands and carriers of regions and peaks."""
     input:
         COHORT,
-        table("linear_median"),
-        table("calls"),
         table("shared_regions"),
         table("states"),
         table("focal_peaks"),
-        settings=settings("annotate", "pi", "gene_lists"),
+        settings=settings("annotate"),
     output:
         result("regions.tsv"),
         result("peaks.tsv"),
-        result("genes.tsv"),
-        result("gene_states.tsv"),
-        result("gene_lists.tsv"),
         table("carriers"),
         table("frequency"),
     log:
@@ -23,6 +18,9 @@ rule annotate_findings:
     resources:
         **REQUEST,
     message:
-        "Naming genes and carriers"
+        "Naming regions and peaks"
     run:
         run_step(input, output, threads, log)
+
+
+include: "genes.smk"

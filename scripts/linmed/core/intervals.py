@@ -87,14 +87,3 @@ def _join(left: dict[str, Integers], right: dict[str, Integers]) -> tuple[Intege
     if pairs.empty:
         return np.empty(0, np.int64), np.empty(0, np.int64)
     return pairs["row"].to_numpy(np.int64), pairs["row_b"].to_numpy(np.int64)
-
-
-def nearest(genes: pl.DataFrame, probes: pl.DataFrame) -> tuple[Integers, Integers]:
-    """Return the nearest probe to each gene that overlaps none, and its distance in bases."""
-    (gene_begins, gene_stops), (begins, stops) = genome_positions(genes), genome_positions(probes)
-    by_end = np.argsort(stops, kind="stable")
-    before = by_end[(np.searchsorted(stops[by_end], gene_begins, "right") - 1).clip(0)]
-    after = np.searchsorted(begins, gene_stops).clip(max=begins.size - 1)
-    sides = np.stack([before, after])
-    distances = np.maximum(begins[sides] - gene_stops, gene_begins - stops[sides]) + 1
-    return np.where(distances[0] <= distances[1], before, after), distances.min(axis=0)

@@ -53,13 +53,13 @@ def write_tsv(table: pl.DataFrame, path: Path) -> None:
     _guarded(rounded(table)).write_csv(path, separator="\t", null_value="NA")
 
 
-def write_sample_columns(table: pl.DataFrame, samples: int, path: Path) -> None:
-    """Do `write_tsv` for a table that ends in a column of numbers per sample. It may be `.gz`.
+def write_packed_tsv(table: pl.DataFrame, path: Path) -> None:
+    """Do `write_tsv`, with gzip, for loci with a column of rounded ratios per sample.
 
     Neighbouring genes often have the same values, so each run of equal rows is formatted once.
     """
-    loci, values = table[:, :-samples], table[:, -samples:]
-    rows = max(_CELLS_AT_ONCE // samples, 1)
+    loci, values = table.select(~cs.float()), table.select(cs.float())
+    rows = max(_CELLS_AT_ONCE // values.width, 1)
     with xopen(path, "wb", compresslevel=1, threads=0) as file:
         file.write(_guarded(table.clear()).write_csv(separator="\t").encode())
         for left, right in zip(loci.iter_slices(rows), values.iter_slices(rows), strict=True):

@@ -8,8 +8,8 @@ from linmed.report.workbook import MAX_ROWS, write_workbook
 
 # Tables with a row per probe or a column per sample are too large to browse, and stay TSV only.
 SHEETS = (
-    *("peaks", "regions", "arms", "genes", "gene_lists", "qc"),
-    *("roc/summary", "roc/power", "roc/phenotype"),
+    *("peaks", "regions", "arms", "genes", "gene_lists", "qc", "burden", "associations"),
+    *("survival_curves", "cooccurrence", "roc/summary", "roc/power", "roc/phenotype"),
 )
 
 

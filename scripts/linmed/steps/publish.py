@@ -10,7 +10,7 @@ import polars as pl
 from linmed.core.bundle import PACKAGE
 from linmed.core.checksum import sha256
 from linmed.core.parallel import thread_map
-from linmed.core.tables import write_tsv
+from linmed.core.tables import write_packed_tsv, write_tsv
 from linmed.pipeline.checksums import code_checksum, read_json, versions, write_json
 from linmed.pipeline.inputs import LISTING
 from linmed.pipeline.job import Job
@@ -25,7 +25,8 @@ def run(job: Job) -> None:
     def write(name: str) -> str:
         (drafts / name).parent.mkdir(parents=True, exist_ok=True)
         if results[name].suffix == ".arrow":
-            write_tsv(pl.read_ipc(results[name]), drafts / name)
+            writer = write_packed_tsv if name.endswith(".gz") else write_tsv
+            writer(pl.read_ipc(results[name]), drafts / name)
         else:
             shutil.copyfile(results[name], drafts / name)
         return sha256(drafts / name)
