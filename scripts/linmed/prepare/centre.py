@@ -1,44 +1,81 @@
-"""Find the most common level among a sample's segments."""
+"""Weighted summaries of every sample's segments at once."""
+
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+
 LEVEL_SD = 0.04  # log2; how much long segments of one copy number differ on a real array
-CANDIDATES = 64
-CLIMBS = 12
-REACH = 2.0  # bandwidths around the mode that count as the same level
 
 
-def common_level(
-    levels: NDArray[np.float64], weights: NDArray[np.float64], noise: float = 0.0
-) -> NDArray[np.bool_]:
-    """Mark the segments at the level that covers most of the genome.
+class Karyotypes(NamedTuple):
+    """The segments that set the baselines, by sample and position.
 
-    That level is the highest point of a kernel density of the segments' means. `weights` count
-    probes wherever `noise`, the s.d. of one probe, is not 0.
-
-    >>> levels, weights = np.array([0.1, 0.12, 0.7, 1.1]), np.array([20.0, 20.0, 35.0, 25.0])
-    >>> common_level(levels, weights).tolist()
-    [True, True, False, False]
+    `share` is a segment's part of its sample's length, and `joined` tells that it is on the
+    chromosome of the segment before it.
     """
-    bandwidth = np.hypot(LEVEL_SD, noise / np.sqrt(weighted_quantile(weights, weights, 0.5)))
 
-    def mass(at: NDArray[np.float64]) -> NDArray[np.float64]:
-        return weights * np.exp(-0.5 * ((levels - at[..., None]) / bandwidth) ** 2)
+    samples: int
+    sample: NDArray[np.int64]
+    log2: Floats
+    share: Floats
+    joined: NDArray[np.bool_]
 
-    candidates = np.unique(weighted_quantile(levels, weights, np.linspace(0, 1, CANDIDATES)))
-    mode = candidates[mass(candidates).sum(axis=1).argmax()]
-    for _ in range(CLIMBS):
-        near = mass(np.asarray(mode))
-        mode = (near * levels).sum() / near.sum()
-    distance = np.abs(levels - mode)
-    return distance <= max(REACH * bandwidth, distance.min())
+    def total(self, values: Floats) -> Floats:
+        """Return each sample's sum."""
+        return np.bincount(self.sample, values, self.samples).astype(float)
+
+    def quantile(self, values: Floats, weights: Floats, part: float = 0.5) -> Floats:
+        """Return each sample's lowest value that has `part` of the weight at or below it, or 0."""
+        found = (
+            pl.DataFrame({"sample": self.sample, "value": values, "weight": weights * 1.0})
+            .filter(pl.col("weight") > 0)
+            .group_by("sample")
+            .agg(pl.col("value").sort().filter(_in_order(part)).first())
+        )
+        quantiles = np.zeros(self.samples)
+        quantiles[found["sample"]] = found["value"]
+        return quantiles
 
 
-def weighted_quantile(
-    values: NDArray[np.float64], weights: NDArray[np.float64], share: float | NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """Return the lowest of the values at or below which lies that share of the weight."""
-    order = np.argsort(values, kind="stable")
-    below = np.cumsum(weights[order])
-    return values[order[np.searchsorted(below, share * below[-1])]]
+def _in_order(part: float) -> pl.Expr:
+    weights = pl.col("weight").sort_by("value", maintain_order=True).cum_sum()
+    return weights >= part * weights.last()
+
+
+def karyotypes(segments: pl.DataFrame, samples: int) -> Karyotypes:
+    """Keep the autosomes, or X and Y of a sample that has nothing else."""
+    autosomal = pl.col("chrom") < "chrX"
+    length = (pl.col("end") - pl.col("start") + 1).cast(float)
+    same = [pl.col(name) == pl.col(name).shift() for name in ("sample", "chrom")]
+    kept = (
+        segments.filter(pl.col("mean").is_finite())
+        .filter(autosomal | ~autosomal.any().over("sample"))
+        .select(
+            pl.col("sample").cast(pl.Int64),
+            pl.col("mean").cast(float),
+            share=length / length.sum().over("sample"),
+            joined=pl.all_horizontal(same).fill_null(False),
+        )
+    )
+    return Karyotypes(samples, *(column.to_numpy() for column in kept))
+
+
+def median_levels(genomes: Karyotypes) -> Floats:
+    """Return the level that half of each sample's genome lies below."""
+    return genomes.quantile(genomes.log2, genomes.share)
+
+
+def modal_levels(genomes: Karyotypes) -> Floats:
+    """Return the level that covers most of each sample's genome."""
+    spaced = genomes.log2 + genomes.sample * (np.ptp(genomes.log2) + 1)
+    order = np.argsort(spaced, kind="stable")
+    below = np.append(0, genomes.share[order].cumsum())
+    low, high = (spaced[order].searchsorted(spaced + side * 2 * LEVEL_SD) for side in (-1, 1))
+    densest = genomes.quantile(below[low] - below[high], genomes.share, 0)
+    peak = genomes.quantile(genomes.log2, below[low] - below[high] == densest[genomes.sample])
+    near = np.abs(genomes.log2 - peak[genomes.sample]) <= 2 * LEVEL_SD
+    return genomes.quantile(genomes.log2, genomes.share * near)

@@ -14,7 +14,6 @@ from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, arm_rows
 from linmed.core.intervals import probe_edges
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
-from linmed.prepare._stopgap import fit_ploidy, ploidy_notes, segment_states
 from linmed.prepare.arrays import Array, arrays_in_memory, with_common_gaps
 from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import segments_without_sex
@@ -23,8 +22,10 @@ from linmed.prepare.grid import X_START, Grid, join_designs
 from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.passes import WritableMatrix, segment_samples, write_samples
+from linmed.prepare.ploidy import fit_ploidy, ploidy_notes
 from linmed.prepare.quality import described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
+from linmed.prepare.segment_states import segment_states
 from linmed.prepare.sex import infer_sexes, sex_notes
 from linmed.prepare.signs import correlations, landscapes, with_the_rest
 from linmed.prepare.sources import sample_sources
