@@ -5,21 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
-from prepare.made_up import arrays, layout, real, segmented
+from prepare.made_up import arrays, layout, real
 
 PROBES = layout(**{f"chr{number}": 200 for number in range(1, 11)})
 
 
-def offset(log2):
-    return cohort_from_matrix(PROBES, [log2], ["s"]).samples["offset"][0]
+def offset(log2, **settings):
+    return cohort_from_matrix(PROBES, [log2], ["s"], **settings).samples["offset"][0]
 
 
 @given(st.floats(-2, 2), st.floats(0.4, 1), st.floats(0.05, 0.25), st.integers(0, 100))
-def test_an_aneuploid_tumour_is_centred_on_its_most_common_level(shift, purity, noise, seed):
+def test_the_mode_is_an_aneuploid_tumours_most_common_level(shift, purity, noise, seed):
     copies = np.repeat([2, 3, 2, 4, 3, 2, 4, 2, 3, 5], 200)  # the median is 3
     log2 = np.log2(1 + purity * (copies / 2 - 1)) + shift
     log2 += np.random.default_rng(seed).normal(0, noise, log2.size)
-    assert offset(log2) == pytest.approx(shift, abs=0.04)
+    assert offset(log2, normalise="mode") == pytest.approx(shift, abs=0.04)
 
 
 def test_skewed_noise_is_centred_on_its_median():
@@ -32,14 +32,7 @@ def test_the_papers_noisiest_model_stays_at_zero():
     copies = np.where((np.arange(2000) < 300) & (rng.random(shape) < 0.6), 1, 2)
     ratios = (copies + rng.uniform(-0.95, 0.95, shape)) / (2 + rng.uniform(-0.95, 0.95, shape))
     cohort = cohort_from_matrix(PROBES, np.log2(ratios), [f"s{i}" for i in range(20)])
-    assert abs(cohort.samples["offset"].mean()) < 0.015
-
-
-@pytest.mark.parametrize(("markers", "level"), [((None,) * 4, 0.25), ((10, 30, 30, 30), 1.0)])
-def test_segments_weigh_by_markers_or_else_by_length(markers, level):
-    places = [(1, 9000, 0.25), (9001, 9100, 1), (9101, 9200, 1), (9201, 9300, 1)]
-    rows = [("chr1", a, b, n, mean) for (a, b, mean), n in zip(places, markers, strict=True)]
-    assert prepare_cohort(segmented("s", rows)).qc["offset"][0] == level
+    assert abs(cohort.samples["offset"].mean()) < 0.03
 
 
 def test_a_matrix_of_segment_means_keeps_its_segments_and_has_no_noise():

@@ -1,11 +1,12 @@
 rule call_arms:
-    """Find the arms that the cohort gains or loses."""
+    """Find the arms that each sample, and the cohort, gains or loses."""
     input:
         COHORT,
         table("states"),
         settings=settings("arms", "fdr"),
     output:
         result("arms.tsv"),
+        result("arm_states.tsv"),
     log:
         workspace.log("arms"),
     group:

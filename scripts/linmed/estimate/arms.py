@@ -1,4 +1,4 @@
-"""Chromosome arms: each sample's level on each, and which arms change more often than chance."""
+"""Chromosome arms: each sample's state on each, and which arms change more often than chance."""
 
 from collections.abc import Mapping
 
@@ -11,62 +11,77 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import arm_rows
 from linmed.core.intervals import Integers, probe_edges
 from linmed.core.settings import DEFAULTS
-from linmed.core.states import SIGNS, bridged_segments, states_of
+from linmed.core.states import SIGNS, UNMEASURED, prevailing_states, sample_columns
+from linmed.core.tables import as_polars
+from linmed.estimate.carriers import sample_states
 
 STUB = 5_000_000  # bases; a few probes beyond a centromere, as on 21p, do not make an arm
+LOCUS = ["arm", "chrom", "start", "end"]
+
+
+def arm_states(cohort: Cohort, states: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Return `arm chrom start end`, and each sample's state from -2 to 2 on over half of the arm.
+
+    `states` is a result of `sample_states`; by default, the states of the cohort's segments.
+    """
+    arms, found = _states_by_arm(cohort, cohort.arms, states)
+    return sample_columns(arms.select(LOCUS), found, cohort)
 
 
 def shared_arms(
-    cohort: Cohort, centromeres: Mapping[str, int] | None = None, *, fdr: float = DEFAULTS["fdr"]
+    cohort: Cohort,
+    centromeres: Mapping[str, int] | None = None,
+    *,
+    states: pl.DataFrame | None = None,
+    fdr: float = DEFAULTS["fdr"],
 ) -> pl.DataFrame:
     """Return the share of samples that gained and lost each arm, most significant first.
 
-    A sample carries an arm when over half of it is gained, or lost. The null hypothesis lets
-    every sample alter as many arms as it did, but at random. A chromosome that is missing from
-    `centromeres` counts as one arm.
+    The carriers are those of `arm_states`. The null hypothesis lets every sample alter as many
+    arms as it did, but at random. `centromeres` replace the cohort's own.
     """
-    edges = probe_edges(cohort.probes)
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
-    pieces = arm_pieces(bridged_segments(cohort, edges), arms, edges)
-    stubs = arms["arm"].str.contains("[pq]") & pl.Series(
-        edges[arms["stop"]] - edges[arms["first"]] < STUB
-    )
-    levels = pieces.filter(~stubs[pieces["arm"]]).unique(["sample", "arm"], maintain_order=True)
-    sample, arm = levels["sample"].to_numpy(), levels["arm"].to_numpy()
-    signs = np.sign(states_of(levels["arm_level"].to_numpy()))
-
-    measured = np.bincount(arm, minlength=arms.height)
-    arms_measured = np.bincount(sample).clip(1)
+    arms, found = _states_by_arm(cohort, arms, states)
+    known = found != UNMEASURED
+    measured = known.sum(axis=1)
     counts, p_values = [], []
     for sign in SIGNS.values():
-        counts.append(np.bincount(arm[signs == sign], minlength=arms.height))
-        rates = np.bincount(sample, signs == sign) / arms_measured
-        p_values.append(_at_least(rates)[counts[-1]])
+        carries = known & (np.sign(found) == sign)
+        counts.append(carries.sum(axis=1))
+        p_values.append(_at_least(carries.sum(axis=0) / known.sum(axis=0).clip(1))[counts[-1]])
     gain_q, loss_q = false_discovery_control(np.concatenate(p_values).clip(0, 1)).reshape(2, -1)
-
-    q = pl.min_horizontal("gain_q", "loss_q")
-    direction = pl.when(pl.col("gain_q") <= pl.col("loss_q")).then(pl.lit("gain"))
+    q = np.minimum(gain_q, loss_q)
     return (
-        arms.with_columns(
-            measured=measured,
+        arms.select(
+            *LOCUS,
+            call=np.select([q > fdr, gain_q <= loss_q], ["neutral", "gain"], "loss"),
             gain_share=counts[0] / measured.clip(1),
             loss_share=counts[1] / measured.clip(1),
+            q=q,
             gain_q=gain_q,
             loss_q=loss_q,
+            measured=measured,
         )
         .filter(pl.col("measured") > 0)
-        .with_columns(
-            q=q,
-            call=pl.when(q <= fdr)
-            .then(direction.otherwise(pl.lit("loss")))
-            .otherwise(pl.lit("neutral")),
-        )
-        .sort("q", -pl.max_horizontal("gain_share", "loss_share"), "first")
-        .select(
-            *("arm", "chrom", "start", "end", "call", "gain_share", "loss_share"),
-            *("q", "gain_q", "loss_q", "measured"),
-        )
+        .sort("q", -pl.max_horizontal("gain_share", "loss_share"), "chrom", "start")
     )
+
+
+def _states_by_arm(
+    cohort: Cohort, arms: pl.DataFrame, states: pl.DataFrame | None
+) -> tuple[pl.DataFrame, NDArray[np.int8]]:
+    """Return the arms that are no stubs, and arms × samples of states."""
+    edges = probe_edges(cohort.probes)
+    long = pl.Series(edges[arms["stop"]] - edges[arms["first"]] >= STUB)
+    arms = arms.filter(long | ~arms["arm"].str.contains("[pq]"))
+    found = prevailing_states(
+        cohort, sample_states(cohort) if states is None else as_polars(states), arms
+    )
+    # Where sex hides the state of X, an amplicon on it must not speak for the whole arm.
+    hidden = cohort.segments.filter(pl.col("state").is_null())
+    for chrom, samples in hidden.group_by("chrom").agg(pl.col("sample").unique()).rows():
+        found[np.ix_((arms["chrom"] == chrom).to_numpy(), samples)] = UNMEASURED
+    return arms, found
 
 
 def arm_pieces(segments: pl.DataFrame, arms: pl.DataFrame, edges: Integers) -> pl.DataFrame:
@@ -103,8 +118,8 @@ def arm_pieces(segments: pl.DataFrame, arms: pl.DataFrame, edges: Integers) -> p
 
 
 def _at_least(rates: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return the chance of 0, 1, … or more successes in trials with these success rates."""
-    chances = np.ones(1)
-    for rate in rates:
-        chances = np.convolve(chances, [1 - rate, rate])
-    return chances[::-1].cumsum()[::-1]
+    """Return the probability of 0, 1, … or more successes in trials with these success rates."""
+    exactly = np.ones(1)
+    for rate in rates[rates > 0]:
+        exactly = np.convolve(exactly, [1 - rate, rate])
+    return exactly[::-1].cumsum()[::-1]

@@ -19,7 +19,11 @@ PRIOR = Prior()
 
 
 def fit_ploidy(
-    samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataFrame, normalise: str, prior: Prior = PRIOR
+    samples: pl.DataFrame,
+    segments: pl.DataFrame,
+    arms: pl.DataFrame,
+    normalise: str,
+    prior: Prior = PRIOR,
 ) -> pl.DataFrame:
     """Add each sample's model, given its uncentred segments.
 

@@ -10,9 +10,12 @@ from linmed.prepare.centre import Floats
 SUBCLONAL_SD = 0.1  # of the distance to a limit
 FAINT = 0.4  # of the distance to a limit: one copy in a fifth of the tumour's cells
 SHARED = 0.25
+SIDES = ((1, "gain_above", "amplified_above"), (-1, "loss_below", "deep_below"))
 
 
-def segment_states(samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataFrame | None = None) -> pl.DataFrame:
+def segment_states(
+    samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """Add `state` and `certainty` to centred segments, given their samples' models."""
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(float).to_numpy()
     first, stop = (segments[name].cast(pl.Int64).to_numpy() for name in ("first", "stop"))
@@ -30,7 +33,7 @@ def segment_states(samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataF
     measured = others(np.ones(mean.size, bool))
     neutral = others((mean > own("loss_below")) & (mean < own("gain_above")))
     state, certainty = np.zeros(mean.size, np.int8), np.ones(mean.size)
-    for sign, limit, extreme in ((1, "gain_above", "amplified_above"), (-1, "loss_below", "deep_below")):  # fmt: skip
+    for sign, limit, extreme in SIDES:
         half = np.abs(own(limit)).clip(1e-3)
         reach, sd = sign * mean / half, error / half
         faint = (reach > np.maximum(FAINT, 3 * sd)) & (reach < 1)
