@@ -33,6 +33,7 @@ def cohort_of(levels, chromosomes=1, spacing=100_000, noise=None):
         mean=levels[sample, first],
         state=states_of(levels[sample, first]),
         certainty=1.0,
+        probes=stop - first,
     )
     samples = pl.DataFrame({"sample": [f"s{row:03d}" for row in range(len(levels))]}).with_columns(
         noise=0.0 if noise is None else float(noise.std()), segmented=noise is None, step=0.5

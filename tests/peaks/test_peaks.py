@@ -68,7 +68,7 @@ def test_a_peak_stops_at_the_end_of_its_chromosome():
     plant(levels, range(30), SIZE, 1.0)
     peaks = peaks_of(levels).sort("chrom")
     assert peaks["chrom"].to_list() == ["chr1", "chr2"]
-    assert (peaks["end"][0], peaks["start"][1]) == (SIZE * SPACING, SPACING)
+    assert (peaks["end"][0], peaks["start"][1]) == (SIZE * SPACING, 1)
 
 
 def test_a_peak_reaches_to_the_flanking_probes():

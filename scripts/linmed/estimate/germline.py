@@ -1,140 +1,116 @@
 """Recognise inherited copy-number variants among focal events.
 
-Tumours break their DNA in different places, however much they agree on the target. An inherited
-variant is small and has the same ends in everyone, and against a reference that carries it too,
-it shows as a gain in some samples and a loss in others. Such sure variants are found first, and
-tell what else to expect: with matched normals there are none, on dense arrays hundreds.
-"""
+A short event has one of three origins, and is called inherited if that is the likeliest:
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+| Origin | Other samples' events there | Directions | Prior weight |
+|---|---|---|---|
+| Somatic | seldom have its ends | any | 1 |
+| Somatic, with fixed breaks | mostly have its ends | one | `FIXED_BREAKS` |
+| Inherited | mostly have its ends | any, as the reference may carry it | 1, less when long |
+
+What is long is learned from the cohort: with matched normals few variants are left, and they are
+tiny, whereas against a common reference they reach megabases.
+"""
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from scipy.special import betaln
 
-from linmed.core.intervals import Integers
-from linmed.estimate.summits import Events, piles
+from linmed.core.cohort import Cohort
+from linmed.core.intervals import Integers, genome_positions, probe_edges
+from linmed.estimate.events import Floats, focal_events
 
-# Bases. A variant seen in one direction is TINY, or up to SMALL if sure ones are as long.
-TINY, SMALL, LONGEST = 200_000, 1_000_000, 4_000_000
-PERICENTRIC = 1_000_000  # bases of repeats on either side of a centromere
-SPARSE = 100_000  # bases between an event's ends and the probes beyond, from which ends blur
-SIMILAR, COMPARABLE = 3, 10  # times wider: maybe the same variant; still evidence against one
-OTHER_DIRECTION = 0.15  # the share of events
-AMPLICON_LEVEL, AMPLICON_WIDTH = 1.2, 100_000  # nobody inherits so many copies of so much
-FAINT_LEVEL = 0.7  # the ends of events below this log2 ratio are hard to place
-COMMON = 0.1  # the share of samples that a sure variant needs; chance makes rarer look-alikes
-RIFE = 10  # sure variants
-
-
-class SameEnds(NamedTuple):
-    """The share of carriers whose ends must agree, and to within what share of the span."""
-
-    share: float
-    slack: float
+LONGEST_VARIANT = 4_000_000  # bases
+LONG_VARIANT = 110_000  # bases; at least. The prior halves there, and then falls as the square
+LONG_QUANTILE = 0.9
+SAME_END = 0.04  # of the length
+WIDER = 16  # times as long: an event that still speaks against a variant within it
+FIXED_BREAKS = 0.1
+FAINT = 0.25
+# Beta distributions of the share of events with the same ends, and of the share in each direction.
+SELDOM, MOSTLY = (1, 10), (2, 2)
+ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
 
 
-IF_SURE = SameEnds(0.5, 0.1)
-IF_SUSPECT = SameEnds(0.3, 0.1)  # seen in both directions, or at a centromere
-IF_DENSE = SameEnds(0.45, 0.04)
-IF_SPARSE = SameEnds(0.7, 0.1)  # different breakpoints look alike, so more must agree
-IF_FAINT = SameEnds(0.5, 0.25)  # only where variants are rife
+def germline_variants(cohort: Cohort) -> pl.DataFrame:
+    """Return `chrom start end` of the variants that look inherited, disjoint and in order."""
+    steps = cohort.samples["step"].to_numpy()
+    events = focal_events(cohort.segments, steps, cohort.arms, probe_edges(cohort.probes))
+    return inherited_places(events, cohort)
 
 
-class Candidate(NamedTuple):
-    """A pile of small events, described by its usual one.
-
-    `rivals` are all comparable events at its place, `members` those that no other pile took.
-    `faint` piles are low, and small in nearly every carrier, whereas a driver's have all sizes.
-    """
-
-    members: Integers
-    rivals: Integers
-    span: int
-    both_ways: bool
-    pericentric: bool
-    amplicon: bool
-    sparse: bool
-    faint: bool
+def inherited_places(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """Return the `germline_variants` of a cohort whose `focal_events` are at hand."""
+    events = events.with_columns(normal=False)
+    if not cohort.normals.is_empty():
+        steps = np.full(cohort.normals["sample"][-1] + 1, cohort.samples["step"].median())
+        normals = focal_events(cohort.normals, steps, cohort.arms, probe_edges(cohort.probes))
+        events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
+    shared = _with_neighbours(events.filter(pl.col("height") > FAINT))
+    variants = shared.filter(_inherited(shared)).sort("chrom", "start")
+    begins, stops = genome_positions(variants)
+    apart = begins > np.append(0, np.maximum.accumulate(stops)[:-1])[: begins.size]
+    merged = variants.group_by(pl.Series("place", apart.cumsum()), maintain_order=True)
+    return merged.agg(pl.first("chrom", "start"), pl.max("end")).drop("place")
 
 
-def looks_germline(
-    events: pl.DataFrame, edges: Integers, centromeres: Mapping[str, int]
-) -> NDArray[np.bool_]:
-    """Tell which focal events look inherited, given gains and losses together."""
-    sample, start, end = (events[name].to_numpy() for name in ("sample", "start", "end"))
-    germline = np.zeros(events.height, bool)
-
-    def flag(pile: Candidate, needed: SameEnds) -> bool:
-        rivals, slack = pile.rivals[~germline[pile.rivals]], needed.slack * pile.span
-        left, right = (_agreement(sample[rivals], ends[rivals], slack) for ends in (start, end))
-        same_ends = left * right >= needed.share**2
-        germline[pile.members] |= same_ends
-        return same_ends
-
-    candidates = [
-        pile
-        for part in events.with_row_index().partition_by("chrom")
-        for pile in _candidates(part, edges, centromeres.get(part["chrom"][0]))
-    ]
-    sure, fewest = [], COMMON * np.unique(sample).size
-    for pile in filter(lambda pile: pile.both_ways, candidates):
-        if pile.members.size >= fewest and pile.span <= SMALL and flag(pile, IF_SURE):
-            sure.append(pile.span)
-        else:
-            flag(pile, IF_SUSPECT)
-    longest = max([TINY, *sure])
-    for pile in candidates:
-        if pile.both_ways or pile.amplicon:
-            continue
-        if pile.pericentric:
-            flag(pile, IF_SUSPECT)
-        elif pile.span <= longest:
-            flagged = flag(pile, IF_SPARSE if pile.sparse else IF_DENSE)
-            if not flagged and pile.faint and len(sure) >= RIFE:
-                flag(pile, IF_FAINT)
-    return germline
-
-
-def _candidates(
-    events: pl.DataFrame, edges: Integers, centromere: int | None
-) -> Iterator[Candidate]:
-    """Yield the piles of one chromosome's small events, with the events' `index` for rows."""
-    everyone = Events.of(events)
-    index, start, end, level = (
-        events[name].to_numpy() for name in ("index", "start", "end", "level")
+def _inherited(events: pl.DataFrame) -> pl.Series:
+    """Compare the three origins. Ends that a normal sample has too are not somatic."""
+    length, same, rivals, gains, losses = (
+        events["length", "same", "rivals", "gains", "losses"].to_numpy().T
     )
-    gained = (events["call"] == "gain").to_numpy()
-    span, width = end - start, edges[everyone.stop] - edges[everyone.first]
-    small = np.flatnonzero(span < LONGEST)
-    counted = everyone.take(small)._replace(weight=np.ones(small.size, np.int64))
-    for pile in piles(counted, edges, lowest=2):
-        if pile.samples < 2:
-            continue
-        members, here = small[pile.members], np.flatnonzero(everyone.holding(pile.first))
-        usual = members[np.argsort(width[members], kind="stable")[members.size // 2]]
-        similar = members[width[members] <= SIMILAR * width[usual]]
-        gains = int(np.count_nonzero(gained[similar]))
-        amplified = np.mean(gained[similar] & (level[similar] >= AMPLICON_LEVEL)) >= 1 / 3
-        always_small = np.mean(span[here[gained[here] == gained[usual]]] < SMALL) >= 0.9
-        yield Candidate(
-            members=index[members[width[members] <= COMPARABLE * width[usual]]],
-            rivals=index[here[width[here] <= COMPARABLE * width[usual]]],
-            span=span[usual],
-            both_ways=min(gains, similar.size - gains) >= max(OTHER_DIRECTION * similar.size, 2),
-            pericentric=centromere is not None
-            and start[usual] - PERICENTRIC < centromere < end[usual] + PERICENTRIC,
-            amplicon=amplified and width[usual] > AMPLICON_WIDTH,
-            sparse=width[usual] - span[usual] > SPARSE,
-            faint=always_small and level[similar].mean() < FAINT_LEVEL,
-        )
+    scattered = _likelihood_ratio(same, (rivals - same).clip(0), SELDOM, MOSTLY)
+    rarer, commoner = np.minimum(gains, losses), np.maximum(gains, losses)
+    one_way = _likelihood_ratio(rarer, commoner, ONE_WAY, ANY_WAY) / 2
+    somatic = np.where(events["in_normals"], 0, scattered + FIXED_BREAKS * one_way)
+    long = LONG_VARIANT
+    while True:
+        inherited = 1 / (1 + (length / long) ** 2) > somatic
+        learned = np.quantile(length[inherited], LONG_QUANTILE) if inherited.any() else 0
+        if learned <= long:
+            return pl.Series(inherited)
+        long = learned
 
 
-def _agreement(samples: Integers, positions: Integers, slack: float) -> float:
-    """Return the share of the other samples that agree with one at the most popular position."""
+def _likelihood_ratio(
+    yes: Integers, no: Integers, beta: tuple[float, float], other: tuple[float, float]
+) -> Floats:
+    """Return how much likelier two counts are under one beta-binomial than under another."""
+    logs = [betaln(yes + a, no + b) - betaln(a, b) for a, b in (beta, other)]
+    return np.exp(logs[0] - logs[1])
+
+
+def _with_neighbours(events: pl.DataFrame) -> pl.DataFrame:
+    """Return the short events whose ends another has too, with counts of what lies there.
+
+    `same` others have both ends, and `rivals` hold the middle without being much wider. Of about
+    the same length there are `gains` and `losses`. Events are compared by octaves of length.
+    """
+    begins, stops = genome_positions(events)
+    length, gained, normal = (events[name].to_numpy() for name in ("length", "sign", "normal"))
+    octave = np.log2(length).astype(np.int64)
+    counts = np.zeros((5, events.height), np.int64)
+    for own in np.unique(octave[length < LONGEST_VARIANT]):
+        rows = np.flatnonzero((octave == own) & (length < LONGEST_VARIANT))
+        rows = rows[np.argsort(begins[rows])]  # searches are much faster in order
+        slack, middles = (SAME_END * length[rows]).astype(np.int64), (begins + stops)[rows] // 2
+        alike = np.abs(octave - own) <= 1
+        for count, among in zip(counts[:2], (alike, alike & normal), strict=True):
+            count[rows] = np.minimum(
+                *(_within(ends[among], ends[rows], slack) for ends in (begins, stops))
+            )
+        kinds = octave <= own + np.log2(WIDER), alike & (gained > 0), alike & (gained < 0)
+        for count, among in zip(counts[2:], kinds, strict=True):
+            begun, ended = (
+                np.sort(e[among]).searchsorted(middles, "right") for e in (begins, stops)
+            )
+            count[rows] = begun - ended
+    same, normals, rivals, gains, losses = counts
+    return events.with_columns(
+        same=same - 1, in_normals=normals > 0, rivals=rivals - 1, gains=gains, losses=losses
+    ).filter(pl.col("same") > 0)
+
+
+def _within(positions: Integers, centres: Integers, slack: Integers) -> Integers:
     ordered = np.sort(positions)
-    neighbours = np.searchsorted(ordered, ordered + slack, "right") - np.arange(ordered.size)
-    lowest = ordered[neighbours.argmax()]
-    agreeing = samples[(lowest <= positions) & (positions <= lowest + slack)]
-    return (np.unique(agreeing).size - 1) / max(np.unique(samples).size - 1, 1)
+    return ordered.searchsorted(centres + slack, "right") - ordered.searchsorted(centres - slack)

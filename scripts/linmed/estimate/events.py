@@ -1,0 +1,110 @@
+"""Take each sample's profile apart into focal events: what stands out from the arm around it."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from linmed.core.compiled import kernel
+from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions
+
+Floats = NDArray[np.float64]
+
+ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
+HALF = 2.0
+
+
+def focal_events(
+    segments: pl.DataFrame, steps: Floats, arms: pl.DataFrame, edges: Integers
+) -> pl.DataFrame:
+    """Return `sample chrom sign first stop start end before after length height terminal single`.
+
+    What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
+    is two events, one upon the other. Their `height` is in units of one copy, each further copy
+    counting less. An event is measured from `start` to `end`, and may reach into the gaps beside
+    it, from `before` to `after`; `length` takes half of them. `terminal` events run to the end of
+    their chromosome, and `single` ones rest on one probe.
+    """
+    segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
+    sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
+    altered = (segments["state"].fill_null(0) != 0).to_numpy()
+    copies = np.where(altered, (np.exp2(mean) - 1) / steps[sample], 0)
+    begins, stops = genome_positions(segments)
+    opens = (np.diff(sample, prepend=-1) != 0) | (
+        np.diff(begins // CHROMOSOME_SPAN, prepend=-1) != 0
+    )
+    closes = np.roll(opens, -1)
+    gap = np.where(opens, 0, begins - np.roll(stops, 1)).clip(0, 2 * REACH)
+    probes = np.append(0, segments["probes"].fill_null(2).to_numpy().cumsum())
+
+    events = []
+    for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
+        heights = np.log1p((sign * copies - level).clip(0) / HALF) / np.log1p(1 / HALF)
+        left, right, height = _slices(heights, opens)
+        before, after = gap[left], np.roll(gap, -1)[right]
+        events.append(
+            segments["sample", "chrom", "first", "start"][left]
+            .hstack(segments["stop", "end"][right])
+            .with_columns(
+                sign=pl.lit(sign, pl.Int8),
+                # Beyond a chromosome's last probe, nothing rules a place out.
+                before=(pl.col("start") - np.where(opens[left], 2 * REACH, before)).clip(1),
+                after=pl.col("end") + np.where(closes[right], 2 * REACH, after),
+                length=stops[right] - begins[left] + (before + after) // 2,
+                height=height,
+                terminal=opens[left] | closes[right],
+                single=probes[right + 1] - probes[left] == 1,
+            )
+        )
+    return pl.concat(events)
+
+
+def _arm_levels(
+    segments: pl.DataFrame, copies: Floats, arms: pl.DataFrame, edges: Integers
+) -> Floats:
+    """Return the copies that each segment's arm gained as a whole, and those that it lost.
+
+    Half of the arm must reach that level, and so must some place near either end. A segment that
+    crosses the centromere has the higher of two levels, so that its overhang is no event.
+    """
+    begins, stops = edges[segments["first"]], edges[segments["stop"]]
+    bounds = edges[np.append(arms["first"], arms["stop"][-1])]
+    first_arm, last_arm = (bounds.searchsorted(ends, "right") - 1 for ends in (begins, stops - 1))
+    count = last_arm - first_arm + 1
+    segment = np.repeat(np.arange(count.size), count)
+    arm = first_arm[segment] + (np.diff(segment, prepend=-1) == 0)
+    new = np.diff(segments["sample"].to_numpy()[segment] * arms.height + arm, prepend=-1) != 0
+    group, starts = new.cumsum() - 1, np.flatnonzero(new)
+
+    widths = stops[segment].clip(max=bounds[arm + 1]) - begins[segment].clip(bounds[arm])
+    total, passed = np.add.reduceat(widths, starts), widths.cumsum() - widths
+    within = passed - passed[starts][group]
+    near_ends = within < ARM_END * total[group], within + widths > (1 - ARM_END) * total[group]
+    order = np.lexsort((copies[segment], group))
+    median = copies[segment][order[widths[order].cumsum().searchsorted(passed[starts] + total / 2)]]
+
+    levels = np.empty((2, copies.size))
+    for row, sign in zip(levels, (1, -1), strict=True):
+        ends = (np.maximum.reduceat(sign * copies[segment] * near, starts) for near in near_ends)
+        level = np.minimum(sign * median, np.minimum(*ends)).clip(0)
+        row[:] = np.maximum.reduceat(level[group], count.cumsum() - count)
+    return levels
+
+
+@kernel
+def _slices(heights: Floats, opens: NDArray[np.bool_]) -> tuple[Integers, Integers, Floats]:
+    """Return the first and last segment and the thickness of each horizontal slice above 0."""
+    size = heights.size
+    left, right, thickness = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
+    found = 0
+    rising = [(0, 0.0)]  # where each level that has not yet fallen began
+    for segment in range(size):
+        if heights[segment] > rising[-1][1]:
+            rising.append((segment, heights[segment]))
+        following = 0.0 if segment + 1 == size or opens[segment + 1] else heights[segment + 1]
+        while rising[-1][1] > following:
+            began, level = rising.pop()
+            if following > rising[-1][1]:
+                rising.append((began, following))
+            left[found], right[found], thickness[found] = began, segment, level - rising[-1][1]
+            found += 1
+    return left[:found], right[:found], thickness[:found]

@@ -1,0 +1,100 @@
+"""Where a peak's target lies: a posterior over genes, and the region that holds most of it."""
+
+import gzip
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from linmed.core.bundle import RESOURCES
+from linmed.estimate.events import Floats
+from linmed.peaks.spans import Spans
+
+CREDIBLE = 0.95
+# Scores are not log likelihoods: divided by this times the root of the summit's, they act as such.
+TEMPERATURE = {1: 0.4, -1: 0.32}
+OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
+MEASURED = 0.1
+LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
+LENGTH_POWER = 0.75
+NONCODING, INTERGENIC = -4.0, -8.0  # log priors against a usual gene, the latter for its length
+# Families of symbols that do not code; `noncoding.txt.gz` lists the others.
+NONCODING_SYMBOL = r"^(MIR|MIRLET|LOC|LINC|SNOR[AD]|SCARNA|RNU)\d|-(AS|IT|OT)\d*$|\d\.\d+$"
+
+
+class Region(NamedTuple):
+    """A credible region, and its likeliest gene with that gene's posterior probability."""
+
+    start: int
+    end: int
+    target: str | None
+    target_probability: float | None
+
+
+def with_priors(genes: pl.DataFrame) -> pl.DataFrame:
+    """Add each gene's log `prior` to be a target, from its length and whether it codes."""
+    length = 1 / (1 / (pl.col("end") - pl.col("start") + 1_000) + 1 / LONG_GENE)
+    noncoding = pl.col("gene").str.contains(NONCODING_SYMBOL) | pl.col("gene").is_in(_noncoding())
+    return genes.with_columns(
+        prior=LENGTH_POWER * (length / USUAL_GENE).log() + NONCODING * noncoding
+    )
+
+
+class Targets:
+    """The places that the events of one chromosome and direction could be aimed at.
+
+    These are the genes, and the stretches between breakpoints. A loss hits a gene on any part, so
+    different deletions add up. A gain counts by the share of the gene that it covers.
+    """
+
+    def __init__(self, events: pl.DataFrame, genes: pl.DataFrame) -> None:
+        self._sign, self._genes = events["sign"][0], genes
+        self._possible = Spans(events["before"].to_numpy(), events["after"].to_numpy() + 1)
+        self._measured = Spans(events["start"].to_numpy(), events["end"].to_numpy() + 1)
+        cuts = self._possible.cuts
+        self._begins = np.append(genes["start"], cuts[:-1])
+        self._stops = np.append(genes["end"] + 1, cuts[1:])
+        self._priors = np.append(genes["prior"], np.full(cuts.size - 1, INTERGENIC))
+        self._sizes = np.append(np.ones(genes.height), np.diff(cuts) / USUAL_GENE)
+
+    def region(self, weights: Floats, own: Floats, low: int, high: int) -> Region:
+        """Return the credible region of the peak with the summit `low` to `high`, and its target.
+
+        `weights` are those of the events that count, and `own` those of the peak's own.
+        """
+        places = np.flatnonzero(self._scores(own) >= OWN_SHARE * own.sum())
+        scores = self._scores(weights)[places]
+        temperature = TEMPERATURE[self._sign] * np.sqrt(scores.max())
+        odds = scores / temperature + self._priors[places]
+        posterior = np.exp(odds - odds.max()) * self._sizes[places]
+        posterior /= posterior.sum()
+        order = np.argsort(-odds, kind="stable")
+        last = order[posterior[order].cumsum().searchsorted(CREDIBLE)]
+        begins, stops = self._begins[places], self._stops[places]
+        credible = odds >= odds[last] - 1e-9  # ties too
+        start, end = min(begins[credible].min(), high), max(stops[credible].max() - 1, low)
+
+        inside = np.flatnonzero((places < self._genes.height) & (begins <= end) & (stops > start))
+        if not inside.size:
+            return Region(start, end, None, None)
+        # An event may reach into the gap beside its last probe, but surely holds that probe.
+        measured = self._gene_scores(self._measured, weights)[places[inside]]
+        best = inside[
+            np.argmax(odds[inside] + MEASURED * (measured - scores[inside]) / temperature)
+        ]
+        return Region(start, end, self._genes["gene"][int(places[best])], posterior[best])
+
+    def _scores(self, weights: Floats) -> Floats:
+        spans = self._possible
+        return np.append(self._gene_scores(spans, weights), spans.profile(weights)[:-1])
+
+    def _gene_scores(self, spans: Spans, weights: Floats) -> Floats:
+        hits, count = spans.mean if self._sign > 0 else spans.touching, self._genes.height
+        return hits(weights, self._begins[:count], self._stops[:count])
+
+
+@cache
+def _noncoding() -> list[str]:
+    lines = gzip.decompress((RESOURCES / "noncoding.txt.gz").read_bytes()).decode().splitlines()
+    return [line for line in lines if not line.startswith("#")]
