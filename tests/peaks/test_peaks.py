@@ -88,7 +88,7 @@ def test_an_arm_change_that_spills_over_the_centromere_is_no_peak():
 @pytest.mark.parametrize("other_level", [-1.0, 0.6])
 def test_germline_variants_rank_below_a_weaker_driver_even_inside_it(other_level):
     levels = passengers()
-    plant(levels, range(15), 700, -0.8, reach=150)
+    plant(levels, range(20), 700, -0.8, reach=150)
     for first in (720, 5_000):
         levels[20:55, first : first + 2] += -1.0
         levels[55:75, first : first + 2] += other_level

@@ -1,10 +1,13 @@
 rule find_peaks:
-    """Find focal peaks."""
+    """Find focal peaks, their targets and their carriers."""
     input:
         COHORT,
+        table("states"),
         settings=settings("peaks", "fdr", "exclude"),
     output:
+        result("peak_states.tsv"),
         table("focal_peaks"),
+        table("nearest_peak"),
     log:
         workspace.log("peaks"),
     group:

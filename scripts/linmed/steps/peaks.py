@@ -1,15 +1,24 @@
-"""Find the focal peaks."""
+"""Find the focal peaks and their carriers."""
 
 from pathlib import Path
 
+import polars as pl
+
+from linmed.annotate.names import with_names
+from linmed.peaks.carriers import peak_states, with_peak_carriers
 from linmed.peaks.search import focal_peaks
 from linmed.pipeline.job import Job
 from linmed.read.annotation.labels import read_regions
 
 
 def run(job: Job) -> None:
-    """Save the peaks, which `annotate` names and publishes."""
-    cohort = job.cohort()
+    """Save the peaks, which `annotate` names and publishes, and the best one that fell short."""
+    cohort, states = job.cohort(), job.table("states")
     fdr, exclude_file = job.settings["fdr"], job.settings["exclude"]
     exclude = read_regions(Path(exclude_file)) if exclude_file else None
-    job.save("focal_peaks", focal_peaks(cohort, fdr=fdr, exclude=exclude))
+    candidates = focal_peaks(cohort, fdr=1, exclude=exclude)
+    peaks = candidates.filter(pl.col("q") <= fdr)
+    job.save("focal_peaks", with_peak_carriers(peaks, cohort, states))
+    job.publish("peak_states", peak_states(cohort, peaks, states))
+    nearest = candidates.filter(pl.col("q") > fdr, pl.col("flag").is_null()).head(1)
+    job.save("nearest_peak", with_names(nearest, cohort.genes, cohort.cytobands))
