@@ -26,6 +26,7 @@ rule call_changes:
         settings=settings("call", "min_share", "fdr"),
     output:
         result("calls.tsv"),
+        result("sample_states.tsv"),
         table("shared_regions"),
         table("states"),
         workspace.path("model.pkl"),

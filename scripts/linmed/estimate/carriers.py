@@ -33,11 +33,15 @@ def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataF
     )
 
 
+def state_intervals(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of `sample_states` as `sample chrom start end state`, by name."""
+    names = cohort.samples["sample"][states["sample"]]
+    return with_positions(states, cohort.probes).select(names, "chrom", "start", "end", "state")
+
+
 def carrier_calls(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Return the altered rows of `sample_states` as `sample chrom start end state`, by name."""
-    calls = with_positions(states.filter(pl.col("state") != 0), cohort.probes)
-    names = cohort.samples["sample"][calls["sample"]]
-    return calls.select(names, "chrom", "start", "end", "state")
+    """Return the altered rows of `state_intervals`."""
+    return state_intervals(cohort, states.filter(pl.col("state") != 0))
 
 
 def carrier_frequency(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import pickle
 
 from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared, caveats
-from linmed.estimate.carriers import sample_states
+from linmed.estimate.carriers import sample_states, state_intervals
 from linmed.estimate.regions import shared_regions
 from linmed.pipeline.job import Job
 
@@ -17,6 +17,8 @@ def run(job: Job) -> None:
     calls = call_shared(cohort, min_share=min_share, fdr=fdr, threads=threads, model=model)
     job.publish("calls", calls)
     job.save("shared_regions", shared_regions(calls, cohort))
-    job.save("states", sample_states(cohort, calls))
+    states = sample_states(cohort, calls)
+    job.save("states", states)
+    job.publish("sample_states", state_intervals(cohort, states))
     for sentence in caveats(cohort.samples.height, min_share):
         job.note(sentence)
