@@ -1,27 +1,38 @@
-"""Test every gene against the two-valued columns of the sample sheet."""
+"""Test burden, arms, peaks and genes against the columns of the sample sheet."""
 
-from linmed.evaluate.phenotype import FEWEST_SAMPLES, phenotype_scan
+from linmed.associate.associations import find_associations
+from linmed.associate.phenotypes import read_covariates, read_outcomes, reading_notes
+from linmed.associate.survival import survival_curves
+from linmed.evaluate.phenotype import interval_stride, phenotype_scan
 from linmed.pipeline.job import Job
-from linmed.roc.classes import settled_positive
 
 
 def run(job: Job) -> None:
     cohort = job.cohort()
-    genes = cohort.genes
-    phenotypes = {
-        column: dict(cohort.sheet["sample", column].drop_nulls().rows())
-        for column in job.settings["phenotype"]
+    asked = {name: job.settings[name] for name in ("phenotype", "survival", "adjust", "fdr")}
+    tables = [job.table(name) for name in ("burden", "arm_states", "peak_states", "gene_states")]
+    found = find_associations(cohort, *tables, **asked)
+    job.publish("associations", found)
+    outcomes = read_outcomes(cohort.sheet, asked["phenotype"], asked["survival"])
+    job.notes += reading_notes(outcomes, read_covariates(cohort.sheet, asked["adjust"]))
+    if asked["survival"]:
+        curves = survival_curves(cohort, found, *tables, survival=asked["survival"])
+        job.publish("survival_curves", curves)
+    if not asked["phenotype"]:
+        return
+
+    names = cohort.samples["sample"]
+    two_classes = {
+        outcome.name: {
+            sample: label
+            for label, members in zip(outcome.classes, outcome.members, strict=True)
+            for sample in names.filter(members)
+        }
+        for outcome in outcomes
+        if len(outcome.classes) == 2
     }
-    table = phenotype_scan(cohort, phenotypes, genes, threads=job.threads)
-    job.publish("roc/phenotype", table)
-    if genes.is_empty():
-        job.note("Without genes, phenotypes were tested on probes. Add --genome or --genes.")
-    positives = dict(table["phenotype", "positive"].unique().iter_rows())
-    for name, classes in sorted(phenotypes.items()):
-        if name not in positives:
-            job.note(
-                f"The phenotype {name!r} was not tested: nothing is measured in "
-                f"{FEWEST_SAMPLES} or more samples of each class."
-            )
-        elif not settled_positive(classes.values()):
-            job.note(f"For {name}, `gain` means more copies in the class {positives[name]!r}.")
+    job.publish("roc/phenotype", phenotype_scan(cohort, two_classes, threads=job.threads))
+    if two_classes and cohort.genes.is_empty():
+        stride = interval_stride(cohort)
+        loci = "probes" if stride == 1 else f"one interval in {stride}"
+        job.note(f"Without genes, roc/phenotype.tsv ranks {loci}. Add --genome or --genes.")
