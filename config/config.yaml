@@ -13,6 +13,8 @@ out: results
 
 # labels: known_regions.bed
 # phenotype: [her2_positive]
+# survival: ["months,relapsed"]
+# adjust: [burden]
 
 # pi: [0.2, 0.4, 0.6, 0.8, 1.0]
 # min_share: 0.2

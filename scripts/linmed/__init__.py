@@ -3,8 +3,12 @@
 from importlib import import_module
 from typing import Any
 
+from linmed.core.errors import with_keywords
+
 # Each name is imported on first use, so that `linmed --help` loads no numerical library.
 _HOMES = {
+    "run": "cli.notebook",
+    "SNAKEFILE": "core.bundle",
     "Cohort": "core.cohort",
     "InputError": "core.errors",
     "read_arrays": "read.arrays",
@@ -59,7 +63,8 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("linmed")
     if name not in _HOMES:
         raise AttributeError(f"module 'linmed' has no attribute {name!r}")
-    return getattr(import_module(f"linmed.{_HOMES[name]}"), name)
+    globals()[name] = with_keywords(getattr(import_module(f"linmed.{_HOMES[name]}"), name))
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

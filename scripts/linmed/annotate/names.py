@@ -1,14 +1,17 @@
 """Name intervals by their cytobands and genes."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from linmed.core.intervals import overlaps
-from linmed.core.tables import joined
+from linmed.core.tables import as_polars, joined
 
 
-def with_names(table: pl.DataFrame, genes: pl.DataFrame, cytobands: pl.DataFrame) -> pl.DataFrame:
+def with_names(table: Any, genes: Any, cytobands: Any) -> pl.DataFrame:
     """Add `cytoband`, such as `8q24.13-q24.21`, and the `genes` that share a base with each row."""
+    table, genes, cytobands = map(as_polars, (table, genes, cytobands))
     rows, gene_rows = overlaps(table, genes)
     return table.with_columns(
         cytoband=_cytobands(table, cytobands.sort("chrom", "start")),

@@ -32,7 +32,7 @@ def _export_tracks(job: Job) -> None:
         job.path("tracks/log2_median.bedGraph"),
         "Median log2 ratio",
     )
-    frequency = job.table("frequency")
+    calls = job.table("calls")
     for call in ("gain", "loss"):
         path = job.path(f"tracks/{call}_share.bedGraph")
-        write_bedgraph(frequency, pl.col(f"{call}_share"), path, f"Share with a {call}", call)
+        write_bedgraph(calls, pl.col(f"{call}_pi"), path, f"Share with a {call}", call)
