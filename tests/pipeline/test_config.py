@@ -6,13 +6,13 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from linmed.pipeline.sources import files_of
 
 from linmed.cli.templates import config_template
 from linmed.core.errors import InputError
 from linmed.core.settings import DEFAULTS, SETTINGS
 from linmed.core.tables import guard, unguard, write_tsv
 from linmed.pipeline.config import check_config, resolve
+from linmed.pipeline.inputs import files_of
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=300),

@@ -15,14 +15,14 @@ NEW = {"calls.tsv": "new", "same.tsv": "same", "tracks/new.bed": "new"}
 
 
 def publish_texts(texts, folder):
-    files = {}
+    drafts = folder / "out/.linmed/results/publishing"
     for name, text in texts.items():
-        (folder / text).write_text(text)
-        files[name] = (folder / text, sha256(folder / text))
-    outputs = {name: checksum for name, (_, checksum) in files.items()}
+        (drafts / name).parent.mkdir(parents=True, exist_ok=True)
+        (drafts / name).write_text(text)
+    outputs = {name: sha256(drafts / name) for name in texts}
     record = {"format": "linmed", "format_version": 1, "outputs": outputs}
-    (folder / "record").write_text(json.dumps(record))
-    publish(folder / "out", "results", files, folder / "record")
+    (drafts / "run.json").write_text(json.dumps(record))
+    publish(folder / "out", "results", drafts)
 
 
 def results(folder):

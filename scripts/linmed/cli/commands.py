@@ -16,8 +16,7 @@ from linmed.fetch.sources import is_remote
 from linmed.pipeline.checksums import read_json, signature
 from linmed.pipeline.config import DEMO_CONFIG, Config, check_config, read_config, resolve
 from linmed.pipeline.inputs import files_of, may_be_array
-from linmed.pipeline.publish import RECORDS, WORK, published_paths, read_record
-from linmed.pipeline.workspace import RECEIPTS
+from linmed.pipeline.publish import RECEIPTS, RECORDS, WORK, published_paths, read_record
 
 FIRST_TO_READ = {"results": "report.html", "papers": "papers/tables.md"}
 
@@ -88,6 +87,23 @@ def convert(args: Namespace) -> None:
             notes += write_matrix(files, options, args.matrix)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
+
+
+def plot(args: Namespace) -> None:
+    """Draw one sample of a finished run."""
+    from linmed.pipeline.finished import published_cohort, working_cohort
+    from linmed.report.figures.profile import plot_sample
+
+    if args.figure.resolve() in published_paths(args.folder):
+        raise InputError(f"{args.figure} is a result of the run. Choose another --out.")
+    working = working_cohort(args.folder)
+    plot_sample(*working or published_cohort(args.folder), args.sample, args.figure, args.locus)
+    if not working:
+        print(
+            f"Note: {args.folder / WORK} no longer holds this run's probes, so only segments are "
+            f"drawn. `linmed run --config {args.folder / 'run.json'}` brings them back.",
+            file=sys.stderr,
+        )
 
 
 def roc(args: Namespace) -> None:

@@ -13,6 +13,7 @@ from linmed.core.settings import READING, SETTINGS, option_name
 
 SERVERS = ("cache", "geo_url", "geo_query_url", "ucsc_url")
 PAPERS_ONLY = ("replicates",)
+METAVARS = {"phenotype": "COLUMN", "adjust": "COLUMN", "survival": "TIME,EVENT"}
 ERROR = "linmed: error: "
 
 
@@ -76,6 +77,14 @@ def build_parser() -> argparse.ArgumentParser:
     _add_settings(convert, ["inputs", *READING, *SERVERS])
     convert.add_argument("--out", dest="matrix", type=Path, required=True, metavar="FILE")
 
+    plot = command("plot", "Draw one sample of a finished run: its probes, segments and states.")
+    plot.add_argument("folder", type=Path, metavar="DIR", help="The results.")
+    plot.add_argument("--sample", required=True, metavar="NAME")
+    plot.add_argument("--locus", help="Such as 17, 17q, 17q12, ERBB2 or chr17:35-36Mb.")
+    plot.add_argument(
+        "--out", dest="figure", type=Path, required=True, metavar="FILE", help="PDF, SVG or PNG."
+    )
+
     roc = command("roc", "Fit ESBN, binormal and empirical ROC curves to a table of scores.")
     roc.add_argument("table", type=Path, metavar="TABLE")
     roc.add_argument("--score", required=True, metavar="COLUMN", help="Higher means positive.")
@@ -117,7 +126,8 @@ def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None
             parser.add_argument(
                 option_name(name),
                 action="append" if kind == "array" else "store",
-                metavar=choices or setting.get("format", name.split("_")[-1]).upper(),
+                metavar=choices
+                or METAVARS.get(name, setting.get("format", name.split("_")[-1]).upper()),
                 help=text,
             )
 

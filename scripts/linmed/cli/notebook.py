@@ -31,7 +31,7 @@ def run(
     `settings` are the config's keys. `inputs` may be None if the sample sheet has the sources.
     """
     config = resolve({"inputs": inputs, "out": out} | settings)
-    options = [f"--{name}={v}" for name, v in dict(cores=cores, profile=profile).items() if v]
+    options = [f"--{name}={v}" for name, v in [("cores", cores), ("profile", profile)] if v]
     # Snakemake wants a process to itself: its folder, its signals and its event loop.
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
         yaml.safe_dump(config, file)

@@ -21,7 +21,7 @@ def config_template() -> str:
 
 def sheet_template() -> str:
     """Return a sample sheet to fill in."""
-    return "sample\tsource\tsex\treference_sex\tdye_swap\texclude\n"
+    return "sample\tsource\tsex\treference_sex\tdye_swap\tnormal\texclude\n"
 
 
 def settings_table() -> str:

@@ -16,6 +16,7 @@ from linmed.core.errors import InputError
 from linmed.pipeline.checksums import read_json, write_json
 
 WORK = ".linmed"
+STEPS, KEPT, RECEIPTS = "steps", "kept", "receipts"  # the working folders of each product
 RECORDS = {"results": "run.json", "papers": "reproduce.json"}
 FORMAT_VERSION = 1
 SET_ASIDE = re.compile(r"\.edited-[0-9a-f]{8}\.")

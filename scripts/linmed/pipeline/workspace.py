@@ -31,9 +31,8 @@ from linmed.pipeline.checksums import (
 )
 from linmed.pipeline.config import CONFIG_FILE, DEMO_CONFIG, check_config, read_config, resolve
 from linmed.pipeline.inputs import find_arrays, named_files
-from linmed.pipeline.publish import RECORDS, WORK, published_paths, refuse_foreign
+from linmed.pipeline.publish import RECEIPTS, RECORDS, STEPS, WORK, published_paths, refuse_foreign
 
-STEPS, KEPT, RECEIPTS = "steps", "kept", "receipts"
 MOST_THREADS = 8  # each thread holds a chromosome, and more of them gain little
 BATCH_FILES, BATCH_MB = 200, 2000  # a few minutes of reading, worth a place in a queue
 LARGE_MB = 50  # a failed run keeps no larger file

@@ -3,24 +3,33 @@
 import json
 import sys
 from collections.abc import Iterator, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 import polars as pl
+import polars.selectors as cs
 
 from linmed.core.errors import InputError
-from linmed.core.genome import CHROMOSOMES
+from linmed.core.genome import CHROM, CHROMOSOMES
 from linmed.core.tables import unguard
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # These hold users' text, which may look like a number. Names are never missing, even if "NA".
-NAME_COLUMNS = {"sample", "gene", "probe", "list", "phenotype", "positive", "name"}
-TEXT_COLUMNS = NAME_COLUMNS | {"genes", "gain_genes", "loss_genes", "samples", "closest", "flag"}
+NAME_COLUMNS = {"sample", "gene", "probe", "list", "phenotype", "positive", "name", "feature"}
+TEXT_COLUMNS = NAME_COLUMNS | {
+    *("genes", "gain_genes", "loss_genes", "target", "peak", "group", "cytoband", "arm"),
+    *("samples", "closest", "source", "class", "by_class", "flag"),
+}
+# These tables end in a column for each sample, which may have any name, after so many others.
+WIDE_TABLES = {"arm_states": 4, "peak_states": 5, "gene_states": 4, "gene_log2": 4}
 _SEG_COLUMNS = ["sample", "chrom", "start", "end", "probes", "mean"]
 
 
-class Results(Mapping[str, pd.DataFrame]):
+class Results(Mapping[str, "pd.DataFrame"]):
     """The tables of one run by name, such as `peaks` or `roc/summary`, each read when first used.
 
     `run` holds the content of `run.json`.
@@ -29,17 +38,22 @@ class Results(Mapping[str, pd.DataFrame]):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.run: dict[str, Any] = json.loads((folder / "run.json").read_bytes())
-        paths = [path for kind in ("*.tsv", "*.seg", "roc/*.tsv") for path in folder.glob(kind)]
+        kinds = ("*.tsv", "*.tsv.gz", "*.seg", "roc/*.tsv")
+        paths = sorted(path for kind in kinds for path in folder.glob(kind))
         self._paths = {
-            path.relative_to(folder).with_suffix("").as_posix(): path for path in sorted(paths)
+            path.relative_to(folder).as_posix().removesuffix(".gz")[:-4]: path for path in paths
         }
         self._tables: dict[str, pd.DataFrame] = {}
 
-    def __getitem__(self, name: str) -> pd.DataFrame:
+    def __getitem__(self, name: str) -> "pd.DataFrame":
         if name not in self:
             raise KeyError(f"{self.folder} has no table {name!r}, only {', '.join(self)}")
         if name not in self._tables:
-            self._tables[name] = _read(self._paths[name])
+            self._tables[name] = read_result(self._paths[name]).to_pandas()
+            if "chrom" in (table := self._tables[name]):
+                table["chrom"] = (
+                    table["chrom"].astype("category").cat.set_categories(CHROMOSOMES, ordered=True)
+                )
         return self._tables[name]
 
     def __contains__(self, name: object) -> bool:
@@ -63,13 +77,10 @@ class Results(Mapping[str, pd.DataFrame]):
             from pyranges1 import PyRanges
         else:
             from pyranges import PyRanges
-        loci = pd.DataFrame(
-            {
-                "Chromosome": table["chrom"].cat.remove_unused_categories(),
-                "Start": (table["start"] - 1).clip(lower=0),
-                "End": table["end"],
-            }
-        )
+        table = table.dropna(subset="chrom")  # such as the rows of burden among associations
+        loci = table["chrom"].cat.remove_unused_categories().to_frame("Chromosome")
+        loci["Start"] = (table["start"].astype("int64") - 1).clip(lower=0)
+        loci["End"] = table["end"].astype("int64")
         return PyRanges(loci.join(table.drop(columns=["chrom", "start", "end"])))
 
 
@@ -87,27 +98,23 @@ def load_results(folder: str | PathLike[str]) -> Results:
     return Results(Path(folder))
 
 
-def _read(path: Path) -> pd.DataFrame:
-    header = pd.read_csv(path, sep="\t", header=None, nrows=1, dtype=str, na_filter=False)
-    names = _SEG_COLUMNS if path.suffix == ".seg" else _unguarded(header.iloc[0])
-    types: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, "str")
-    types |= {"chrom": pd.CategoricalDtype(CHROMOSOMES, ordered=True)}
-    table = pd.read_csv(
-        path,
-        sep="\t",
-        header=0,
-        names=names,
-        dtype=types | {"start": "int64", "end": "int64"},
-        keep_default_na=False,
-        na_values={name: ["NA"] for name in names if name not in NAME_COLUMNS},
-        low_memory=False,
+def read_result(path: Path) -> pl.DataFrame:
+    """Return a published table as it was before it was written."""
+    read = partial(pl.read_csv, path.read_bytes(), separator="\t")
+    header = pl.Series(read(has_header=False, n_rows=1, infer_schema=False).row(0))
+    names = pl.select(unguard(pl.lit(header))).to_series().to_list()
+    names = _SEG_COLUMNS if path.suffix == ".seg" else names
+    fixed = set(names[: WIDE_TABLES.get(path.name.split(".")[0])])
+    types: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, pl.String)
+    types |= {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64}
+    table = read(
+        new_columns=names,
+        schema_overrides={name: kind for name, kind in types.items() if name in fixed},
+        null_values="NA",
+        infer_schema_length=None,
     )
-    for name in table.select_dtypes(exclude=["number", "bool", "category"]):
-        guarded = table[name].astype("string").str.startswith("'", na=False)
-        if guarded.any():
-            table.loc[guarded, name] = _unguarded(table.loc[guarded, name])
-    return table
-
-
-def _unguarded(texts: pd.Series) -> list[str]:
-    return pl.select(unguard(pl.lit(pl.Series(texts.to_list())))).to_series().to_list()
+    unknown = [c.name for c in table.select(cs.string()) if c.null_count() == c.len()]
+    return table.with_columns(
+        pl.col({*unknown} - (fixed & TEXT_COLUMNS)).cast(pl.Float64),
+        pl.col(fixed & NAME_COLUMNS).fill_null("NA"),
+    ).with_columns(unguard(cs.string()))

@@ -16,7 +16,8 @@ from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
 from linmed.pipeline.cache import Cache
 from linmed.pipeline.checksums import is_unchanged, read_json, write_json
-from linmed.pipeline.workspace import KEPT, RECEIPTS, STEPS, recording_failure
+from linmed.pipeline.publish import KEPT, RECEIPTS, STEPS
+from linmed.pipeline.workspace import recording_failure
 
 # Local jobs are threads, and large libraries are not safe to import from two at once.
 _IMPORTING = threading.Lock()
