@@ -1,14 +1,13 @@
 rule annotate_findings:
-    """Name the genes, cytobands and carriers of regions and peaks."""
+    """Name the genes, cytobands and carriers of regions."""
     input:
         COHORT,
         table("shared_regions"),
         table("states"),
-        table("focal_peaks"),
         settings=settings("annotate"),
     output:
         result("regions.tsv"),
-        result("peaks.tsv"),
+        table("region_states"),
         table("carriers"),
         table("frequency"),
     log:
@@ -18,7 +17,7 @@ rule annotate_findings:
     resources:
         **REQUEST,
     message:
-        "Naming regions and peaks"
+        "Naming regions"
     run:
         run_step(input, output, threads, log)
 

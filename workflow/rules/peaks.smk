@@ -5,8 +5,8 @@ rule find_peaks:
         table("states"),
         settings=settings("peaks", "fdr", "exclude"),
     output:
+        result("peaks.tsv"),
         result("peak_states.tsv"),
-        table("focal_peaks"),
         table("nearest_peak"),
     log:
         workspace.log("peaks"),

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import arm_rows
-from linmed.core.intervals import Integers, probe_edges
+from linmed.core.intervals import probe_edges
 from linmed.core.settings import DEFAULTS
 from linmed.core.states import SIGNS, UNMEASURED, prevailing_states, sample_columns
 from linmed.core.tables import as_polars
@@ -82,39 +82,6 @@ def _states_by_arm(
     for chrom, samples in hidden.group_by("chrom").agg(pl.col("sample").unique()).rows():
         found[np.ix_((arms["chrom"] == chrom).to_numpy(), samples)] = UNMEASURED
     return arms, found
-
-
-def arm_pieces(segments: pl.DataFrame, arms: pl.DataFrame, edges: Integers) -> pl.DataFrame:
-    """Cut segments at centromeres, and add their `segment`, `arm` and the sample's `arm_level`.
-
-    That level is the one furthest from 0 that over half of the arm reaches.
-    """
-    bounds = arms.with_row_index().select(
-        "chrom",
-        arm=pl.col("index").cast(pl.Int64),
-        arm_first="first",
-        arm_stop="stop",
-        half=(edges[arms["stop"]] - edges[arms["first"]]) // 2,
-    )
-    pieces = (
-        segments.with_row_index("segment")
-        .join(bounds, on="chrom")
-        .with_columns(
-            first=pl.max_horizontal("first", "arm_first"),
-            stop=pl.min_horizontal("stop", "arm_stop"),
-        )
-        .filter(pl.col("first") < pl.col("stop"))
-    )
-    size = pl.col("mean").abs()
-    reached = pl.col("width").cum_sum().over("sample", "arm", pl.col("mean") > 0) > pl.col("half")
-    level = pl.col("mean").filter(pl.col("reached")).first().over("sample", "arm").fill_null(0)
-    return (
-        pieces.with_columns(width=edges[pieces["stop"]] - edges[pieces["first"]])
-        .sort("sample", "arm", -size, "first")
-        .with_columns(reached=reached)
-        .select(*segments.columns, "segment", "arm", arm_level=level)
-        .sort("sample", "first")
-    )
 
 
 def _at_least(rates: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.intervals import genome_positions
 from linmed.core.states import SIGNS, UNMEASURED, extreme_states, sample_columns
 from linmed.core.tables import as_polars, joined
-from linmed.estimate.carriers import sample_states
+from linmed.estimate.carriers import sample_states, single_source
 
 
 def peak_states(cohort: Cohort, peaks: Any, states: Any = None) -> pl.DataFrame:
@@ -52,7 +52,9 @@ def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohor
         flag=pl.when("germline")
         .then(pl.lit("germline"))
         .when("single")
-        .then(pl.lit("single probe")),
+        .then(pl.lit("single probe"))
+        .when(pl.Series(single_source(peaks, cohort, states)))
+        .then(pl.lit("single source")),
     )
 
 
@@ -84,4 +86,6 @@ def _loci(peaks: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
     own = rows(targets)
     probed = own[:, 0] < own[:, 1]
     found[targets["index"].to_numpy()[probed]] = own[probed]
-    return peaks.select("call").with_columns(first=found[:, 0], stop=found[:, 1])
+    return peaks.select("call").with_columns(
+        first=found[:, 0], stop=found[:, 1].clip(found[:, 0] + 1)
+    )

@@ -63,27 +63,26 @@ class Targets:
 
         `weights` are those of the events that count, and `own` those of the peak's own.
         """
-        places = np.flatnonzero(self._scores(own) >= OWN_SHARE * own.sum())
-        scores = self._scores(weights)[places]
-        temperature = TEMPERATURE[self._sign] * np.sqrt(scores.max())
-        odds = scores / temperature + self._priors[places]
-        posterior = np.exp(odds - odds.max()) * self._sizes[places]
-        posterior /= posterior.sum()
-        order = np.argsort(-odds, kind="stable")
-        last = order[posterior[order].cumsum().searchsorted(CREDIBLE)]
-        begins, stops = self._begins[places], self._stops[places]
-        credible = odds >= odds[last] - 1e-9  # ties too
-        start, end = min(begins[credible].min(), high), max(stops[credible].max() - 1, low)
+        scores = self._scores(weights)
+        reached = self._scores(own) >= OWN_SHARE * own.sum()
+        temperature = TEMPERATURE[self._sign] * np.sqrt(scores[reached].max())
+        odds = scores / temperature + self._priors
+        places = np.flatnonzero(reached)
+        places = places[np.argsort(-odds[places], kind="stable")]
+        mass = (np.exp(odds[places] - odds[places[0]]) * self._sizes[places]).cumsum()
+        lowest = odds[places[mass.searchsorted(CREDIBLE * mass[-1])]]
+        credible = places[odds[places] >= lowest - 1e-9]  # ties too
+        start = min(self._begins[credible].min(), high)
+        end = max(self._stops[credible].max() - 1, low)
 
-        inside = np.flatnonzero((places < self._genes.height) & (begins <= end) & (stops > start))
+        inside = np.flatnonzero(((self._begins <= end) & (self._stops > start))[: len(self._genes)])
         if not inside.size:
             return Region(start, end, None, None)
         # An event may reach into the gap beside its last probe, but surely holds that probe.
-        measured = self._gene_scores(self._measured, weights)[places[inside]]
-        best = inside[
-            np.argmax(odds[inside] + MEASURED * (measured - scores[inside]) / temperature)
-        ]
-        return Region(start, end, self._genes["gene"][int(places[best])], posterior[best])
+        unsure = scores[inside] - self._gene_scores(self._measured, weights)[inside]
+        best = inside[np.argmax(odds[inside] - MEASURED * unsure / temperature)]
+        probability = reached[best] * np.exp(min(odds[best] - odds[places[0]], 0)) / mass[-1]
+        return Region(start, end, self._genes["gene"][int(best)], probability)
 
     def _scores(self, weights: Floats) -> Floats:
         spans = self._possible

@@ -1,19 +1,17 @@
-"""Name the carriers, genes and cytobands of the results."""
+"""Name the carriers, genes and cytobands of the shared regions."""
 
 from linmed.annotate.names import with_names
+from linmed.core.states import prevailing_states, sample_columns
 from linmed.estimate.carriers import carrier_calls, carrier_frequency, with_carriers
 from linmed.pipeline.job import Job
 
 
 def run(job: Job) -> None:
-    """Publish the tables of regions and peaks, and save the carrier calls behind them."""
-    cohort = job.cohort()
-    genes, cytobands = cohort.genes, cohort.cytobands
-    regions = job.table("shared_regions")
-
-    states = job.table("states")
+    """Publish the regions, and save each sample's state on them."""
+    cohort, states = job.cohort(), job.table("states")
+    regions = with_names(job.table("shared_regions"), cohort.genes, cohort.cytobands)
+    job.publish("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
+    found = prevailing_states(cohort, states, regions)
+    job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
     job.save("carriers", carrier_calls(cohort, states))
     job.save("frequency", carrier_frequency(cohort, states))
-    for name, table in (("regions", regions), ("peaks", job.table("focal_peaks"))):
-        annotated = with_carriers(with_names(table, genes, cytobands), cohort, states)
-        job.publish(name, annotated.drop("first", "stop"))

@@ -12,13 +12,14 @@ from linmed.read.annotation.labels import read_regions
 
 
 def run(job: Job) -> None:
-    """Save the peaks, which `annotate` names and publishes, and the best one that fell short."""
+    """Publish the peaks and their states, and save the best candidate that fell short."""
     cohort, states = job.cohort(), job.table("states")
     fdr, exclude_file = job.settings["fdr"], job.settings["exclude"]
     exclude = read_regions(Path(exclude_file)) if exclude_file else None
-    candidates = focal_peaks(cohort, fdr=1, exclude=exclude)
+    found = focal_peaks(cohort, fdr=1, exclude=exclude).drop("first", "stop")
+    candidates = with_names(found, cohort.genes, cohort.cytobands)
     peaks = candidates.filter(pl.col("q") <= fdr)
-    job.save("focal_peaks", with_peak_carriers(peaks, cohort, states))
+    job.publish("peaks", with_peak_carriers(peaks, cohort, states))
     job.publish("peak_states", peak_states(cohort, peaks, states))
     nearest = candidates.filter(pl.col("q") > fdr, pl.col("flag").is_null()).head(1)
-    job.save("nearest_peak", with_names(nearest, cohort.genes, cohort.cytobands))
+    job.save("nearest_peak", nearest)
