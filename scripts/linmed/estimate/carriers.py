@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import Integers, coverage, probe_edges, with_positions
-from linmed.core.states import SIGNS, UNMEASURED, bridged_segments
+from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
 from linmed.core.tables import as_polars, joined
 
 CLEAR_LEAD = 4  # times the share of the other sources
@@ -66,6 +66,15 @@ def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> 
         carriers=np.bincount(row, minlength=table.height),
         samples=joined(cohort.samples["sample"][sample], row, table.height),
     )
+
+
+def region_states(regions: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.int8]:
+    """Return regions × samples of states, in which exactly the carriers have a region's call."""
+    sign = regions["call"].replace_strict(SIGNS, return_dtype=pl.Int8).to_numpy()[:, None]
+    found = prevailing_states(cohort, states, regions)
+    agrees, carries = (np.sign(found) == sign) & (found != UNMEASURED), np.zeros(found.shape, bool)
+    carries[tuple(_carriers(regions, cohort, states))] = True
+    return np.where(agrees == carries, found, carries * sign)
 
 
 def single_source(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.bool_]:

@@ -2,10 +2,13 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
+from linmed.core.intervals import genome_positions
 from linmed.core.tables import as_polars
 from linmed.estimate.carriers import sample_states, single_source
+from linmed.estimate.germline import germline_variants
 
 
 def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.DataFrame:
@@ -38,9 +41,21 @@ def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.Data
     if cohort is None:
         return regions
     flags = {
-        "single probe": (pl.col("probes") == 1) & (not cohort.samples["segmented"].all()),
-        "single source": pl.Series(single_source(regions, cohort, sample_states(cohort, calls))),
+        "germline": _germline(regions, cohort),
+        "single probe": (regions["probes"] == 1) & (not cohort.samples["segmented"].all()),
+        "single source": single_source(regions, cohort, sample_states(cohort, calls)),
     }
     return regions.with_columns(
-        flag=pl.coalesce(pl.when(holds).then(pl.lit(flag)) for flag, holds in flags.items())
+        flag=pl.coalesce(
+            pl.when(pl.Series(holds)).then(pl.lit(flag)) for flag, holds in flags.items()
+        )
     )
+
+
+def _germline(regions: pl.DataFrame, cohort: Cohort) -> NDArray[np.bool_]:
+    """Tell which regions lie in inherited variants for at least half of their length."""
+    starts, stops = genome_positions(germline_variants(cohort))
+    ends = np.append(-1, np.column_stack([starts, stops]))
+    bases = np.append(0, np.column_stack([0 * starts, stops - starts])).cumsum()
+    spans = np.array(genome_positions(regions))
+    return (2 * np.diff(np.interp(spans, ends, bases), axis=0) >= np.diff(spans, axis=0))[0]

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.intervals import Integers, with_positions
-from linmed.core.states import states_of
 from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.model import Model, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import RUN_PROBES, SHORT
 from linmed.estimate.regions import shared_regions
 from linmed.prepare.segment import segment
+from linmed.prepare.segment_states import segment_states
 
 
 class Change(NamedTuple):
@@ -106,8 +106,7 @@ def plant(
     probes = pl.select(
         chrom=pl.repeat("chr1", size, dtype=CHROM), start=pl.int_range(size), end=pl.int_range(size)
     )
-    segments = with_positions(_segments(log2, cuts), probes)
-    segments = segments.with_columns(state=states_of(segments["mean"].to_numpy()), certainty=1.0)
+    segments = segment_states(samples, with_positions(_segments(log2, cuts), probes))
     return Cohort(probes, samples, segments, log2), firsts.reshape(repeats, -1)
 
 
