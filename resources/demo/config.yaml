@@ -5,3 +5,4 @@ genes: genes.bed
 cytobands: cytobands.txt
 labels: labels.bed
 phenotype: [her2_positive]
+survival: ["months,relapsed"]

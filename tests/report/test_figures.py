@@ -6,16 +6,37 @@ import polars as pl
 import pytest
 from PIL import Image
 
+from benchmarks.associations import bare_cohort, wide
+from linmed.associate.associations import find_associations
+from linmed.associate.survival import survival_curves
+from linmed.core.settings import DEFAULTS
+from linmed.pipeline.job import Job
 from linmed.report import palette
-from linmed.report.figures import write_figures
-from linmed.report.genome_figures import samples_figure
+from linmed.report.figures.genome import cohort_shares, samples_figure
+from linmed.report.figures.names import figure_names
+from linmed.report.figures.oncoprint import oncoprint_figure
+from linmed.report.figures.strip import PIXELS, Strip
+from linmed.report.figures.survival import survival_figure
+from linmed.report.figures.write import write_figures
 from linmed.report.style import journal_style, save_figure
+from linmed.steps.figures import load_findings
 
 
-def test_figures_are_the_same_bytes_whatever_the_users_style(results, run_folder, tmp_path):
+@pytest.fixture(scope="module")
+def findings(run_folder):
+    settings = DEFAULTS | {"phenotype": ["group"], "labels": "labels.bed"}
+    return load_findings(Job(run_folder / ".linmed/results/steps", settings))
+
+
+@pytest.fixture(scope="module")
+def strip(findings):
+    return Strip.whole(findings.axis, findings.cohort.cytobands)
+
+
+def test_figures_are_the_same_bytes_whatever_the_users_style(findings, run_folder, tmp_path):
     with matplotlib.rc_context({"savefig.bbox": "tight", "axes.grid": True}):
-        write_figures(results, tmp_path)
-    for name in ("genome", "samples", "roc", "power"):
+        write_figures(findings, tmp_path)
+    for name in ("genome", "landscape", "samples", "oncoprint", "classes_group", "roc", "power"):
         for file in (f"{name}.pdf", f"{name}.png"):
             assert (tmp_path / file).read_bytes() == (run_folder / "figures" / file).read_bytes()
 
@@ -30,19 +51,57 @@ def test_the_genome_figure_is_two_columns_wide_and_shows_a_loss_of_one_probe(run
 
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(("name", "shown"), [("Проба", True), ("样本", False)])
-def test_samples_are_named_unless_the_font_lacks_their_letters(results, tmp_path, name, shown):
-    rename = pl.col("sample").replace("T00", name)
-    cohort = replace(results.cohort, samples=results.cohort.samples.with_columns(rename))
-    renamed = replace(results, cohort=cohort, carriers=results.carriers.with_columns(rename))
+def test_samples_are_named_unless_the_font_lacks_their_letters(
+    findings, strip, tmp_path, name, shown
+):
+    samples = findings.cohort.samples.with_columns(pl.col("sample").replace("T00", name))
     with journal_style():
-        figure = samples_figure(renamed)
+        figure = samples_figure(
+            replace(findings, cohort=replace(findings.cohort, samples=samples)), strip
+        )
         save_figure(figure, tmp_path / "samples")
     assert (name in [text.get_text() for text in figure.axes[0].texts]) == shown
 
 
-def test_a_bare_run_still_gets_its_genome_and_samples(results, tmp_path):
-    bare = ("cytobands", "carriers", "regions", "peaks", "roc_curves", "power")
-    unmeasured = results.linear_median.with_columns(pl.col("median") * None)
-    emptied = {name: getattr(results, name).clear() for name in bare}
-    write_figures(replace(results, linear_median=unmeasured, **emptied), tmp_path)
-    assert {path.stem for path in tmp_path.iterdir()} == {"genome", "samples"}
+def test_the_landscape_and_the_oncoprint_count_the_planted_carriers(findings, strip):
+    shares = cohort_shares(strip, findings.states)
+    thirds = {state: shares[state].reshape(3, PIXELS // 3).max(axis=1).tolist() for state in shares}
+    assert (thirds[1][:2], thirds[2][1], thirds[-1][:2]) == ([0.6, 0.4], 0.4, [0, 0])
+    with journal_style():
+        texts = [
+            [text.get_text() for text in axes.texts] for axes in oncoprint_figure(findings, []).axes
+        ]
+    assert ["1q gain", "60%"] in texts
+
+
+def test_survival_panels_give_the_numbers_at_risk():
+    cohort = bare_cohort(20, time=np.arange(1, 21), event=[1] * 20)
+    burden = cohort.samples.select("sample", fraction_altered=0.5)
+    gains = np.array([[1, 1, 0] * 3 + [0] * 11])
+    tables = burden, wide(cohort, "arm", gains), wide(cohort, "target", gains[:0], call=pl.lit(""))
+    tests = find_associations(cohort, *tables, survival="time,event")
+    curves = survival_curves(cohort, tests, *tables, survival="time,event")
+    with journal_style():
+        (axes,) = survival_figure(tests, curves, []).axes
+    assert (axes.get_title("left"), axes.get_xticks().tolist()) == ("arm0 gain", [0, 5, 10, 15, 20])
+    at_risk = " ".join(text.get_text() for text in axes.texts[1:])
+    assert at_risk == "At risk Carriers 6 3 0 0 0 Others 14 13 11 6 1"
+
+
+def test_any_column_names_give_files_of_their_own():
+    columns = {"phenotype": ["../a", "?A", "{x}"], "survival": ["os days, dead"]}
+    assert list(figure_names(DEFAULTS | columns))[-4:] == [
+        "classes__a",
+        "classes__A_",
+        "classes__x_",
+        "survival_os_days",
+    ]
+
+
+def test_a_bare_run_still_gets_every_figure(findings, tmp_path):
+    bare = ("states", "peaks", "peak_states", "arm_states", "associations", "roc_curves", "power")
+    emptied = {name: getattr(findings, name).clear() for name in bare}
+    unmeasured = findings.linear_median.with_columns(pl.col("median") * None)
+    cohort = replace(findings.cohort, cytobands=findings.cohort.cytobands.clear())
+    write_figures(replace(findings, cohort=cohort, linear_median=unmeasured, **emptied), tmp_path)
+    assert {path.stem for path in tmp_path.iterdir()} == set(figure_names(findings.config))

@@ -1,11 +1,14 @@
-FIGURES = ["genome", "samples"] + ["roc"] * bool(config["labels"]) + ["power"] * config["power"]
+from linmed.report.figures.names import figure_names
+
+FIGURES = list(figure_names(config))
+DRAWN_FROM = ("min_share", "fdr", "phenotype", "survival", "adjust", "labels", "power")
 
 
 rule draw_figures:
     """Draw the main figures for print."""
     input:
         FINDINGS,
-        settings=settings("figures", "min_share", findings=FINDINGS),
+        settings=settings("figures", *DRAWN_FROM, findings=FINDINGS),
     output:
         [result(f"figures/{name}.pdf") for name in FIGURES],
         [

@@ -92,6 +92,13 @@ def new_figure(height_mm: float, width_mm: float = TWO_COLUMNS_MM) -> Figure:
     return Figure(figsize=(width_mm / MM_PER_INCH, height_mm / MM_PER_INCH), dpi=DPI)
 
 
+def notice_figure(text: str) -> Figure:
+    """Return a figure that says why there is nothing to draw."""
+    figure = new_figure(10)
+    figure.text(0.5, 0.5, text, ha="center", va="center")
+    return figure
+
+
 def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """Add axes, measured in millimetres from the figure's top left corner."""
     across, down = figure.get_size_inches() * MM_PER_INCH

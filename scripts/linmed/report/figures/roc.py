@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from linmed.report import palette, words
 from linmed.report.findings import Findings
 from linmed.report.power import RELIABLE, kind_of_change
-from linmed.report.style import add_axes, new_figure
+from linmed.report.style import add_axes, new_figure, notice_figure
 
 PANEL_MM, STEP_MM, LEFT_MM, TOP_MM = 36, 43, 14, 6
 SHARE_TICKS = ([0, 0.5, 1], ["0", "50%", "100%"])
@@ -17,6 +17,8 @@ LABEL_GAP = 0.075
 
 def roc_figure(findings: Findings) -> Figure:
     """Draw the three models' curves against the known regions, for each score and direction."""
+    if findings.roc_curves.is_empty():
+        return notice_figure("The known regions give no ROC curve: see roc/summary.tsv.")
     panels = findings.roc_curves["score", "direction"].unique().sort("score", "direction").rows()
     figure = new_figure(PANEL_MM + 27, LEFT_MM + STEP_MM * len(panels) - 3)
     for column, (score, direction) in enumerate(panels):
@@ -31,6 +33,8 @@ def roc_figure(findings: Findings) -> Figure:
 
 def power_figure(findings: Findings) -> Figure:
     """Draw how many planted changes were found, by their width and share of carriers."""
+    if findings.power.is_empty():
+        return notice_figure("No change could be planted in this cohort.")
     kinds = findings.power.sort("copy_number", "probes", "share").partition_by("copy_number")
     figure = new_figure(PANEL_MM + 23, LEFT_MM + STEP_MM * len(kinds) - 3)
     for column, rows in enumerate(kinds):

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from linmed.associate.survival import KEYS
 from linmed.report import palette, words
 from linmed.report.figures.strip import shortened
-from linmed.report.style import add_axes, new_figure
+from linmed.report.style import add_axes, new_figure, notice_figure
 
 COLUMNS, PANELS = 3, 6
 LEFT_MM, WIDTH_MM, HEIGHT_MM, ACROSS_MM, DOWN_MM = 19, 39, 34, 60, 63
@@ -26,9 +26,7 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
         later, later & (pl.col("level") == "burden"), later * pl.col("q"), maintain_order=True
     ).head(PANELS)
     if drawn.is_empty():
-        figure = new_figure(10)
-        figure.text(0.5, 0.5, "No feature has enough carriers to test.", ha="center", va="center")
-        return figure
+        return notice_figure("No feature has enough carriers to test.")
     figure = new_figure(DOWN_MM * -(-drawn.height // COLUMNS) + 4 * bool(adjust))
     end = curves["time"].to_numpy().max() or 1
     ticks = np.array(MaxNLocator(4).tick_values(0, end))
