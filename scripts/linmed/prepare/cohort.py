@@ -11,25 +11,25 @@ from numpy.typing import ArrayLike
 from linmed.core.cohort import Cohort, Matrix, PaintedSegments
 from linmed.core.errors import InputError
 from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, arm_rows
-from linmed.core.intervals import probe_edges
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
 from linmed.prepare.arrays import Array, arrays_in_memory, with_common_gaps
 from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import segments_without_sex
 from linmed.prepare.duplicates import closest_samples
-from linmed.prepare.grid import X_START, Grid, join_designs
+from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
-from linmed.prepare.passes import WritableMatrix, segment_samples, write_samples
+from linmed.prepare.passes import WritableMatrix, probe_values, segment_samples, write_samples
 from linmed.prepare.ploidy import fit_ploidy, ploidy_notes
 from linmed.prepare.quality import described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
 from linmed.prepare.segment_states import segment_states
 from linmed.prepare.sex import infer_sexes, sex_notes
-from linmed.prepare.signs import correlations, landscapes, with_the_rest
+from linmed.prepare.signs import cohort_agreement, correlations, landscapes, require_one_sign
 from linmed.prepare.sources import sample_sources
 from linmed.prepare.track import Track
+from linmed.prepare.waves import Blocks
 from linmed.read.sheet import SheetRow
 
 FEW_AUTOSOMES = 5
@@ -100,7 +100,10 @@ def prepare_cohort(
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
     arms = arm_rows(grid.probes, dict(sizes["chrom", "centromere"].drop_nulls().rows()))
 
-    measures, segments, values = segment_samples(given, grid, centring, measure, threads)
+    blocks = Blocks(grid, annotation.genes, annotation.cytobands) if centring else None
+    values, waves = probe_values(given, samples["source"].to_list(), grid, blocks, threads)
+    measures, segments = segment_samples(given, values, grid, centring, measure, threads)
+    measures = measures.with_columns(wave_removed=pl.Series(waves, dtype=float))
     samples = _centred(samples.hstack(measures), segments, count, arms, normalise)
     sexes = infer_sexes(samples, _minus(segments, samples["offset"] - samples["skew"]))
     notes += [*lifted, *_notes(grid, centring), *sex_notes(samples.hstack(sexes), centring)]
@@ -113,8 +116,8 @@ def prepare_cohort(
 
     matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
     segments, noise = write_samples(samples[:count], segments, values, grid, matrix, threads)
+    segments = _with_states(samples[:count], segments, arms)
     used = _compared(samples[:count], segments, noise, grid, sizes)
-    segments = _with_states(used, segments, arms)
     notes += ploidy_notes(used)
     used, controls = flagged(used), flagged(samples[count:])
     log2: Matrix = (
@@ -181,8 +184,9 @@ def _compared(
     sizes: pl.DataFrame,
 ) -> pl.DataFrame:
     """Add `closest closest_r duplicate cohort_r`."""
-    autosomes = grid.probes[: int(np.searchsorted(grid.start, X_START)) or None]
-    means = landscapes(segments, samples.height, probe_edges(autosomes))
+    means, chromosomes = landscapes(segments, samples.height, grid.probes)
+    samples = samples.with_columns(cohort_r=cohort_agreement(means))
+    require_one_sign(samples, means, chromosomes)
     pairs = closest_samples(segments, sizes, noise)
     one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
     closest = pairs.select(
@@ -191,7 +195,6 @@ def _compared(
         closest=samples["sample"].gather(other),
         closest_r=correlations(means[one], means[other]),
     )
-    samples = samples.with_columns(cohort_r=with_the_rest(means))
     return samples.join(closest, on="sample", how="left", maintain_order="left")
 
 

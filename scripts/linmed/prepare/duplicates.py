@@ -13,6 +13,9 @@ from linmed.prepare.signs import correlations
 MOST_CARRIERS = 8  # of a private breakpoint, and at most a quarter of the samples
 FLANK_BASES, FLANK_PROBES = 500_000, 5  # shorter segments are often inherited, or waves
 CENTROMERE_BASES = 5_000_000  # arms break there in any tumour
+# Duplicates share so much of their private breakpoints: of those between long segments, or of all.
+LONG_SHARE, LONG_CHROMOSOMES = 0.3, 4
+ANY_SHARE, ANY_CHROMOSOMES = 0.5, 8
 NOISE_PROBES, NOISE_R = 512, 0.9
 
 
@@ -57,8 +60,8 @@ def _by_breakpoints(segments: pl.DataFrame, sizes: pl.DataFrame, samples: int) -
             long_share=pl.col("long") / (pl.col("own_long") * pl.col("own_long_right")).sqrt(),
         )
     )
-    somatic = (pl.col("long_chroms") >= 4) & (pl.col("long_share") >= 0.15)
-    most = (pl.col("chroms") >= 8) & (pl.col("share") >= 0.5)
+    somatic = (pl.col("long_chroms") >= LONG_CHROMOSOMES) & (pl.col("long_share") >= LONG_SHARE)
+    most = (pl.col("chroms") >= ANY_CHROMOSOMES) & (pl.col("share") >= ANY_SHARE)
     return pairs.select(
         "sample",
         "other",

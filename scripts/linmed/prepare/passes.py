@@ -1,9 +1,11 @@
-"""The two passes over the samples: one that segments them, and one that writes them centred.
+"""The passes over the samples, which find their waves, segment them and write them centred.
 
 Probes are held one sample at a time. Samples that came as segments are taken all at once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -21,7 +23,9 @@ from linmed.prepare.measure import Measures, SegmentColumns, segment_table, trac
 from linmed.prepare.samples import Sample
 from linmed.prepare.signs import replicate_agreement
 from linmed.prepare.track import Track, Values, array_rows, mean_row, one_segmented_array, row_track
+from linmed.prepare.waves import Artefacts, Blocks, find_artefacts, normal_profile
 
+Loaders = dict[int, Callable[[], Values]]
 _MEASURES = {"segmented": True, "noise": 0.0, "waviness": np.nan, "skew": 0.0}  # without probes
 
 
@@ -31,34 +35,66 @@ class WritableMatrix(Matrix, Protocol):
     def __setitem__(self, row: int, values: NDArray[np.float32], /) -> None: ...
 
 
+def probe_values(
+    samples: Sequence[Sample],
+    sources: Sequence[str],
+    grid: Grid,
+    blocks: Blocks | None,
+    threads: int,
+) -> tuple[Loaders, list[float]]:
+    """Return how to load each sample that has probes, and the s.d. of the wave taken from each.
+
+    Without `blocks`, the values stay as they are.
+    """
+
+    def raw(row: int) -> Values:
+        return mean_row(array_rows(samples[row], grid), levelled=blocks is not None)
+
+    def cleaned(row: int) -> Values:
+        return artefacts[row].removed(raw(row))
+
+    probed = [row for row, each in enumerate(samples) if not each.segmented]
+    artefacts = [Artefacts()] * len(samples)
+    if blocks:
+        normals = [row for row in probed if samples[row].normal]
+        profile = normal_profile(map(raw, normals), grid) if normals else None
+        groups = defaultdict(list)
+        for row in probed:
+            groups[sources[row], samples[row].normal].append(row)
+        for (_, normal), rows in groups.items():  # a normal keeps its variants, to show them
+            loads = [partial(raw, row) for row in rows]
+            found = find_artefacts(loads, blocks, None if normal else profile, threads)
+            for row, own in zip(rows, found, strict=True):
+                artefacts[row] = own
+    waves = [abs(each.amplitude) for each in artefacts]
+    return {row: partial(cleaned, row) for row in probed}, waves
+
+
 def segment_samples(
     samples: Sequence[Sample],
+    values: Loaders,
     grid: Grid,
     centring: bool,
     measure: Callable[[Track], Measures],
     threads: int,
-) -> tuple[pl.DataFrame, pl.DataFrame, dict[int, Callable[[], Values]]]:
-    """Return the samples' measures and segments, and how to load those that have probes."""
-    probed = [row for row, each in enumerate(samples) if not each.segmented]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the samples' measures and their segments."""
     columns = {name: np.full(len(samples), value) for name, value in _MEASURES.items()}
 
-    def segment_one(row: int) -> tuple[SegmentColumns, Callable[[], Values]]:
-        def load() -> Values:
-            return mean_row(array_rows(samples[row], grid), levelled=centring)
-
-        track = row_track(load(), grid)
+    def segment_one(row: int) -> SegmentColumns:
+        track = row_track(values[row](), grid)
         measures = measure(track)
         for name, column in columns.items():
             column[row] = getattr(measures, name)
-        return track_segments(track, track.columns[measures.cuts]), load
+        return track_segments(track, track.columns[measures.cuts])
 
-    found = dict(zip(probed, thread_map(segment_one, probed, threads), strict=True))
-    tables = [segment_table({row: own for row, (own, _) in found.items()})] if found else []
+    found = dict(zip(values, thread_map(segment_one, values, threads), strict=True))
+    tables = [segment_table(found)] if found else []
     if len(found) < len(samples):
         tables.append(_given_segments(samples, grid, centring))
     segments = pl.concat(tables, how="vertical_relaxed").sort("sample", maintain_order=True)
 
-    has_probes = pl.col("sample").is_in(probed).first()
+    has_probes = pl.col("sample").is_in(list(values)).first()
     counted = segments.group_by("sample", maintain_order=True).agg(
         probes=pl.when(has_probes).then(pl.sum("probes")).otherwise(pl.len()),
         constant=pl.min("mean") == pl.max("mean"),
@@ -70,13 +106,13 @@ def segment_samples(
     measures = pl.DataFrame(columns | {"replicate_r": agreement}).with_columns(
         counted["probes"], constant=counted["constant"] & (pl.col("noise") == 0)
     )
-    return measures, segments, {row: load for row, (_, load) in found.items()}
+    return measures, segments
 
 
 def write_samples(
     samples: pl.DataFrame,
     segments: pl.DataFrame,
-    values: dict[int, Callable[[], Values]],
+    values: Loaders,
     grid: Grid,
     matrix: WritableMatrix | None,
     threads: int,

@@ -18,7 +18,7 @@ FIRST_COLUMNS = (
     *("closest", "closest_r", "cohort_r", "replicate_r", "arrays", "segmented", "build"),
 )
 WORKING_COLUMNS = (
-    *("reference_sex", "centred", "skew", "constant", "duplicate"),
+    *("reference_sex", "sign_stated", "centred", "skew", "constant", "duplicate"),
     *("direction", "x_shift", "y_shift", "x_open"),
 )
 
@@ -34,13 +34,15 @@ def described(samples: Sequence[Sample], sources: Sequence[str]) -> pl.DataFrame
             next((array.build for array in sample.arrays if array.build), None),
             sample.sex,
             sample.reference_sex,
+            sample.sign_stated,
             centred := all(array.centred for array in sample.arrays),
             0.0 if centred and sample.offset is None else sample.offset,
         )
         for sample, source in zip(samples, sources, strict=True)
     ]
     schema = {"sample": str, "source": str, "missing": float, "arrays": int, "build": str}
-    schema |= {"stated_sex": str, "reference_sex": str, "centred": bool, "offset": float}
+    schema |= {"stated_sex": str, "reference_sex": str, "sign_stated": bool}
+    schema |= {"centred": bool, "offset": float}
     return pl.DataFrame(rows, schema, orient="row")
 
 
@@ -53,7 +55,7 @@ def flagged(samples: pl.DataFrame) -> pl.DataFrame:
         noise_limit=NOISE_FACTOR * noise.median().over("source"),
         waviness_limit=(WAVINESS_FACTOR * pl.median("waviness").over("source")).clip(MIN_WAVINESS),
         missing_limit=pl.median("missing").over("source") + EXTRA_MISSING,
-        sharing=pl.median("cohort_r") >= SHARING_R,
+        sharing=pl.col("cohort_r").abs().median() >= SHARING_R,
     )
     flags = ["; ".join(_flags(row)) or None for row in limits.iter_rows(named=True)]
     others = pl.exclude(*FIRST_COLUMNS, *WORKING_COLUMNS)

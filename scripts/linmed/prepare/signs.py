@@ -4,20 +4,31 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.core.errors import InputError
+from linmed.core.intervals import probe_edges
+from linmed.core.words import listing
+
 Floats = NDArray[np.float64]
 
 BINS = 256
 CLIP = 1.0  # log2; one amplicon must not decide a correlation
 MIN_BINS = 100  # fewer correlate by chance
+CLEAR_R = 0.3  # with the rest, for a sample to belong to a group
+LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
+SHUFFLES, SHUFFLED_SDS = 20, 4.0
+ROUNDS = 20
 
 
-def landscapes(segments: pl.DataFrame, samples: int, edges: NDArray[np.int64]) -> Floats:
-    """Return samples × bins: the segments' mean in equal parts of the autosomes, 0 without any.
-
-    `edges` are the running bases of the autosomal probes.
-    """
-    bounds = np.linspace(0, edges[-1], min(BINS, edges.size - 1) + 1)
-    segments = segments.filter(pl.col("stop") < edges.size)
+def landscapes(segments: pl.DataFrame, samples: int, probes: pl.DataFrame) -> tuple[Floats, Floats]:
+    """Return samples × bins of the gains and losses on the autosomes, and the bins' chromosomes."""
+    if not (autosomes := probes.filter(pl.col("chrom") < "chrX")).height:
+        autosomes = probes
+    edges = probe_edges(autosomes)
+    bounds = np.linspace(0, edges[-1], min(BINS, autosomes.height) + 1)
+    chromosomes = (
+        autosomes["chrom"].to_physical().gather(edges.searchsorted(bounds[1:] - 1).clip(1) - 1)
+    )
+    segments = segments.filter(pl.col("stop") < edges.size, pl.col("state") != 0)
     sample, mean = segments["sample"].to_numpy(), segments["mean"].clip(-CLIP, CLIP).to_numpy()
     steps = np.zeros(samples * (bounds.size + 1))
     for column, sign in (("first", 1), ("stop", -1)):
@@ -26,7 +37,48 @@ def landscapes(segments: pl.DataFrame, samples: int, edges: NDArray[np.int64]) -
         cell = sample * (bounds.size + 1) + whole.astype(int)
         steps += sign * np.bincount(cell, mean * (1 - part), steps.size)
         steps += sign * np.bincount(cell + 1, mean * part, steps.size)
-    return steps.reshape(samples, -1).cumsum(axis=1)[:, :-2].round(6)
+    return steps.reshape(samples, -1).cumsum(axis=1)[:, :-2].round(6), chromosomes.to_numpy()
+
+
+def cohort_agreement(means: Floats) -> Floats:
+    """Return each sample's correlation with the rest.
+
+    The rest are first turned to face the way of the majority, so that reversed samples do not
+    cancel the others, however many they are.
+    """
+    centred = means - means.mean(axis=1, keepdims=True)
+    units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+    pattern = np.cos(np.arange(means.shape[1]))
+    for _ in range(ROUNDS):  # the first principal component, without BLAS and its threads
+        pattern = np.einsum("sb,s", units, np.einsum("sb,b", units, pattern))
+        pattern /= max(np.abs(pattern).max(), 1e-9)
+    turned = units * np.sign(np.einsum("sb,b", units, pattern))[:, None]
+    r = correlations(units, turned.sum(axis=0) - turned)
+    return r * (np.sign(np.sum(r >= CLEAR_R) - np.sum(r <= -CLEAR_R)) or np.sign(np.nansum(r)))
+
+
+def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) -> None:
+    """Refuse two groups of samples that mirror each other, unless the sheet states their signs.
+
+    Tumours do gain and lose the same arm. So the groups must be clearer than any that arise when
+    each chromosome is dealt out among the samples anew.
+    """
+    r = samples["cohort_r"].to_numpy()
+    fewer, more = (samples["sample"].filter(sign * r >= CLEAR_R) for sign in (-1, 1))
+    stated = samples["sign_stated"].filter(np.abs(r) >= CLEAR_R).all()
+    if stated or len(fewer) < max(LEAST_GROUP, LEAST_SHARE * (len(fewer) + len(more))):
+        return
+    rng = np.random.default_rng(0)
+    parts = np.split(means, np.flatnonzero(np.diff(chromosomes)) + 1, axis=1)
+    shuffled = (np.hstack([rng.permutation(part) for part in parts]) for _ in range(SHUFFLES))
+    fits = [np.nanmean(cohort_agreement(each) ** 2) for each in shuffled]
+    if np.nanmean(r**2) > np.mean(fits) + SHUFFLED_SDS * np.std(fits) + 1e-9:
+        raise InputError(
+            f"Two groups of samples mirror each other, as if the sign of one were reversed: "
+            f"{listing(fewer, 40)} gain what {listing(more, 40)} lose. Samples with few changes "
+            "may be reversed too, so look up every array's dyes. Then give a sample sheet "
+            "(--samples) a column dye_swap, with yes for each reversed array and no for the rest."
+        )
 
 
 def correlations(left: NDArray[np.floating], right: NDArray[np.floating]) -> Floats:
@@ -37,11 +89,6 @@ def correlations(left: NDArray[np.floating], right: NDArray[np.floating]) -> Flo
     return (one * other).sum(axis=1) / np.where(telling, spread, np.nan)
 
 
-def with_the_rest(rows: Floats) -> Floats:
-    """Return each row's correlation with the mean of the others."""
-    return correlations(rows, rows.sum(axis=0) - rows)
-
-
 def replicate_agreement(rows: list[NDArray[np.float32]]) -> float:
     """Return the lowest correlation of a replicate with the rest, over runs of probes."""
     if len(rows) == 1:
@@ -49,4 +96,5 @@ def replicate_agreement(rows: list[NDArray[np.float32]]) -> float:
     centred = np.nan_to_num([row - np.nanmedian(row) for row in rows])
     firsts = np.linspace(0, rows[0].size, min(BINS, rows[0].size), endpoint=False).astype(int)
     means = np.add.reduceat(centred, firsts, axis=1) / np.diff(firsts, append=rows[0].size)
-    return float(with_the_rest(means.clip(-CLIP, CLIP)).min())
+    means = means.clip(-CLIP, CLIP)
+    return float(correlations(means, means.sum(axis=0) - means).min())

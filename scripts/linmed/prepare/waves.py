@@ -1,0 +1,166 @@
+"""Take out of each array its waves, and the biases of its probes that the normals show.
+
+Waves follow GC content, for which gene density and Giemsa staining stand in. They are fitted to
+the differences between nearby stretches, in which a real change shows only at its ends, as an
+outlier. The arrays of a source share the shape of their wave, but each has its own amplitude.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from linmed.core.intervals import along_genome
+from linmed.core.parallel import thread_map
+from linmed.prepare.grid import X_START, Y_START, Grid
+from linmed.prepare.measure import is_flat
+from linmed.prepare.noise import MAD_TO_SD, median, probe_noise
+from linmed.prepare.track import Values
+
+Floats = NDArray[np.float64]
+
+MIN_GENES = 5000  # a shorter list was picked by hand, perhaps for its changes
+WINDOWS = (250_000, 500_000, 1_000_000, 2_000_000, 4_000_000)  # bases in which genes are counted
+BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
+MIN_BLOCKS = 200
+NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
+OUTLIER_SDS = 3.0
+LEAST_Z = 3.5  # the root mean square over a source's arrays, for it to have a wave
+
+
+@dataclass(frozen=True)
+class Artefacts:
+    """One array's wave and probe bias: each a value per probe, and how much of it the array has."""
+
+    wave: Values | None = None
+    amplitude: float = 0.0
+    bias: Values | None = None
+    bias_share: float = 0.0
+
+    def removed(self, row: Values) -> Values:
+        """Return the array's values without them."""
+        for pattern, amount in ((self.wave, self.amplitude), (self.bias, self.bias_share)):
+            if pattern is not None:
+                row = row - np.float32(amount) * pattern
+        return row
+
+
+class Blocks:
+    """Short runs of a grid's probes, and what is known of the GC content of each."""
+
+    def __init__(self, grid: Grid, genes: pl.DataFrame, cytobands: pl.DataFrame) -> None:
+        self.firsts = np.flatnonzero(np.diff(grid.start // BLOCK_BASES, prepend=-1))
+        self.sizes = np.diff(self.firsts, append=grid.start.size)
+        self.places = grid.start[self.firsts + self.sizes // 2]
+        later = np.searchsorted(self.places, self.places + LAG_BASES).clip(max=self.firsts.size - 1)
+        near = np.abs(self.places[later] - self.places - 2 * LAG_BASES) <= LAG_BASES
+        self.earlier = np.flatnonzero(near & (self.places < X_START))
+        self.later = later[self.earlier]
+        self.proxies = [*_gene_densities(self.places, genes), *_staining(self.places, cytobands)]
+
+    def means(self, row: Values) -> Floats:
+        """Return the mean of each block, or NaN."""
+        missing = np.isnan(row)
+        sums = np.add.reduceat(np.where(missing, 0, row), self.firsts).astype(float)
+        counts = self.sizes - np.add.reduceat(missing, self.firsts, dtype=np.int32)
+        return sums / np.where(counts, counts, np.nan)
+
+    def differences(self, means: Floats) -> Floats:
+        """Return how each autosomal block differs from one a little further on."""
+        return means[..., self.later] - means[..., self.earlier]
+
+
+def normal_profile(normals: Iterable[Values], grid: Grid) -> Values:
+    """Return the mean of centred normals, in which their own variants count for little."""
+    first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
+    sums, counts = np.zeros((2, grid.start.size), np.float32)
+    for row in normals:
+        limit = OUTLIER_SDS * probe_noise(row)
+        for part in (slice(first_x), slice(first_x, first_y)):  # X is shifted by sex
+            if (measured := np.isfinite(row[part])).any():
+                centred = row[part] - median(row[part][measured])
+                sums[part] += np.where(measured, centred.clip(-limit, limit), 0)
+                counts[part] += measured
+    return sums / counts.clip(1)
+
+
+def find_artefacts(
+    arrays: Sequence[Callable[[], Values]], blocks: Blocks, normal: Values | None, threads: int
+) -> list[Artefacts]:
+    """Return the artefacts of one source's arrays. `normal` is the `normal_profile`, if any."""
+    proxies, bias = blocks.proxies, None
+    if normal is not None:
+        kernel = np.full(NORMAL_BLOCKS, 1 / NORMAL_BLOCKS)
+        smooth = np.convolve(blocks.means(normal), kernel)[NORMAL_BLOCKS // 2 :][
+            : blocks.sizes.size
+        ]
+        proxies, bias = [*proxies, smooth], normal - smooth.repeat(blocks.sizes).astype(np.float32)
+    if not proxies or blocks.earlier.size < MIN_BLOCKS:
+        return [Artefacts()] * len(arrays)
+    shapes = _uncorrelated(np.array(proxies), blocks)
+    expected = blocks.differences(shapes)
+
+    def fit(load: Callable[[], Values]) -> tuple[Floats, float, float]:
+        row = load()
+        if is_flat(row[np.isfinite(row)]):  # segment means stay as they are
+            return np.zeros(len(shapes)), np.inf, 0.0
+        share = 0.0 if bias is None else _regress(np.diff(row), np.diff(bias)[None])[0][0]
+        return *_regress(blocks.differences(blocks.means(row)), expected), np.clip(share, 0, 2)
+
+    slopes, errors, shares = map(np.array, zip(*thread_map(fit, arrays, threads), strict=True))
+    z = slopes / errors[:, None]
+    strengths, directions = np.linalg.eigh(np.einsum("sj,sk", z, z) / len(z))
+    wave, direction = None, directions[:, -1]
+    if strengths[-1] >= LEAST_Z**2:
+        shape = np.einsum("k,kb", direction, shapes)
+        direction = direction * shape.std()
+        wave = ((shape - shape.mean()) / shape.std()).astype(np.float32).repeat(blocks.sizes)
+    amplitudes = np.einsum("sk,k", slopes, direction) * (wave is not None)
+    return [Artefacts(wave, a, bias, b) for a, b in zip(amplitudes, shares, strict=True)]
+
+
+def _uncorrelated(proxies: Floats, blocks: Blocks) -> Floats:
+    """Return mixtures of the proxies whose differences are uncorrelated and of variance 1."""
+    differences = blocks.differences(proxies)
+    variances, mixtures = np.linalg.eigh(np.einsum("jb,kb", differences, differences))
+    kept = variances > 1e-6 * variances[-1]
+    return np.einsum(
+        "jk,jb->kb", mixtures[:, kept] * np.sqrt(differences.shape[1] / variances[kept]), proxies
+    )
+
+
+def _regress(values: NDArray[np.floating], shapes: NDArray[np.floating]) -> tuple[Floats, float]:
+    """Return the slopes on some shapes, outliers aside, and their error if shapes have s.d. 1."""
+    measured = np.isfinite(values)
+    values, shapes, slopes = values[measured], shapes[:, measured], np.zeros(len(shapes))
+    if values.size < MIN_BLOCKS:
+        return slopes, np.inf
+    for _ in range(3):
+        residuals = values - np.einsum("k,kb", slopes, shapes)
+        spread = max(median(np.abs(residuals)) * MAD_TO_SD, 1e-6)
+        inliers = shapes * (np.abs(residuals) < OUTLIER_SDS * spread)
+        normal_equations = np.einsum("jb,kb", inliers, shapes), np.einsum("kb,b", inliers, values)
+        slopes = np.linalg.lstsq(*normal_equations)[0]
+    return slopes, spread / np.sqrt(values.size)
+
+
+def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
+    if genes.height < MIN_GENES:
+        return []
+    middles = np.sort(along_genome(genes, "start") + along_genome(genes, "end")) // 2
+    counts = (
+        np.diff(middles.searchsorted([places - w // 2, places + w // 2]), axis=0)[0]
+        for w in WINDOWS
+    )
+    return [scale(count) for count in counts for scale in (np.sqrt, np.log1p)]
+
+
+def _staining(places: NDArray[np.int64], cytobands: pl.DataFrame) -> list[Floats]:
+    bands = cytobands.sort("chrom", "start")
+    darkness = bands["stain"].replace("gneg", "0").str.extract(r"(\d+)$").cast(float) / 100
+    if not darkness.count():
+        return []
+    band = (along_genome(bands, "start").searchsorted(places, "right") - 1).clip(0)
+    return [darkness.fill_null(strategy="mean").to_numpy()[band]]
