@@ -22,7 +22,7 @@ from linmed.prepare.track import Values
 Floats = NDArray[np.float64]
 
 MIN_GENES = 5000  # a shorter list was picked by hand, perhaps for its changes
-WINDOWS = (250_000, 500_000, 1_000_000, 2_000_000, 4_000_000)  # bases in which genes are counted
+RADII = (125_000, 250_000, 500_000, 1_000_000, 2_000_000)  # bases in which genes are counted
 BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
 MIN_BLOCKS = 200
 NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
@@ -149,12 +149,10 @@ def _regress(values: NDArray[np.floating], shapes: NDArray[np.floating]) -> tupl
 def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
     if genes.height < MIN_GENES:
         return []
-    middles = np.sort(along_genome(genes, "start") + along_genome(genes, "end")) // 2
-    counts = (
-        np.diff(middles.searchsorted([places - w // 2, places + w // 2]), axis=0)[0]
-        for w in WINDOWS
-    )
-    return [scale(count) for count in counts for scale in (np.sqrt, np.log1p)]
+    starts = np.sort(along_genome(genes, "start"))
+    counts = (starts.searchsorted(places + r) - starts.searchsorted(places - r) for r in RADII)
+    # Where there is no gene at all, as in heterochromatin, the count says nothing about GC.
+    return [scale(count) for count in counts for scale in (np.sqrt, np.log1p, np.sign)]
 
 
 def _staining(places: NDArray[np.int64], cytobands: pl.DataFrame) -> list[Floats]:
