@@ -15,7 +15,7 @@ SEX = pl.col("chrom").is_in(["chrX", "chrY"])
 
 def called(path):
     arrays = [a for each in read_arrays(path, ReadOptions()) for a in arrays_in_memory(each)]
-    cohort = prepare_cohort(arrays).cohort
+    cohort = prepare_cohort(arrays)
     return cohort, call_shared(cohort)
 
 

@@ -17,7 +17,7 @@ from linmed.read.options import ReadOptions
 
 def results(data, file, build):
     profiles = read_arrays(data / file, ReadOptions())
-    cohort = prepare_cohort([array for each in profiles for array in arrays_in_memory(each)]).cohort
+    cohort = prepare_cohort([array for each in profiles for array in arrays_in_memory(each)])
     centromeres = dict(builds().filter(build=build)["chrom", "centromere"].rows())
     genes = read_genes(data / "annotation" / build / "genes.bed.gz")
     bands = read_cytobands(data / "annotation" / build / "cytoBand.txt.gz")

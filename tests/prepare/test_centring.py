@@ -37,9 +37,9 @@ def test_the_papers_noisiest_model_stays_at_zero():
 
 def test_a_matrix_of_segment_means_keeps_its_segments_and_has_no_noise():
     log2 = np.repeat([0.25, 0.26, 1.25, 0.25], [500, 1, 299, 1200])
-    prepared = prepare_cohort(arrays(PROBES, s=log2))
-    assert prepared.qc.select("offset", "noise", "segmented").row(0) == (0.25, None, True)
-    third = prepared.cohort.segments.filter(chrom="chr3")
+    cohort = prepare_cohort(arrays(PROBES, s=log2))
+    assert cohort.qc.select("offset", "noise", "segmented").row(0) == (0.25, None, True)
+    third = cohort.segments.filter(chrom="chr3")
     assert third["probes"].to_list() == [100, 1, 99]
     assert third["mean"].to_list() == pytest.approx([0, 0.01, 1], abs=1e-6)
 
@@ -53,8 +53,8 @@ def test_without_normalising_every_value_stays_as_it_is():
 
 
 def test_three_chromosomes_of_breast_tumours_show_8q_gained(data):
-    prepared = prepare_cohort(real(data, "sircoulomb"))
+    cohort = prepare_cohort(real(data, "sircoulomb"))
     arm = (pl.col("chrom") == "chr8") & (pl.col("start") > 50_000_000)
-    levels = np.median(prepared.cohort.log2[:, prepared.cohort.probes.select(arm).to_series()], 1)
+    levels = np.median(cohort.log2[:, cohort.probes.select(arm).to_series()], 1)
     assert (levels > 0.2).sum() >= 4 and levels.min() > -0.1
-    assert any("few chromosomes" in note for note in prepared.notes)
+    assert any("few chromosomes" in note for note in cohort.notes)

@@ -22,7 +22,7 @@ MATRIX = st.lists(st.tuples(ROW, VALUES), max_size=12).map(
 
 
 def as_is(given_arrays):
-    return prepare_cohort(given_arrays, normalise="none").cohort
+    return prepare_cohort(given_arrays, normalise="none")
 
 
 def of_rows(rows, names="pqr"):
@@ -46,9 +46,7 @@ def test_every_row_of_a_matrix_stays_its_own_probe(rows):
 @given(MATRIX, st.randoms())
 def test_the_order_of_rows_and_columns_is_no_matter(rows, random):
     shuffled = random.sample(rows, len(rows))
-    assert_same(
-        prepare_cohort(of_rows(shuffled, "rpq")).cohort, prepare_cohort(of_rows(rows)).cohort
-    )
+    assert_same(prepare_cohort(of_rows(shuffled, "rpq")), prepare_cohort(of_rows(rows)))
 
 
 @given(MATRIX)
@@ -90,9 +88,7 @@ def test_a_matrix_may_be_split_by_chromosome():
     probes = layout(chr1=60, chr2=40)
     log2 = np.random.default_rng(1).normal(0.3, 0.1, 100) + np.repeat([0, 0.6], [60, 40])
     parts = arrays(probes[:60], "1", s=log2[:60]) + arrays(probes[60:], "2", s=log2[60:])
-    assert_array_equal(
-        prepare_cohort(parts).cohort.log2, cohort_from_matrix(probes, [log2], "s").log2
-    )
+    assert_array_equal(prepare_cohort(parts).log2, cohort_from_matrix(probes, [log2], "s").log2)
 
 
 def test_segments_are_read_on_the_intervals_between_their_ends():
@@ -126,7 +122,7 @@ def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):
         given_arrays += segmented(f"s{number}", rows)
         for _, start, end, _, mean in rows:
             row[start - 1 : end] = mean
-    cohort = prepare_cohort(given_arrays, normalise="none", new_matrix=None).cohort
+    cohort = prepare_cohort(given_arrays, normalise="none", new_matrix=None)
     whole = bases[:, cohort.probes["start"] - 1]
     assert_array_equal(whole, bases[:, cohort.probes["end"] - 1])
     columns = rng.integers(whole.shape[1], size=7)

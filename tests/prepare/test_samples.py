@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from linmed.core.errors import InputError
-from linmed.prepare.cohort import prepare_cohort
+from linmed.prepare.cohort import prepare_cohort, seg_file
 from linmed.read.sheet import SheetRow
 from prepare.made_up import arrays, layout, segmented
 
@@ -21,16 +21,16 @@ def as_is(given, *sheet):
 
 
 def test_a_source_with_one_array_takes_the_sheets_name_and_sign():
-    cohort = as_is(from_source("a.txt", x=[1, 2, 3]), SheetRow("T1", "a.txt", dye_swap=True)).cohort
+    cohort = as_is(from_source("a.txt", x=[1, 2, 3]), SheetRow("T1", "a.txt", dye_swap=True))
     assert cohort.samples["sample"].to_list() == ["T1"]
     assert_array_equal(cohort.log2, [[-1, -2, -3]])
 
 
 def test_replicates_are_averaged_after_dye_swaps():
     given = from_source("a", s=[1, 2, np.nan]) + from_source("b", s=[-3, np.nan, -5])
-    prepared = as_is(given, SheetRow("s", "a"), SheetRow("s", "b", dye_swap=True))
-    assert_array_equal(prepared.cohort.log2, [[2, 2, 5]])
-    assert prepared.qc.select("arrays", "probes").row(0) == (2, 3)
+    cohort = as_is(given, SheetRow("s", "a"), SheetRow("s", "b", dye_swap=True))
+    assert_array_equal(cohort.log2, [[2, 2, 5]])
+    assert cohort.qc.select("arrays", "probes").row(0) == (2, 3)
 
 
 @pytest.mark.parametrize(
@@ -48,23 +48,23 @@ def test_replicates_are_averaged_after_dye_swaps():
 def test_a_dye_swap_is_undone_once(records, marked, turned, note):
     both = arrays(PROBES, a=[1, 2, 3], b=[1, 2, 3])
     given = [replace(array, swapped=swapped) for array, swapped in zip(both, records, strict=True)]
-    prepared = as_is(given, *(SheetRow(name, dye_swap=name in marked) for name in "ab"))
-    assert prepared.cohort.log2[:, 0].tolist() == [-1 if name in turned else 1 for name in "ab"]
-    assert [note in each for each in prepared.notes] == ([True] if note else [])
+    cohort = as_is(given, *(SheetRow(name, dye_swap=name in marked) for name in "ab"))
+    assert cohort.log2[:, 0].tolist() == [-1 if name in turned else 1 for name in "ab"]
+    assert [note in each for each in cohort.notes] == ([True] if note else [])
 
 
 def test_a_replicates_offset_makes_no_step_where_the_other_is_missing():
     one, other = np.random.default_rng(1).normal([[0.5], [-0.5]], 0.05, (2, 300))
     other[100:150] = np.nan
     sheet = [SheetRow("s", array="one"), SheetRow("s", array="other")]
-    cohort = prepare_cohort(arrays(layout(chr1=300), one=one, other=other), sheet).cohort
+    cohort = prepare_cohort(arrays(layout(chr1=300), one=one, other=other), sheet)
     assert_allclose(cohort.log2, 0, atol=0.2)
 
 
 def test_segmented_replicates_are_averaged_between_their_ends():
     one = segmented("a", [("chr1", 1, 100, 9, 1)])
     other = segmented("b", [("chr1", 1, 50, 4, 0), ("chr1", 51, 100, 5, 2)])
-    seg = as_is(one + other, SheetRow("s", array="a"), SheetRow("s", array="b")).seg
+    seg = seg_file(as_is(one + other, SheetRow("s", array="a"), SheetRow("s", array="b")))
     assert seg.select("loc.start", "loc.end", "seg.mean").rows() == [(1, 50, 0.5), (51, 100, 1.5)]
 
 
@@ -87,17 +87,17 @@ def test_one_array_cannot_be_two_samples():
 
 
 def test_an_array_without_a_row_is_kept_and_noted():
-    prepared = as_is(arrays(PROBES, a=[1, 2, 3], b=[3, 1, 2]), SheetRow("a"))
-    assert prepared.cohort.samples["sample"].to_list() == ["a", "b"]
-    assert prepared.notes == ["Kept, although the sample sheet does not list them: b."]
+    cohort = as_is(arrays(PROBES, a=[1, 2, 3], b=[3, 1, 2]), SheetRow("a"))
+    assert cohort.samples["sample"].to_list() == ["a", "b"]
+    assert list(cohort.notes) == ["Kept, although the sample sheet does not list them: b."]
 
 
 def test_samples_left_out_stay_in_the_table_and_leave_no_probes():
     given = arrays(PROBES, a=[1, 2, 3], empty=[np.nan] * 3) + arrays(layout(chr2=1), "b", bad=[1])
     sheet = [SheetRow("bad", exclude="excluded: bubble"), SheetRow("gone", exclude="excluded")]
-    prepared = as_is(given, *sheet)
-    assert prepared.cohort.log2.shape == (1, 3)
-    assert prepared.qc.select("sample", "used", "flag").rows() == [
+    cohort = as_is(given, *sheet)
+    assert cohort.log2.shape == (1, 3)
+    assert cohort.qc.select("sample", "used", "flag").rows() == [
         ("a", True, None),
         ("bad", False, "excluded: bubble"),
         ("empty", False, "every value is missing"),
@@ -107,7 +107,7 @@ def test_samples_left_out_stay_in_the_table_and_leave_no_probes():
 
 def test_an_excluded_replicate_leaves_the_other():
     sheet = [SheetRow("s", exclude="excluded"), SheetRow("s", "a")]
-    assert_array_equal(as_is(from_source("a", s=[1, 2, 3]), *sheet).cohort.log2, [[1, 2, 3]])
+    assert_array_equal(as_is(from_source("a", s=[1, 2, 3]), *sheet).log2, [[1, 2, 3]])
 
 
 def test_a_cohort_needs_a_sample():
@@ -116,6 +116,6 @@ def test_a_cohort_needs_a_sample():
 
 
 def test_sex_as_a_number_settles_nothing():
-    prepared = as_is(arrays(PROBES, a=[1, 2, 3]), SheetRow("a", sex="1"))
-    assert prepared.qc["stated_sex"][0] is None
-    assert "gives sex as 1" in prepared.notes[0]
+    cohort = as_is(arrays(PROBES, a=[1, 2, 3]), SheetRow("a", sex="1"))
+    assert cohort.qc["stated_sex"][0] is None
+    assert "gives sex as 1" in cohort.notes[0]

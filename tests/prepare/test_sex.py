@@ -23,7 +23,7 @@ def samples(*shifts):
 def prepared(log2, has_y=True, **stated):
     given = named(log2 if has_y else log2[:, : Y.start])
     sheet = [SheetRow(name, **stated) for name in given]
-    return prepare_cohort(arrays(PROBES if has_y else PROBES[: Y.start], **given), sheet).cohort
+    return prepare_cohort(arrays(PROBES if has_y else PROBES[: Y.start], **given), sheet)
 
 
 def levels(cohort, probes):
@@ -145,20 +145,20 @@ def test_males_on_a_female_reference_do_not_lose_x_with_their_y():
 
 
 def test_the_neve_lines_are_female_and_often_lose_an_x(data):
-    cohort = prepare_cohort(real(data, "neve")).cohort
+    cohort = prepare_cohort(real(data, "neve"))
     assert np.isnan(cohort.log2[:, cohort.chromosomes["chrY"]]).all()
     assert np.sum(levels(cohort, cohort.chromosomes["chrX"]) < -0.3) >= 12
 
 
 def test_the_coriell_lines_that_differ_from_their_reference(data):
-    cohort = prepare_cohort(real(data, "snijders")).cohort
+    cohort = prepare_cohort(real(data, "snijders"))
     females = cohort.samples.filter(sex="female")["sample"].to_list()
     assert females == ["GM00143", "GM01535", "GM05296", "GM07408", "GM10315"]
     assert np.abs(levels(cohort, cohort.chromosomes["chrX"])).max() < 0.1
 
 
 def test_the_hicks_tumours_all_differ_from_their_reference(data):
-    cohort = prepare_cohort(real(data, "hicks")).cohort
+    cohort = prepare_cohort(real(data, "hicks"))
     assert cohort.samples["sex"].to_list() == ["female"] * 5
     assert np.isnan(cohort.log2[:, cohort.chromosomes["chrX"]]).mean() < 0.05
     unchanged = (pl.col("chrom") == "chrX") & pl.col("start").is_between(85e6, 118e6)

@@ -108,6 +108,8 @@ class Cohort:
     normals
         The `segments` of the samples that the sheet marks as normal, which are not in `samples`.
         Their `sample` counts the normals from 0, by name.
+    between_probes
+        Where segments are pooled with probes, the segments that hold none of them.
     notes
         Sentences on how to read the results.
     """
@@ -123,6 +125,7 @@ class Cohort:
     sheet: pl.DataFrame = field(default_factory=pl.DataFrame)
     qc: pl.DataFrame = field(default_factory=pl.DataFrame)
     normals: pl.DataFrame = field(default_factory=pl.DataFrame)
+    between_probes: pl.DataFrame = field(default_factory=pl.DataFrame)
     notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:

@@ -58,7 +58,7 @@ def cached_arrays(
             arrays += arrays_in_memory(SegmentedProfiles(table, "", **part["stated"]), file, source)
             continue
         loci = cache.folder(["design", part["digest"]], partial(save_design, number)) / LOCI
-        design = Design(part["digest"], part["segments"], partial(pl.read_ipc, loci))
+        design = Design(part["digest"], False, partial(pl.read_ipc, loci))
         for name, rows, measured, offset in part["arrays"]:
             load = partial(stored_log2, folder / VALUES, rows, offset)
             arrays.append(Array(name, design, load, rows, measured, file, source, **part["stated"]))
@@ -94,7 +94,7 @@ def _save(parts: Parts, folder: Path) -> None:
                 part.table.write_ipc(folder / f"{number}.arrow", compression="zstd")
                 continue
             design, columns = sort_profiles(part)
-            index[-1] |= {"digest": design.digest, "segments": design.segments, "arrays": []}
+            index[-1] |= {"digest": design.digest, "arrays": []}
             for name, log2 in columns:
                 index[-1]["arrays"].append([name, log2.size, count_measured(log2), values.tell()])
                 values.write(log2.data)

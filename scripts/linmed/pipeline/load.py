@@ -121,7 +121,7 @@ class Loader:
         if self.cache and folder:
             on_disk["measure"] = partial(cached_measures, self.cache)
             on_disk["new_matrix"] = partial(new_matrix, folder)
-        prepared = prepare_cohort(
+        cohort = prepare_cohort(
             arrays,
             self._rows,
             annotation,
@@ -129,7 +129,7 @@ class Loader:
             threads=self.threads,
             **on_disk,
         )
-        return replace(prepared.cohort, notes=(*notes, *prepared.cohort.notes))
+        return replace(cohort, notes=(*notes, *cohort.notes))
 
     def builds(self) -> set[str]:
         """Return the builds of the arrays that are in use."""

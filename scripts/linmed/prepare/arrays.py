@@ -48,14 +48,8 @@ class Array:
 
 def sort_profiles(profiles: Profiles) -> tuple[Design, Iterator[tuple[str, NDArray[np.float32]]]]:
     """Return a file's design, and each sample's name and values in the design's order."""
-    rows = profiles.loci
-    columns = [rows[name] for name in PROBE_SCHEMA]
-    if profiles.segments:
-        markers = rows.get_column("markers", default=pl.Series("markers", [None] * rows.height))
-        columns.append(markers.cast(pl.Int64, strict=False))
-    ordered, order, digest = _sorted_design(ByContent(pl.DataFrame(columns)))
-    ordered = ordered.select(SEGMENT_COLUMNS) if profiles.segments else ordered
-    return Design(digest, profiles.segments, lambda: ordered), _columns(profiles, order)
+    ordered, order, digest = _sorted_design(ByContent(profiles.loci.select(*PROBE_SCHEMA)))
+    return Design(digest, False, lambda: ordered), _columns(profiles, order)
 
 
 def arrays_in_memory(

@@ -1,32 +1,31 @@
 """Turn arrays into a cohort: join, segment, centre and check them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from linmed.core.cohort import Cohort, Matrix, PaintedSegments
+from linmed.core.cohort import Cohort, PaintedSegments
 from linmed.core.errors import InputError
-from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, arm_rows
+from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
+from linmed.core.tables import as_polars
+from linmed.core.words import listing
 from linmed.prepare.arrays import Array, arrays_in_memory, with_common_gaps
 from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import segments_without_sex
-from linmed.prepare.duplicates import closest_samples
 from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.passes import WritableMatrix, probe_values, segment_samples, write_samples
 from linmed.prepare.ploidy import fit_ploidy, ploidy_notes
-from linmed.prepare.quality import described, flagged, quality_table
+from linmed.prepare.quality import compared, described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
 from linmed.prepare.segment_states import segment_states
-from linmed.prepare.sex import infer_sexes, sex_notes
-from linmed.prepare.signs import cohort_agreement, correlations, landscapes, require_one_sign
+from linmed.prepare.sex import UNSHIFTED, infer_sexes, sex_notes
 from linmed.prepare.sources import sample_sources
 from linmed.prepare.track import Track
 from linmed.prepare.waves import Blocks
@@ -34,16 +33,6 @@ from linmed.read.sheet import SheetRow
 
 FEW_AUTOSOMES = 5
 _in_memory = partial(np.empty, dtype=np.float32)
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """A cohort, the quality of every sample given, its SEG table, and notes for the user."""
-
-    cohort: Cohort
-    qc: pl.DataFrame
-    seg: pl.DataFrame
-    notes: list[str]
 
 
 def cohort_from_matrix(
@@ -66,8 +55,10 @@ def cohort_from_matrix(
             "probes. It needs a row for each name and a column for each probe."
         )
     values = pl.LazyFrame(dict(zip(names, log2, strict=True)))
-    profiles = Profiles(probes.select(*PROBE_SCHEMA).cast(PROBE_SCHEMA), values, "matrix")
-    return prepare_cohort(arrays_in_memory(profiles), normalise=normalise, threads=threads).cohort
+    profiles = Profiles(
+        as_polars(probes).select(*PROBE_SCHEMA).cast(PROBE_SCHEMA), values, "matrix"
+    )
+    return prepare_cohort(arrays_in_memory(profiles), normalise=normalise, threads=threads)
 
 
 def prepare_cohort(
@@ -79,7 +70,7 @@ def prepare_cohort(
     threads: int = 1,
     measure: Callable[[Track], Measures] = measure,
     new_matrix: Callable[[tuple[int, int]], WritableMatrix] = _in_memory,
-) -> Prepared:
+) -> Cohort:
     """Make a cohort of arrays, holding the probes of one sample per thread at a time.
 
     The workflow passes a `measure` that remembers earlier runs, and a `new_matrix` on disk.
@@ -98,68 +89,73 @@ def prepare_cohort(
     samples = described(given, sample_sources(given, grid))
     build = settle_build(grid.probes, annotation, samples["build"].drop_nulls().first())
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
-    arms = arm_rows(grid.probes, dict(sizes["chrom", "centromere"].drop_nulls().rows()))
 
     blocks = Blocks(grid, annotation.genes, annotation.cytobands) if centring else None
     values, waves = probe_values(given, samples["source"].to_list(), grid, blocks, threads)
     measures, segments = segment_samples(given, values, grid, centring, measure, threads)
-    measures = measures.with_columns(wave_removed=pl.Series(waves, dtype=float))
-    samples = _centred(samples.hstack(measures), segments, count, arms, normalise)
+    samples = _with_models(samples.hstack([*measures, waves]), segments, count, normalise)
     sexes = infer_sexes(samples, _minus(segments, samples["offset"] - samples["skew"]))
-    notes += [*lifted, *_notes(grid, centring), *sex_notes(samples.hstack(sexes), centring)]
-    if not centring:
-        sexes = sexes.with_columns(direction=0, x_shift=0.0, y_shift=0.0, x_open=False)
-    samples = samples.hstack(sexes)
+    notes += [
+        *lifted,
+        *_notes(samples, count, grid, centring),
+        *sex_notes(samples, sexes, centring),
+    ]
+    samples = samples.hstack(sexes if centring else sexes.with_columns(**UNSHIFTED))
     segments = segments_without_sex(_minus(segments, samples["offset"]), samples, grid)
-    normals = segments.filter(pl.col("sample") >= count).with_columns(pl.col("sample") - count)
-    segments = segments.filter(pl.col("sample") < count)
+    (samples, segments), (normals, normal_segments) = _parted(samples, segments, count)
 
     matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
-    segments, noise = write_samples(samples[:count], segments, values, grid, matrix, threads)
-    segments = _with_states(samples[:count], segments, arms)
-    used = _compared(samples[:count], segments, noise, grid, sizes)
-    notes += ploidy_notes(used)
-    used, controls = flagged(used), flagged(samples[count:])
-    log2: Matrix = (
-        PaintedSegments(segments, count, grid.probes.height) if matrix is None else matrix
-    )
-    cohort = Cohort(
+    segments, noise = write_samples(samples, segments, values, grid, matrix, threads)
+    segments = _with_states(samples, segments)
+    samples = compared(samples, segments, noise, grid.probes, sizes)
+    notes += ploidy_notes(samples)
+    samples, has_probes = flagged(samples), pl.col("first") < pl.col("stop")
+    return Cohort(
         probes=grid.probes,
-        samples=used,
-        segments=segments.filter(pl.col("stop") > pl.col("first")),
-        log2=log2,
+        samples=samples,
+        segments=segments.filter(has_probes),
+        log2=PaintedSegments(segments, count, grid.probes.height) if matrix is None else matrix,
         build=build,
         sizes=sizes,
         genes=annotation.genes,
         cytobands=annotation.cytobands,
         sheet=_sheet_table(given[:count], sheet),
-        qc=quality_table(used, controls, [each for each in everyone if each.left_out]),
-        normals=_with_states(samples[count:], normals, arms)
-        if normals.height
-        else segments.clear(),
+        qc=quality_table(samples, flagged(normals), [each for each in everyone if each.left_out]),
+        normals=_with_states(normals, normal_segments) if normals.height else segments.clear(),
+        between_probes=segments.filter(~has_probes),
         notes=tuple(notes),
     )
-    return Prepared(cohort, cohort.qc, seg_file(cohort), notes)
 
 
 def seg_file(cohort: Cohort) -> pl.DataFrame:
     """Return the six columns that DNAcopy writes, and IGV and GISTIC read."""
+    segments = cohort.segments
+    if cohort.between_probes.height:
+        segments = pl.concat([segments, cohort.between_probes]).sort("sample", "chrom", "start")
     columns = {"start": "loc.start", "end": "loc.end", "probes": "num.mark", "mean": "seg.mean"}
-    names = cohort.samples["sample"].gather(cohort.segments["sample"])
-    return cohort.segments.select(names.alias("ID"), "chrom", *columns).rename(columns)
+    names = cohort.samples["sample"].gather(segments["sample"])
+    return segments.select(names.alias("ID"), "chrom", *columns).rename(columns)
 
 
-def _centred(
-    samples: pl.DataFrame, segments: pl.DataFrame, count: int, arms: pl.DataFrame, normalise: str
+def _parted(
+    samples: pl.DataFrame, segments: pl.DataFrame, count: int
+) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Return the first `count` samples with their segments, and the normals with theirs."""
+    edge = int(np.searchsorted(segments["sample"].to_numpy(), count))
+    normals = segments[edge:].with_columns(pl.col("sample") - count)
+    return [(samples[:count], segments[:edge]), (samples[count:], normals)]
+
+
+def _with_models(
+    samples: pl.DataFrame, segments: pl.DataFrame, count: int, normalise: str
 ) -> pl.DataFrame:
     """Add each sample's model. Its offset is a median of probes, since noise may be skewed."""
     fixed = pl.col("offset").is_not_null() | (normalise == "none")
     samples = samples.with_columns(skew=pl.when(fixed).then(0.0).otherwise("skew"))
-    fits = [fit_ploidy(samples[:count], segments.filter(pl.col("sample") < count), arms, normalise)]
+    tumours, normals = _parted(samples, segments, count)
+    fits = [fit_ploidy(*tumours, normalise)]
     if count < samples.height:
-        normals = segments.with_columns(pl.col("sample") - count).filter(pl.col("sample") >= 0)
-        method = normalise if normalise == "none" else "median"
-        fits.append(fit_ploidy(samples[count:], normals, arms, method))
+        fits.append(fit_ploidy(*normals, normalise if normalise == "none" else "median"))
     offsets = pl.col("^(other_)?offset$")
     return pl.concat(fits, how="diagonal_relaxed").with_columns(offsets + pl.col("skew"))
 
@@ -168,34 +164,12 @@ def _minus(segments: pl.DataFrame, offsets: pl.Series) -> pl.DataFrame:
     return segments.with_columns(pl.col("mean") - offsets.gather(segments["sample"]))
 
 
-def _with_states(samples: pl.DataFrame, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
+def _with_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     """Add the states. Where X may be sex or change, only its extreme states are known."""
     x_open = (pl.col("chrom") == "chrX") & samples["x_open"].gather(segments["sample"])
     known = ~x_open | (pl.col("state").abs() == 2)
-    stated = segment_states(samples, segments, arms)
+    stated = segment_states(samples, segments)
     return stated.with_columns(pl.when(known).then(pl.col("state", "certainty")))
-
-
-def _compared(
-    samples: pl.DataFrame,
-    segments: pl.DataFrame,
-    noise: np.ndarray,
-    grid: Grid,
-    sizes: pl.DataFrame,
-) -> pl.DataFrame:
-    """Add `closest closest_r duplicate cohort_r`."""
-    means, chromosomes = landscapes(segments, samples.height, grid.probes)
-    samples = samples.with_columns(cohort_r=cohort_agreement(means))
-    require_one_sign(samples, means, chromosomes)
-    pairs = closest_samples(segments, sizes, noise)
-    one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
-    closest = pairs.select(
-        "duplicate",
-        sample=samples["sample"].gather(one),
-        closest=samples["sample"].gather(other),
-        closest_r=correlations(means[one], means[other]),
-    )
-    return samples.join(closest, on="sample", how="left", maintain_order="left")
 
 
 def _sheet_table(samples: Sequence[Sample], sheet: Sequence[SheetRow]) -> pl.DataFrame:
@@ -203,8 +177,12 @@ def _sheet_table(samples: Sequence[Sample], sheet: Sequence[SheetRow]) -> pl.Dat
     return pl.DataFrame([each.cells | {"sample": each.name} for each in samples], schema)
 
 
-def _notes(grid: Grid, centring: bool) -> Iterator[str]:
+def _notes(samples: pl.DataFrame, count: int, grid: Grid, centring: bool) -> Iterator[str]:
     yield from grid.notes
+    if len(normals := samples["sample"][count:]):
+        yield f"Normal, and so left out of the shares: {listing(normals)}."
+    if (largest := samples["wave_removed"].to_numpy().max()) > 0:
+        yield f"Waves with an s.d. of up to {largest:.3f} were removed; see wave_removed in qc.tsv."
     autosomes = set(grid.probes["chrom"].unique()) - set(SEX_CHROMOSOMES)
     if centring and len(autosomes) < FEW_AUTOSOMES:
         yield (

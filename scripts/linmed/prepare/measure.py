@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 from linmed.prepare.grid import as_loci
 from linmed.prepare.noise import median, probe_noise, waviness
 from linmed.prepare.segment import segment
-from linmed.prepare.track import Track, array_track
-
-__all__ = ["Measures", "Track", "array_track", "measure"]
+from linmed.prepare.track import Track
 
 FLAT_SHARE = 0.8  # of neighbours with equal values; rounding alone does not give so many
 

@@ -41,7 +41,7 @@ def probe_values(
     grid: Grid,
     blocks: Blocks | None,
     threads: int,
-) -> tuple[Loaders, list[float]]:
+) -> tuple[Loaders, pl.Series]:
     """Return how to load each sample that has probes, and the s.d. of the wave taken from each.
 
     Without `blocks`, the values stay as they are.
@@ -66,7 +66,7 @@ def probe_values(
             found = find_artefacts(loads, blocks, None if normal else profile, threads)
             for row, own in zip(rows, found, strict=True):
                 artefacts[row] = own
-    waves = [abs(each.amplitude) for each in artefacts]
+    waves = pl.Series("wave_removed", [abs(float(each.amplitude)) for each in artefacts])
     return {row: partial(cleaned, row) for row in probed}, waves
 
 

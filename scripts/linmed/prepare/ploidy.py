@@ -21,7 +21,6 @@ PRIOR = Prior()
 def fit_ploidy(
     samples: pl.DataFrame,
     segments: pl.DataFrame,
-    arms: pl.DataFrame,
     normalise: str,
     prior: Prior = PRIOR,
 ) -> pl.DataFrame:

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from linmed.prepare.duplicates import closest_samples
 from linmed.prepare.samples import Sample
+from linmed.prepare.signs import cohort_agreement, correlations, landscapes, require_one_sign
 
 NOISE_FACTOR, WAVINESS_FACTOR, MIN_WAVINESS = 2.0, 3.0, 0.1  # factors of the source's median
 EXTRA_MISSING = 0.15  # above the source's median
@@ -44,6 +48,28 @@ def described(samples: Sequence[Sample], sources: Sequence[str]) -> pl.DataFrame
     schema |= {"stated_sex": str, "reference_sex": str, "sign_stated": bool}
     schema |= {"centred": bool, "offset": float}
     return pl.DataFrame(rows, schema, orient="row")
+
+
+def compared(
+    samples: pl.DataFrame,
+    segments: pl.DataFrame,
+    noise: NDArray[np.float32],
+    probes: pl.DataFrame,
+    sizes: pl.DataFrame,
+) -> pl.DataFrame:
+    """Add `cohort_r closest closest_r duplicate`, or refuse groups that mirror each other."""
+    means, chromosomes = landscapes(segments, samples.height, probes)
+    samples = samples.with_columns(cohort_r=cohort_agreement(means))
+    require_one_sign(samples, means, chromosomes)
+    pairs = closest_samples(segments, sizes, noise)
+    one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
+    closest = pairs.select(
+        "duplicate",
+        sample=samples["sample"].gather(one),
+        closest=samples["sample"].gather(other),
+        closest_r=correlations(means[one], means[other]),
+    )
+    return samples.join(closest, on="sample", how="left", maintain_order="left")
 
 
 def flagged(samples: pl.DataFrame) -> pl.DataFrame:

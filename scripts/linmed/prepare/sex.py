@@ -30,6 +30,7 @@ FITTED_SAMPLES = 300  # of a source, evenly spaced
 # The shares of the females and of the males whose reference is of the other sex.
 MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
 MISMATCHED = (MALE_REFERENCE, FEMALE_REFERENCE, (1.0, 1.0), (0.5, 0.5))
+UNSHIFTED = {"direction": 0, "x_shift": 0.0, "y_shift": 0.0, "x_open": False}
 
 
 class _Mixture(NamedTuple):
@@ -76,14 +77,14 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     as_given = samples["centred"] | segments.filter(pl.col("chrom") < "chrX").is_empty()
     return sexes.with_columns(
         pl.when(as_given).then(pl.lit(value)).otherwise(name).alias(name)
-        for name, value in {"direction": 0, "x_shift": 0.0, "y_shift": 0.0, "x_open": False}.items()
+        for name, value in UNSHIFTED.items()
     )
 
 
-def sex_notes(samples: pl.DataFrame, centring: bool) -> Iterator[str]:
+def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Iterator[str]:
     """Say in which samples X is shifted, and what became of that."""
     shifted, x_open = (
-        samples.filter(pl.col(n).cast(bool))["sample"] for n in ("direction", "x_open")
+        samples["sample"].filter(sexes[n].cast(bool)) for n in ("direction", "x_open")
     )
     if len(shifted):
         outcome = "The shift was removed."

@@ -11,6 +11,7 @@ from linmed.prepare.grid import Grid
 from linmed.prepare.samples import Sample
 
 SAME_DESIGN = 0.5  # of the larger design's probes
+LEAST_SAMPLES = 3  # fewer are no study, and join the largest one of their design
 
 
 def sample_sources(samples: Sequence[Sample], grid: Grid) -> list[str]:
@@ -26,6 +27,9 @@ def sample_sources(samples: Sequence[Sample], grid: Grid) -> list[str]:
         return next((name for name in (array.file, array.source) if holding[name] > 1), "")
 
     keys = [(study(array), designs.get(array.design.digest, 0)) for array in firsts]
+    sizes = Counter(keys)
+    largest = {key[1]: key for key in sorted(sizes, key=lambda key: (sizes[key], key))}
+    keys = [key if sizes[key] >= LEAST_SAMPLES else largest[key[1]] for key in keys]
     if len(set(keys)) == 1:  # so that renaming or splitting a study's file changes no table
         return ["cohort"] * len(keys)
     paths, kinds = defaultdict(set), defaultdict(set)
