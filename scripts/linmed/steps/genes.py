@@ -14,10 +14,7 @@ from linmed.read.annotation.genes import read_gene_list
 def run(job: Job) -> None:
     cohort = job.cohort()
     states, log2 = gene_states(cohort, job.table("states")), gene_log2(cohort)
-    peaks = job.table("peaks")
-    if "flag" not in peaks:
-        peaks = peaks.with_columns(flag=None, target=pl.lit(None, pl.String))
-    genes = gene_table(cohort, job.table("calls"), job.table("linear_median"), peaks, states, log2)
+    genes = gene_table(cohort, *map(job.table, ("calls", "linear_median", "peaks")), states, log2)
     job.publish("genes", genes)
     job.save("gene_states", states)
     job.save("gene_log2", log2)
