@@ -12,7 +12,7 @@ from linmed.core.genome import PROBE_SCHEMA
 from linmed.read.annotation.cytobands import read_cytobands
 from linmed.read.annotation.genes import read_gene_list, read_genes
 from linmed.read.arrays import read_arrays
-from linmed.read.formats.sdrf import read_test_dyes
+from linmed.read.formats.magetab import read_test_dyes
 from linmed.read.options import ReadOptions
 
 

@@ -8,7 +8,7 @@ import pytest
 import geo_files as geo
 from linmed.core.errors import InputError
 from linmed.read.arrays import read_arrays
-from linmed.read.formats import geo as geo_reader
+from linmed.read.formats import geo_series as geo_reader
 from linmed.read.formats.free_text import reference_place, stated_scale
 from linmed.read.formats.geo_platforms import read_platform
 from linmed.read.formats.geo_samples import read_sign

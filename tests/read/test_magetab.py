@@ -2,9 +2,8 @@ import pytest
 
 import geo_files
 from linmed.core.errors import InputError
-from linmed.read.arrays import read_arrays
-from linmed.read.companions import ArrayFile, array_files
-from linmed.read.formats.sdrf import read_test_dyes
+from linmed.read.arrays import ArrayFile, array_files, read_arrays
+from linmed.read.formats.magetab import read_test_dyes
 from linmed.read.options import ReadOptions
 
 SDRF = """Source Name\tProtocol REF\tLabel\tProtocol REF\tHybridization Name\tArray Data File

@@ -54,7 +54,7 @@ def test_agilents_genotyping_probes_are_left_out(tmp_path):
 )
 def test_cnvkits_coverage_is_refused(tmp_path, name, header, row):
     text = tabs(f"chromosome|start|end|gene|{header}", f"chr1|0|100|TP73|{row}")
-    with pytest.raises(InputError, match=r"coverage, not ratios.*\.cnr"):
+    with pytest.raises(InputError, match=r"coverage, and holds no ratios.*\.cnr"):
         read(save(tmp_path, text, name))
 
 

@@ -31,8 +31,9 @@ def test_every_column_in_the_spellings_people_use(sheet, tmp_path):
 
 
 def test_a_word_for_keeping_is_no_reason_to_exclude(sheet):
-    rows = sheet("sample,exclude\na,keep\nb,OK\nc,none\nd,wavy\n").rows
-    assert [row.exclude for row in rows] == [None, None, None, "excluded: wavy"]
+    words = ["keep", "OK", "none", "PASS", "passed QC", "good", "wavy", "not ok"]
+    rows = sheet("sample,exclude\n" + "".join(f"{word},{word}\n" for word in words)).rows
+    assert [row.exclude for row in rows] == [None] * 6 + ["excluded: wavy", "excluded: not ok"]
 
 
 def test_replicates_share_a_sample_or_name_it(sheet):
@@ -53,6 +54,10 @@ def test_replicates_share_a_sample_or_name_it(sheet):
         ("sample,dye_swap\na,maybe\n", False, "line 2: dye_swap is 'maybe'"),
         ("sample,sex\na,F\nb,F\na,F\n", False, "lines 2 and 4: 'a' is listed twice"),
         ("sample,exclude\na,no\na,yes\n", False, "lines 2 and 3: 'a' is listed twice"),
+        ("sample,offset\na,high\nb,\n", False, "line 2, column 'offset': 'high' is not a log2"),
+        ("sample,normal\na,yes\nb,no\nc,maybe\n", False, "line 4, column 'normal'"),
+        ("sample,genome\na,mm10\nb,mm10\n", False, "'mm10' is not a build"),
+        ("sample,array,normal\na,1,yes\na,2,no\n", False, "both normal and not"),
         ("sample,array,sex\na,1,F\na,2,M\n", False, "both female and male"),
     ],
 )
@@ -61,27 +66,62 @@ def test_mistakes_are_named(sheet, text, sources, message):
         sheet(text, sources)
 
 
-def test_a_phenotype_has_two_values_among_the_samples_in_use(sheet):
-    read = sheet("sample,ER,stage,exclude\na,+,1,\nb,-,2,\nc,NA,3.0,\nd,weak,1,x\n")
-    assert read.phenotype("er") == {"a": "+", "b": "-"}
-    with pytest.raises(InputError, match=r"two values, but there are 3 \('1', '2' and '3'\)"):
-        read.phenotype("stage")
-    with pytest.raises(InputError, match="no column 'grade'"):
-        read.phenotype("grade")
+def test_cbioportal_and_tcga_spell_missing_in_their_own_ways(sheet):
+    text = (
+        "#Patient,Sample,Type\n#STRING,STRING,STRING\nPATIENT_ID,SAMPLE_ID,TYPE\n"
+        "p,a,[Not Available]\np,b,[Discrepancy]\np,c,'--\np,d,Not Reported\np,e,-\np,f,Primary\n"
+    )
+    rows = sheet(text).rows
+    assert [(row.sample, row.cells["TYPE"]) for row in rows[3:]] == [
+        ("d", None),
+        ("e", "-"),
+        ("f", "Primary"),
+    ]
+    assert {row.cells["TYPE"] for row in rows[:3]} == {None}
 
 
-def test_a_phenotypes_case_is_no_matter_but_replicates_must_agree(sheet):
-    read = sheet("sample,array,p,q\na,1,yes,0\na,2,Yes,1\nb,3,no,1\n")
-    assert read.phenotype("p") == {"a": "Yes", "b": "no"}
-    with pytest.raises(InputError, match="replicates of 'a'"):
-        read.phenotype("q")
+def test_tcgas_header_has_three_rows(sheet):
+    text = "bcr_patient_barcode,gender\nbcr_patient_barcode,gender\nCDE_ID:2003301,CDE_ID:2200604\n"
+    assert sheet(text + "TCGA-1,MALE\n").rows == [SheetRow("TCGA-1", sex="male")]
+
+
+def test_offset_normal_and_genome(sheet):
+    rows = sheet("Sample;Offset;NORMAL;Genome\na;-0,2;no;GRCh37\nb;;Yes;hg38\nc;NA;;\n").rows
+    assert [(row.offset, row.normal, row.genome) for row in rows] == [
+        (-0.2, False, "hg19"),
+        (None, True, "hg38"),
+        (None, False, None),
+    ]
+    assert [row.normal for row in sheet("sample,normal\na,T\nb,N\n").rows] == [False, True]
+
+
+def test_a_trait_of_the_same_name_is_no_setting(sheet):
+    rows = sheet("sample,offset,normal,genome\na,30,a_N,doubled\nb,365,b_N,diploid\n").rows
+    assert rows == [SheetRow("a"), SheetRow("b")]
+    assert rows[0].cells["genome"] == "doubled"
+
+
+def test_only_a_filled_column_says_anything_about_dyes(sheet):
+    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,\n").rows] == [None, None]
+    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,yes\n").rows] == [False, True]
+
+
+def test_only_the_columns_in_use_must_be_utf8(tmp_path):
+    (path := tmp_path / "sheet.csv").write_bytes("sample,seen by\na,Müller\n".encode("cp1252"))
+    assert read_sheet(path, False).rows == [SheetRow("a")]
+    path.write_bytes("sample,sex\nMüller,F\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"line 2, column 'sample'.*not UTF-8"):
+        read_sheet(path, False)
 
 
 def test_the_real_sheets_work_as_they_are(data):
     neve = read_sheet(data / "neve2006_breast_lines" / "samples.tsv", sources=False)
     assert neve.rows[1] == SheetRow("AU565")
-    assert list(neve.phenotype("her2_positive").values()).count("1") == 11
+    assert [row.cells["her2_positive"] for row in neve.rows].count("1") == 11
     nakao = read_sheet(data / "nakao2004_colorectal" / "samples.tsv", sources=False)
+    for path in data.glob("tcga/*/samples.tsv"):
+        stages = {row.cells["stage"] for row in read_sheet(path, sources=False).rows}
+        assert not any(stage.startswith("[") for stage in stages - {None})
     assert {row.sex for row in nakao.rows} == {"0", "1", None}
 
 

@@ -85,7 +85,10 @@ class Loader:
 
     def arrays(self, batch: slice = slice(None)) -> tuple[list[Array], list[str]]:
         """Return the arrays of a batch of the files, and the readers' notes."""
-        options = ReadOptions(**{name: self.config[name] for name in READING})
+        options = ReadOptions(
+            **{name: self.config[name] for name in READING},
+            dyes_in_sheet=any(row.dye_swap is not None for row in self._rows),
+        )
         checksums = dict(self.checksums) | {
             str(folder / name): checksum
             for folder, listing in self._fetched

@@ -10,17 +10,7 @@ from typing import NamedTuple
 from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles, SegmentedProfiles
 from linmed.fetch.archives import is_archive, may_hold_ratios, unpack
-from linmed.read.formats import (
-    agilent,
-    cnvkit,
-    genepix,
-    generic,
-    geo,
-    magetab,
-    nimblegen,
-    sproc,
-)
-from linmed.read.formats.sdrf import is_sdrf, read_test_dyes
+from linmed.read.formats import agilent, dialects, genepix, generic, geo_series, magetab
 from linmed.read.formats.soft import is_soft
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.columns import KNOWN
@@ -28,7 +18,7 @@ from linmed.read.remote_names import named_by_source
 from linmed.read.tables.source import Source
 
 # Each module has `recognises(source)` and `read(source, options)`.
-READERS = (geo, magetab, agilent, genepix, sproc, nimblegen, cnvkit)
+READERS = (geo_series, magetab, agilent, genepix, dialects)
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 _DYES = ("cy5", "cy3")
 _COMPANION = re.compile(r"(?i)(?<![a-z])(idf|sdrf|adf)(?![a-z])|^GPL\d+(?!\d|_family)")
@@ -41,22 +31,27 @@ def read_arrays(
 
     Large tables wait in the folder `scratch`, if given, which must then outlive the result.
     """
-    return ArrayFile(Path(path)).read(options or ReadOptions(), scratch)
+    parts = ArrayFile(Path(path)).load(options or ReadOptions(), scratch)
+    return [
+        one for part in parts for one in ([part] if isinstance(part, Profiles) else part.split())
+    ]
 
 
 class ArrayFile(NamedTuple):
-    """A file of arrays, with what other files say about it."""
+    """A file of arrays, with what its study says about it and whether that `swaps` the dyes."""
 
     path: Path
     probe_map: Path | None = None
     test_channel: str | None = None
+    swaps: bool = False
 
     def options(self, given: ReadOptions) -> ReadOptions:
-        """Return how to read the file. The user's word wins, unless no one dye can be right."""
+        """Return how to read the file. The user's word wins, unless no one dye fits the study."""
+        dye = None if given.test_channel in _DYES and not self.swaps else self.test_channel
         return replace(
             given,
             probe_map=given.probe_map or self.probe_map,
-            test_channel=self.test_channel or given.test_channel,
+            test_channel=dye or given.test_channel,
         )
 
     def load(
@@ -98,11 +93,6 @@ class ArrayFile(NamedTuple):
                     for part in file.load(self.options(given), scratch)
                 ]
 
-    def read(self, given: ReadOptions, scratch: Path | None) -> list[Profiles]:
-        """Return the file's samples, as `read_arrays` does."""
-        parts = self.load(given, scratch)
-        return [one for p in parts for one in ([p] if isinstance(p, Profiles) else p.split())]
-
 
 def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
     """Return the files of one study that hold values, each with its design and its test dye.
@@ -116,12 +106,12 @@ def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
         return [ArrayFile(path) for path in paths]  # their reader says what is missing
     dyes = {
         Source(Path(name)).stem: dye
-        for sdrf in filter(is_sdrf, named)
-        for name, dye in read_test_dyes(sdrf.path).items()
+        for sdrf in filter(magetab.is_sdrf, named)
+        for name, dye in magetab.read_test_dyes(sdrf.path).items()
     }
     design = designs[0] if len(designs) == 1 else None
     return [
-        ArrayFile(path, design, dyes.get(Source(path).stem))
+        ArrayFile(path, design, dyes.get(Source(path).stem), len(set(dyes.values())) > 1)
         for path in paths
         if path not in companions
     ]

@@ -74,11 +74,12 @@ def _place_holdings(holdings: Holdings, folder: Path, accession: str) -> Fetched
         urls[path := download.place(folder / name)] = download.url
         arrays.append(ArrayFile(path, probe_map(platform)))
     scanned = _scanner_files(holdings, folder)
+    swaps = {"cy3", "cy5"} <= set(map(dye_of_test, holdings.usable))
     for sample in holdings.usable:
         if sample.accession in scanned:
             path, urls[path] = scanned[sample.accession]
             platform = sample.text("platform_id")
-            arrays.append(ArrayFile(path, probe_map(platform), dye_of_test(sample)))
+            arrays.append(ArrayFile(path, probe_map(platform), dye_of_test(sample), swaps))
     if not arrays:
         raise InputError(
             f"{accession} has no values in its tables, and its supplementary files hold no "

@@ -14,7 +14,7 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.fetch.sources import is_remote
 from linmed.read.profiles.positions import stated_build
-from linmed.read.tables.cells import LINE, find_column, key, listed, refuse_cell, require_column
+from linmed.read.tables.cells import LINE, find_column, key, refuse_cell, require_column
 from linmed.read.tables.table import read_table
 
 COLUMNS = {
@@ -87,31 +87,6 @@ class Sheet:
     path: Path
     rows: list[SheetRow]
     table: pl.DataFrame
-
-    def phenotype(self, column: str) -> dict[str, str]:
-        """Return each sample's value in a two-valued column, leaving out those with none."""
-        column = require_column(self.table.columns, self.path, column)
-        stated = [
-            (row.sample, cell.removesuffix(".0"))
-            for row, cell in zip(self.rows, self.table[column], strict=True)
-            if cell and not row.exclude
-        ]
-        # "Yes" and "yes" are one value, which is spelled as it sorts first.
-        spelling = {cell.casefold(): cell for cell in sorted({c for _, c in stated}, reverse=True)}
-        if len(spelling) != 2:
-            raise InputError(
-                f"{self.path}, column {column!r}: a phenotype needs exactly two values, but there "
-                f"are {len(spelling)} ({listed(sorted(spelling.values()))}). Add a column with "
-                "two values, and NA for the samples in neither group."
-            )
-        values: dict[str, str] = {}
-        for sample, cell in sorted(stated):
-            if values.setdefault(sample, spelling[cell.casefold()]).casefold() != cell.casefold():
-                raise InputError(
-                    f"{self.path}, column {column!r}: the replicates of {sample!r} have different "
-                    "values. Give them the same one."
-                )
-        return values
 
 
 def read_sheet(path: Path, sources: bool) -> Sheet:

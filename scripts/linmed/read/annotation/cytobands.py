@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.annotation.intervals import parse_intervals
 from linmed.read.profiles import columns
+from linmed.read.profiles.positions import parse_intervals
 from linmed.read.tables.cells import find_column, refuse_cell
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table

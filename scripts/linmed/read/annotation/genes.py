@@ -8,9 +8,8 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.read.annotation.gff import is_gff, read_gff
-from linmed.read.annotation.intervals import parse_intervals
 from linmed.read.profiles import columns
-from linmed.read.profiles.positions import stated_build
+from linmed.read.profiles.positions import parse_intervals, stated_build
 from linmed.read.tables.cells import find_column, key, listed
 from linmed.read.tables.header import COMMENT, is_number
 from linmed.read.tables.source import Source

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.annotation.intervals import parse_intervals
+from linmed.read.profiles.positions import parse_intervals
 from linmed.read.tables.cells import LINE
 from linmed.read.tables.source import Source, decode
 

@@ -5,9 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.annotation.intervals import parse_intervals
 from linmed.read.profiles.columns import KNOWN, Located, locate
-from linmed.read.profiles.positions import read_loci, stated_unit
+from linmed.read.profiles.positions import parse_intervals, read_loci, stated_unit
 from linmed.read.tables.cells import find_column, refuse_cell
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
@@ -51,6 +50,10 @@ def _read_bed(path: Path, labelled: bool) -> pl.DataFrame:
         _refuse_odd_chromosomes(rows, columns.chrom, loci["chrom"].is_not_null(), path)
     else:  # chr1:101-200, which counts from 1
         loci = read_loci(rows, columns, "bp", path)[0].drop("probe")
+        if (backwards := loci["end"] < loci["start"]).any():
+            refuse_cell(
+                rows, columns.names[0], backwards, path, "ends before it starts. Swap them."
+            )
         _refuse_odd_chromosomes(rows, columns.names[0], loci["chrom"].is_not_null(), path)
     placed = loci["chrom"].is_not_null()
     if label:

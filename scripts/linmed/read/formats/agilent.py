@@ -49,22 +49,12 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
     flags = [column for name in _FLAGS if (column := find_column(table.names, name))]
     rows = table.read([probe, place], [ratio, control, *flags]).filter(pl.col(control) == 0)
     flagged = pl.any_horizontal(False, *(pl.col(flag) > 0 for flag in flags)).fill_null(False)
-    values = rows.select(pl.when(~flagged).then(pl.col(ratio)).alias(source.stem))
+    sign = -1 if options.test_channel == "cy3" else 1
+    values = rows.select(pl.when(~flagged).then(sign * pl.col(ratio)).alias(source.stem))
 
     loci, notes = probe_map.own_or_mapped(rows, Located(probe, range=place), options, path)
-    profiles = probe_profiles(
-        path,
-        options,
-        loci,
-        values,
-        format="Agilent Feature Extraction",
-        scale="log10",
-        reverse=options.test_channel == "cy3",
-        merge_repeats=True,
-        build=stated_build(genome),
-        notes=notes,
-    )
-    return [profiles]
+    format, build = "Agilent Feature Extraction", stated_build(genome)
+    return [probe_profiles(path, options, loci, values, format, "log10", build, notes, spots=True)]
 
 
 def _features(source: Source) -> Table:

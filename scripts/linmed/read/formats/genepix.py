@@ -37,20 +37,11 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
     )
     usable = pl.col(flags).fill_null(0) >= 0
     log2 = pl.col(ratio) if key(ratio).startswith("log") else pl.col(ratio).log(2)
-
-    numerator = _numerator(ratio, source.head[: table.top])
-    is_told = options.test_channel in ("cy5", "cy3")
-    profiles = probe_profiles(
-        path,
-        options,
-        probe_map.place(spots, options, path),
-        rows.select(pl.when(usable).then(log2).alias(source.stem)),
-        format="GenePix",
-        scale="log2",
-        reverse=is_told and options.test_channel != numerator,
-        merge_repeats=True,
-    )
-    return [profiles]
+    if {options.test_channel, _numerator(ratio, source.head[: table.top])} == {"cy5", "cy3"}:
+        log2 = -log2
+    loci = probe_map.place(spots, options, path)
+    values = rows.select(pl.when(usable).then(log2).alias(source.stem))
+    return [probe_profiles(path, options, loci, values, "GenePix", "log2", spots=True)]
 
 
 def _spots(source: Source) -> Table:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import check_probe_names
 from linmed.read.profiles.columns import Located, array_table, locate
 from linmed.read.profiles.layout import Layout, find_layout, find_statistics
-from linmed.read.profiles.positions import from_zero_based, in_order, stated_build
+from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
 from linmed.read.tables.cells import LINE, key, listed, numbers, refuse_cell
@@ -64,29 +63,17 @@ def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedP
             for log2 in values.collect()
         )
         unlisted = "neutral" if are_changes else None
-        return [
-            segment_profiles(
-                path,
-                options,
-                segments,
-                format="SEG",
-                scale=scale,
-                build=build,
-                notes=notes,
-                unlisted=unlisted,
-            )
-        ]
+        return [segment_profiles(path, options, segments, "SEG", scale, unlisted, build, notes)]
 
-    kind = "IGV .cn" if is_igv else "probe table"
-    finish = partial(
-        probe_profiles, path, options, format=kind, scale=scale, build=build, notes=notes
-    )
-    probes = in_order(loci.drop(LINE, "markers"))
+    described = ("IGV .cn" if is_igv else "probe table", scale, build, notes)
+    probes = loci.drop(LINE, "markers")
     if not layout.names or probes.is_empty():
-        return [finish(probes, values)]
+        return [probe_profiles(path, options, probes, values, *described)]
     probes = probes.with_columns(value=values.collect().to_series()).drop_nulls("sample")
     return [
-        finish(own.drop("sample", "value"), own["value"].to_frame(own["sample"][0]))
+        probe_profiles(
+            path, options, own[:, :4], own["value"].to_frame(own["sample"][0]), *described
+        )
         for own in probes.partition_by("sample")
     ]
 
@@ -101,7 +88,7 @@ def _loci(
         if options.scale is None:
             check_probe_names(rows[columns.probe], path)
     codes = {code: sex.upper() for sex, code in re.findall(r"-([xy])Chromosome=(\d+)", above)}
-    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, codes=codes, ordered=False)
+    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, codes=codes)
     if not table.has_header and columns.chrom == table.names[0] and columns.end:
         loci = from_zero_based(loci)  # BED
     if layout.names:

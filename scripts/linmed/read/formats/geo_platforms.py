@@ -8,7 +8,6 @@ from typing import NamedTuple
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.annotation.intervals import without_accessions
 from linmed.read.formats.soft import Record, is_soft, soft_records
 from linmed.read.options import ReadOptions
 from linmed.read.profiles import probe_map
@@ -16,9 +15,9 @@ from linmed.read.profiles.columns import END, START, Located, locate
 from linmed.read.profiles.positions import (
     find_unit,
     in_base_pairs,
-    in_order,
     parse_loci,
     stated_build,
+    without_accessions,
 )
 from linmed.read.tables.cells import find_column
 from linmed.read.tables.source import Source
@@ -67,7 +66,7 @@ def read_platform(record: Record, path: Path, options: ReadOptions) -> Platform:
     if loci["chrom"].null_count() == loci.height:
         return Platform(record.accession, names)
     unit = find_unit(loci, columns.start, options.position_unit, table.path)
-    loci = in_order(in_base_pairs(loci, unit))
+    loci = in_base_pairs(loci, unit)
     identifiers = rows[identifier]
     if naming and not identifiers.str.contains(r"\D").any():  # feature numbers name no probe
         loci = loci.with_columns(probe=pl.coalesce(*(rows[name] for name in naming), identifiers))

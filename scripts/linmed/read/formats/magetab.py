@@ -1,4 +1,5 @@
-"""MAGE-TAB data matrices, whose two header lines give each column's sample and quantity."""
+"""MAGE-TAB: data matrices, whose two header lines give each column's sample and quantity, and
+the SDRF, which tells the dye of the test DNA in each scanner file."""
 
 import re
 from collections import defaultdict
@@ -6,24 +7,24 @@ from pathlib import Path
 
 from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles
-from linmed.read.formats.free_text import stated_scale
-from linmed.read.formats.sdrf import is_sdrf
+from linmed.read.formats.free_text import dye, reference_place, stated_scale
 from linmed.read.options import ReadOptions
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import check_probe_names
 from linmed.read.profiles.columns import locate
 from linmed.read.profiles.positions import stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
-from linmed.read.tables.cells import key, listed, require_column
+from linmed.read.tables.cells import find_column, key, listed, require_column
 from linmed.read.tables.header import split
 from linmed.read.tables.source import Source
-from linmed.read.tables.table import Table
+from linmed.read.tables.table import Table, read_table
 
 _FIRST_LINE = re.compile(
     r'"?(?:hybridi[sz]ation|assay|scan|normali[sz]ation|sample|extract)[ _.]?ref *"?([\t,;])', re.I
 )
 _IDF_LINE = re.compile(r'"?(investigation title|mage-tab version)"?[\t,;]', re.I)
 _ADF_LINE = re.compile(r'(?i)"?array design name"?\t|.{0,500}\bcomposite_chr_coords\b')
+_SDRF_HEADER = re.compile(r"(?i)(?=.*\bsource[ _.]name\b).*\b(hybridi[sz]ation|assay)[ _.]name\b")
 _ABOUT_A_RATIO = re.compile(r"(?i)err|p[ _.-]?val|dev|\bsd\b|flag|weight")
 
 
@@ -77,17 +78,8 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
     else:
         build = _design_build(Path(options.probe_map or ""))
     scale = _scale({quantities[sample][name] for name, sample in ratios.items()}, options, path)
-    profiles = probe_profiles(
-        path,
-        options,
-        loci,
-        values.rename(ratios),
-        format="MAGE-TAB matrix",
-        scale=scale,
-        build=build,
-        notes=notes,
-    )
-    return [profiles]
+    values = values.rename(ratios)
+    return [probe_profiles(path, options, loci, values, "MAGE-TAB matrix", scale, build, notes)]
 
 
 def _first_line(source: Source) -> tuple[int, str] | None:
@@ -135,3 +127,38 @@ def _design_build(path: Path) -> str | None:
         return None
     head = "\n".join(design.head)
     return stated_build(re.sub(r"\[(3[4-8])(?:\.\d+)?:", r" NCBI\1 ", head))
+
+
+def is_sdrf(source: Source) -> bool:
+    """Tell whether the file is an SDRF."""
+    return any(map(_SDRF_HEADER.match, source.head[:50]))
+
+
+def read_test_dyes(path: Path) -> dict[str, str]:
+    """Return `cy5` or `cy3` for each data file whose rows show which source is the reference."""
+    table = read_table(path, ("source name", "label", "array data file"))
+    source = require_column(table.columns, path, "Source Name")
+    label, file = (find_column(table.columns, name) for name in ("Label", "Array Data File"))
+    if not (label and file):
+        return {}
+    details = [
+        name for name in table.columns if key(name).startswith(("characteristics", "factor"))
+    ]
+    channels: dict[str, dict[str | None, tuple[str, str]]] = {}
+    for row in table.fill_null("").iter_rows(named=True):
+        if row[file] not in ("", "->"):
+            described = " ".join(row[name] for name in details)
+            channels.setdefault(row[file], {})[dye(row[label])] = (row[source], described)
+    dyes = {name: _test_dye(sources) for name, sources in channels.items()}
+    return {name: found for name, found in dyes.items() if found}
+
+
+def _test_dye(sources: dict[str | None, tuple[str, str]]) -> str | None:
+    """Take the dye that the reference does not have. A lone row is the test, unless it says so."""
+    if None in sources:
+        return None
+    if len(sources) == 1:
+        ((label, (name, details)),) = sources.items()
+        return label if reference_place([name], [details]) is None else None
+    place = reference_place(*zip(sources["cy3"], sources["cy5"], strict=True))
+    return None if place is None else ("cy5", "cy3")[place]

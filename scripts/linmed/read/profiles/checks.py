@@ -105,9 +105,7 @@ def check_sign(values: pl.LazyFrame, scale: str | None, path: Path) -> None:
     if scale in ("ratio", "copies"):
         names = _some(values.collect_schema().names())
         matrix = values.select(pl.selectors.by_name(names)).collect().to_numpy()
-        if np.count_nonzero(matrix[matrix < 0] % 1 > 0) > 0.1 * np.count_nonzero(
-            np.isfinite(matrix)
-        ):
+        if (matrix[matrix < 0] % 1 > 0).sum() > 0.1 * np.isfinite(matrix).sum():
             raise InputError(
                 f"{path}: many values are negative, so their scale cannot be {scale!r}. "
                 "Correct --scale, or convert the files that have another scale on their own."

@@ -73,7 +73,7 @@ def find_layout(table: Table, located: Located, value_column: str | None) -> Lay
     elif value_column:
         layout = columns.of_quantity(value_column)
     else:
-        layout = columns.one_profile(is_long=bool(names) or not table.has_header) or columns.wide()
+        layout = columns.one_profile(is_named=bool(names)) or columns.wide()
     layout.markers, layout.names = markers, names if layout.values else None
     return layout
 
@@ -102,8 +102,9 @@ class _Columns:
         heading = parse_heading(self.text[name])
         return Layout(values=[name], scale=heading.scale, names_segments=heading.names_segments)
 
-    def one_profile(self, is_long: bool) -> Layout | None:
+    def one_profile(self, is_named: bool) -> Layout | None:
         """Return the one column of values, if the table shows that it has no more."""
+        is_long = is_named or not self.table.has_header
         named = [name for name, heading in self.values.items() if heading.names_value]
         unowned = [name for name in named if not self.values[name].owner]
         others = [name for name in self.values if name not in unowned]
@@ -127,7 +128,7 @@ class _Columns:
         if named:
             return self.one(self._best(named))
         measured = [n for n in others if _has_fractions(self.table.preview[n])]
-        measured = measured or (others if self.table.has_header else [])
+        measured = measured or (others if is_named else [])
         return self.one(measured[0]) if len(measured) == 1 else self.ask(self.numeric)
 
     def of_quantity(self, quantity: str) -> Layout:
@@ -215,9 +216,8 @@ def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bo
     doubted = [name for name in names if not shows_ratios(table.preview[name])]
     if not doubted:
         return []
-    seen = values.select(pl.selectors.by_name(doubted)).gather_every(
-        1 + rows * len(doubted) // 10**7
-    )
+    step = 1 + rows * len(doubted) // 500_000
+    seen = values.select(pl.selectors.by_name(doubted)).gather_every(step)
     columns = {c.name: c.to_numpy()[np.abs(c.to_numpy()) != 999] for c in seen.collect()}
     columns = {name: cells[np.isfinite(cells)] for name, cells in columns.items()}
     unsigned = {n: c for n, c in columns.items() if c.size and not (c[c < 0] % 1).any()}

@@ -24,7 +24,6 @@ def read_loci(
     unit: str | None,
     path: Path,
     codes: dict[str, str] | None = None,
-    ordered: bool = True,
 ) -> tuple[pl.DataFrame, list[str]]:
     """Return `probe chrom start end` in base pairs, and a note if the unit had to be inferred."""
     loci = parse_loci(rows, columns, path, codes, unit)
@@ -32,8 +31,7 @@ def read_loci(
     notes = []
     if found not in ("bp", unit, stated_unit(columns.start or "")):
         notes.append(f"Positions were taken as {found}, in which they span the human genome.")
-    loci = in_base_pairs(loci, found)
-    return in_order(loci) if ordered else loci, notes
+    return in_base_pairs(loci, found), notes
 
 
 def parse_loci(
@@ -139,12 +137,6 @@ def in_base_pairs(loci: pl.DataFrame, unit: str) -> pl.DataFrame:
     return loci.with_columns(is_placed.then(bases).cast(pl.Int64))
 
 
-def in_order(loci: pl.DataFrame) -> pl.DataFrame:
-    """Turn the probes of the reverse strand around."""
-    ends = ["start", "end"]
-    return loci.with_columns(start=pl.min_horizontal(ends), end=pl.max_horizontal(ends))
-
-
 def from_zero_based(loci: pl.DataFrame) -> pl.DataFrame:
     """Return BED's intervals as 1-based ones. An empty interval becomes the base that it names."""
     start, end = pl.col("start"), pl.col("end")
@@ -174,3 +166,36 @@ def stated_build(text: str) -> str | None:
     pattern = r"(?i)(?<![a-z])(?:hg(1[6-9]|38)|(?:GRCh|NCBI(?: ?build)?) ?(3[4-8]))(?!\d)"
     found = {hg or ucsc.get(ncbi, ncbi) for hg, ncbi in re.findall(pattern, text)}
     return f"hg{found.pop()}" if len(found) == 1 else None
+
+
+def parse_intervals(
+    rows: pl.DataFrame, chrom: str, start: str, end: str, path: Path, *, first_base: int
+) -> pl.DataFrame:
+    """Return 1-based `chrom start end` for each row of a file that counts from `first_base`.
+
+    Unlike those of probes, all positions must be sound. `chrom` is null on haplotypes, unplaced
+    contigs and the mitochondrion.
+    """
+    starts, ends = (numbers(rows, name, path, whole=True) for name in (start, end))
+    for name, values in ((start, starts), (end, ends)):
+        bad = ~(values.is_between(0, FARTHEST_BP) & (values % 1 == 0)).fill_null(False)
+        if bad.any():
+            refuse_cell(rows, name, bad, path, "is not a position in bases. Correct it.")
+    if (backwards := ends < starts).any():
+        refuse_cell(rows, end, backwards, path, "is an end before its start. Swap the two.")
+    return pl.DataFrame(
+        {"chrom": chromosomes(without_accessions(rows[chrom])), "start": starts, "end": ends}
+    ).select(
+        "chrom",
+        pl.min_horizontal(pl.col("start") + 1 - first_base, "end").cast(pl.Int64),
+        pl.col("end").cast(pl.Int64),
+    )
+
+
+def without_accessions(sequences: pl.Series) -> pl.Series:
+    """Replace the RefSeq accessions of human chromosomes by their numbers.
+
+    >>> without_accessions(pl.Series(["NC_000023.10", "chr1"])).to_list()
+    ['23', 'chr1']
+    """
+    return sequences.str.replace(r"^NC_0000(\d\d)(\.\d+)?$", "${1}")

@@ -1,7 +1,7 @@
 """Positions for files that have none."""
 
 import zlib
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import polars as pl
@@ -19,8 +19,6 @@ SPOT = {
     "row": ("row", "spotrow", "spotrowy"),
     "column": ("column", "col", "spotcol", "spotcolumn", "spotcolx"),
 }
-
-
 NOT_APPLIED = "The probe map was not applied to the files that have positions of their own."
 
 
@@ -31,11 +29,10 @@ def own_or_mapped(
     path: Path,
     unit: str | None = None,
     codes: dict[str, str] | None = None,
-    ordered: bool = True,
 ) -> tuple[pl.DataFrame, list[str]]:
     """Return the rows' own loci, as `read_loci` does, or else those of the probe map."""
     if columns.has_positions:
-        loci, notes = read_loci(rows, columns, unit or options.position_unit, path, codes, ordered)
+        loci, notes = read_loci(rows, columns, unit or options.position_unit, path, codes)
         if rows.is_empty() or loci["chrom"].count() or not (columns.range and columns.probe):
             return loci, notes + [NOT_APPLIED] * bool(options.probe_map)
     if not columns.probe:
@@ -74,10 +71,7 @@ def _unplaced(loci: pl.DataFrame) -> int:
 
 
 def _digest(path: Path) -> int:
-    checksum = 0
-    for block in Source(path, known=KNOWN).blocks():
-        checksum = zlib.crc32(block, checksum)
-    return checksum
+    return reduce(lambda crc, block: zlib.crc32(block, crc), Source(path, known=KNOWN).blocks(), 0)
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 """The first and the last step of every reader of probes, whose values may not fit in memory."""
 
+import math
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from linmed.read.profiles.checks import check_probes, check_sign
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import to_log2, without_codes
 from linmed.read.tables import limits
-from linmed.read.tables.cells import LINE, finite
+from linmed.read.tables.cells import LINE
 from linmed.read.tables.table import Table
 
 _HELD_BYTES = 48_000_000
@@ -25,35 +26,26 @@ def probe_profiles(
     options: ReadOptions,
     loci: pl.DataFrame,
     values: pl.DataFrame | pl.LazyFrame,
-    *,
     format: str,
     scale: str | None = None,
-    reverse: bool = False,
-    merge_repeats: bool = False,
     build: str | None = None,
     notes: Sequence[str] = (),
+    spots: bool = False,
 ) -> Profiles:
     """Return the rows that have a place on the genome, as log2 ratios.
 
-    Parameters
-    ----------
-    loci
-        `probe chrom start end` in base pairs, null where a row has no place or no name.
-    values
-        A numeric column per sample and a row per locus. If lazy, it is as `read_wide` gives it.
-    scale
-        The scale that the file states. Without one the user's applies, and without that the
-        values must pass as log2.
-    reverse
-        Whether the values are reference over test.
-    merge_repeats
-        Whether rows of one name and place are spots of one probe, which takes their median.
+    `loci` are in base pairs, and null where a row has no place or no name. `values` has a column
+    per sample; if lazy, it is as `read_wide` gives it. Without the file's `scale` the user's
+    applies, and without that the values must pass as log2. With `spots`, rows of one name and
+    place are one probe, which takes their median.
     """
     is_clean, values = isinstance(values, pl.LazyFrame), values.lazy()
+    ends = ["start", "end"]  # which the reverse strand has the other way round
+    loci = loci.with_columns(start=pl.min_horizontal(ends), end=pl.max_horizontal(ends))
     placed, unplaced = placed_rows(loci, path, "probes")
     notes = [*notes, *unplaced]
     if (genotyping := loci["probe"].str.starts_with(_GENOTYPING).fill_null(False)).any():
-        placed_rows(loci.filter(~genotyping), path, "probes")
+        placed_rows(loci.filter(~genotyping), path, "probes")  # some must be left
         placed &= ~genotyping
         notes.append("The genotyping probes of Agilent's CGH+SNP arrays were left out.")
     if not placed.all():
@@ -63,15 +55,13 @@ def probe_profiles(
 
     scale = scale or options.scale
     check_sign(values, scale, path)
-    values, codes = without_codes(values, scale, are_probes=True)
+    values, codes = without_codes(values, loci.height, scale, are_probes=True)
     notes += codes
     if scale is None:
         notes += check_probes(loci, values, path)
     if not is_clean or scale not in (None, "log2"):  # which spares a large table a copy
         values = values.select(to_log2(pl.all(), scale or "log2"))
-    if reverse:
-        values = values.select(-pl.all())
-    if merge_repeats:
+    if spots:
         loci, values = _median_of_repeats(loci, values.collect())
     return Profiles(loci, values, format, build=build, notes=tuple(notes))
 
@@ -98,7 +88,7 @@ def read_wide(
 ) -> tuple[pl.DataFrame, pl.LazyFrame]:
     """Return the `text` columns with their line numbers, and the `samples` as lazy Float32.
 
-    Missing and infinite values are NaN. If the table's source has a scratch folder, large tables
+    Missing values are NaN. If the table's source has a scratch folder, large tables
     wait there instead of in memory.
     """
     limits.enforce(table.path, len(samples), "samples")
@@ -117,7 +107,7 @@ def read_wide(
 
 def _packed(chunks: list[pl.DataFrame]) -> pl.DataFrame:
     """Join many small chunks, on which polars is slow, and free their memory for the next."""
-    return pl.concat(chunks).rechunk().select(finite(pl.all()))
+    return pl.concat(chunks).rechunk().fill_null(math.nan)
 
 
 def set_aside(frame: pl.DataFrame, scratch: Path | None) -> pl.LazyFrame:

@@ -25,12 +25,11 @@ def segment_profiles(
     path: Path,
     options: ReadOptions,
     segments: pl.DataFrame,
-    *,
     format: str,
     scale: str | None = None,
+    unlisted: str | None = None,
     build: str | None = None,
     notes: Sequence[str] = (),
-    unlisted: str | None = None,
 ) -> SegmentedProfiles:
     """Return `sample chrom start end markers value` as log2, sorted and without overlaps.
 
@@ -51,7 +50,7 @@ def segment_profiles(
 
     scale = scale or options.scale
     check_sign(values := segments[["value"]].lazy(), scale, path)
-    values, codes = without_codes(values, scale, are_probes=False)
+    values, codes = without_codes(values, segments.height, scale, are_probes=False)
     segments, notes = segments.with_columns(values.collect()), notes + codes
     if scale is None:
         notes += check_segments(segments, path)

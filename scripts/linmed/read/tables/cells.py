@@ -1,6 +1,5 @@
 """Find a table's columns by name, and turn their text into numbers and chromosomes."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -115,11 +114,6 @@ def numbers(table: pl.DataFrame, column: str, path: Path, whole: bool = False) -
         if bad.any():
             refuse_cell(table, column, bad, path, "is not a number. Correct it, or write NA.")
     return values.fill_nan(None)
-
-
-def finite(values: pl.Expr) -> pl.Expr:
-    """Return floats with NaN for whatever is missing or infinite."""
-    return pl.when(values.is_finite()).then(values).otherwise(math.nan)
 
 
 def chromosomes(text: pl.Series, codes: dict[str, str] | None = None) -> pl.Series:

@@ -138,17 +138,9 @@ class _Series:
     def _convert(self, key: _Kind) -> None:
         (platform, scale, sign, is_cy3), batch = key, self.batches.pop(key)
         loci, build, notes = self._place(platform, batch[_ID])
-        profiles = probe_profiles(
-            self.source.path,
-            self.options,
-            loci,
-            batch.drop(_ID),
-            format=self.format,
-            scale=None if scale == "log2" else scale,  # a record's word for log2 is still checked
-            merge_repeats=True,
-            build=build,
-            notes=notes,
-        )
+        stated = None if scale == "log2" else scale  # a record's word for log2 is still checked
+        described = (batch.drop(_ID), self.format, stated, build, notes)
+        profiles = probe_profiles(self.source.path, self.options, loci, *described, spots=True)
         log2 = set_aside(profiles.log2.collect(), self.source.scratch)
         self.profiles.append((replace(profiles, log2=log2), sign, is_cy3))
 

@@ -1,0 +1,128 @@
+"""Tables whose tool is known by its headings, and has customs that the table does not show."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from linmed.core.errors import InputError
+from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.read.options import ReadOptions
+from linmed.read.profiles import probe_map
+from linmed.read.profiles.columns import PROBE, SAMPLE, Located, array_table
+from linmed.read.profiles.positions import from_zero_based, read_loci, stated_build
+from linmed.read.profiles.probes import probe_profiles
+from linmed.read.profiles.segments import segment_profiles
+from linmed.read.tables.cells import LINE, find_column, key, numbers, require_column
+from linmed.read.tables.source import Source
+from linmed.read.tables.table import Table
+
+
+class _Dialect(NamedTuple):
+    """Each of `ratios` and `places` (probe, chromosome, start, end) lists headings, best first."""
+
+    format: str
+    ratios: str
+    places: tuple[str, ...]
+    unit: str = "bp"
+
+
+_CNVKIT = _Dialect("CNVkit", "log2", ("gene", "chromosome", "start", "end"))
+_SPROC = _Dialect("UCSF SPROC", "Log2Rat", ("Clone", "Chromosome", "KB_POSITION"), "kb")
+_NIMBLEGEN = _Dialect(
+    "NimbleGen",
+    "RATIO_CORRECTED LOG2_RATIO RATIO",
+    ("PROBE_ID", "CHROMOSOME SEQ_ID", "CHR_POSITION POSITION"),
+)
+_NO_COVERAGE_LOG2 = -15
+
+
+def recognises(source: Source) -> bool:
+    """Tell whether the file is CNVkit's, SPROC's or NimbleScan's."""
+    return bool(_dialect(array_table(source))) or _is_nimblegen_gff(array_table(source))
+
+
+def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedProfiles]:
+    """Read one sample. Bad clones and bins without coverage are missing; spots give a median."""
+    table, path = array_table(source), source.path
+    build = stated_build("\n".join(source.head[: table.top]))
+    if not (dialect := _dialect(table)):
+        return _read_gff(table, options, build)
+    _refuse_one_channel(table, dialect)
+    table.comment_marks += ("SprocInfo",)
+    ratios = [options.value_column] if options.value_column else dialect.ratios.split()
+    ratio = require_column(table.names, path, *ratios)
+    scale = None if options.value_column or key(ratio) == "ratio" else "log2"
+    columns = Located(*(find_column(table.names, *names.split()) for names in dialect.places))
+    bad, markers = (find_column(table.names, name) for name in ("Bad_P", "probes"))
+    rows = table.read([*columns.names, *filter(None, [markers])], [ratio, *filter(None, [bad])])
+    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, dialect.unit)
+
+    usable = rows[bad].ne_missing(1) if bad else rows[ratio].is_not_null()
+    if dialect is _CNVKIT:
+        loci = from_zero_based(loci)
+        if markers or ".cns" in path.suffixes:
+            counts = numbers(rows, markers, path, whole=True) if markers else None
+            segments = loci.with_columns(
+                rows[LINE], sample=pl.lit(source.stem), markers=counts, value=rows[ratio]
+            )
+            return [segment_profiles(path, options, segments, "CNVkit segments", scale, "missing")]
+        usable = rows[ratio] > _NO_COVERAGE_LOG2
+        if empty := (~usable).sum():
+            notes.append(f"{empty:,} bins without coverage count as missing.")
+    values = rows.select(pl.when(usable).then(ratio).alias(source.stem))
+    spots = dialect is not _CNVKIT
+    name = dialect.format if spots else "CNVkit bins"
+    return [probe_profiles(path, options, loci, values, name, scale, build, notes, spots=spots)]
+
+
+def _dialect(table: Table) -> _Dialect | None:
+    if table.has("Log2Rat", "Bad_P"):
+        return _SPROC
+    is_nimblegen = find_column(table.names, "PM", *_NIMBLEGEN.ratios.split())
+    if table.has("RATIO_CORRECTED") or (is_nimblegen and table.has("SEQ_ID", "PROBE_ID")):
+        return _NIMBLEGEN
+    is_cnvkit = table.has("log2", *_CNVKIT.places) and not find_column(table.names, *PROBE, *SAMPLE)
+    return _CNVKIT if is_cnvkit else None
+
+
+def _refuse_one_channel(table: Table, dialect: _Dialect) -> None:
+    """CNVkit's reference has a `spread`, and in a sample's coverage `log2` is that of `depth`."""
+    holds = cure = ""
+    if not find_column(table.names, *dialect.ratios.split()):
+        holds, cure = "one channel's intensities", "_segMNT.txt or _normalized.txt"
+    elif dialect is _CNVKIT:
+        is_coverage = ".cnn" in table.path.suffixes or table.has("spread")
+        if table.has("depth") and not table.has("weight"):
+            names = [require_column(table.names, table.path, name) for name in ("depth", "log2")]
+            depth, log2 = table.read([], names)[names]
+            is_coverage |= 2 * ((depth.log(2) - log2).abs() < 0.01).sum() > (depth > 0).sum() > 0
+        holds, cure = "coverage" * is_coverage, ".cnr or .cns"
+    if holds:
+        raise InputError(
+            f"{table.path} is a {dialect.format} file of {holds}, and holds no ratios. Give the "
+            f"sample's {cure} file instead."
+        )
+
+
+def _is_nimblegen_gff(table: Table) -> bool:
+    is_gff = not table.has_header and len(table.names) in (8, 9)
+    return is_gff and any("nimble" in cell.lower() for cell in table.preview[table.names[1]])
+
+
+def _read_gff(table: Table, options: ReadOptions, build: str | None) -> list[Profiles]:
+    chrom, _, track, start, end, score = table.names[:6]
+    tracks = table.read([chrom, track, start, end], [score]).partition_by(track)
+    if not any(rows[score].count() for rows in tracks):
+        raise InputError(f"{table.path} has no ratios in its scores. Give a GFF of ratios.")
+    tracks = [rows for rows in tracks if 2 * rows.height > max(map(len, tracks))]  # not segments
+    profiles = []
+    for rows in tracks:
+        loci = read_loci(rows, Located(None, chrom, start, end), "bp", table.path)[0]
+        values = rows[score].to_frame(str(rows[track][0]) if tracks[1:] else table.source.stem)
+        profiles.append(
+            probe_profiles(
+                table.path, options, loci, values, "NimbleGen", "log2", build, spots=True
+            )
+        )
+    return profiles

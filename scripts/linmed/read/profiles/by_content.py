@@ -1,5 +1,0 @@
-"""Moved to `linmed.core.profiles`."""
-
-from linmed.core.profiles import ByContent
-
-__all__ = ["ByContent"]
