@@ -60,6 +60,33 @@ def write_cohort(path: Path, probes: int, samples: int) -> Path:
     return path
 
 
+def write_segments(path: Path, samples: int, segments: int = 200) -> Path:
+    """Write a SEG file in which no two samples share a breakpoint, and some share an arm."""
+    rng = np.random.default_rng(samples)
+    genome = builds().filter(pl.col("build") == "hg19").head(22)
+    parts = []
+    for chrom, length in genome.select("chrom", "length").iter_rows():
+        count = round(segments * length / genome["length"].sum())
+        ends = np.sort(rng.integers(1, length, (samples, count)))
+        ends[:, -1] = length - 20_000
+        starts = np.column_stack([np.full(samples, 20_000), ends[:, :-1] + 1])
+        shared = rng.choice([-1, 1]) * (rng.random((samples, 1)) < rng.uniform(0, 0.4))
+        copies = 2 + shared + rng.choice([-1, 0, 1, 3], ends.shape, p=[0.1, 0.79, 0.1, 0.01])
+        table = {
+            "ID": np.repeat([f"s{row}" for row in range(samples)], count),
+            "chrom": chrom,
+            "loc.start": starts.ravel(),
+            "loc.end": ends.ravel(),
+            "num.mark": (ends - starts).ravel() // 2000 + 2,
+            "seg.mean": rng.normal(np.log2(0.3 + 0.35 * copies), 0.03).ravel(),
+        }
+        parts.append(pl.DataFrame(table).filter(pl.col("loc.start") <= pl.col("loc.end")))
+    pl.concat(parts).sort("ID", maintain_order=True).write_csv(
+        path, separator="\t", float_precision=4
+    )
+    return path
+
+
 def write_genes(path: Path) -> Path:
     """Write 20,000 evenly spaced genes, so that runs pay for a real annotation."""
     genome = builds().filter(pl.col("build") == "hg19")
@@ -141,6 +168,18 @@ def large_runs(folder: Path, shapes: list[tuple[int, int]]) -> Rows:
         )
 
 
+def segmented_runs(folder: Path) -> Rows:
+    """Time SEG cohorts, without the tables of genes × samples and with them."""
+    genes = ("--genes", write_genes(folder / "genes.bed.gz"))
+    for samples, options in (1000, ()), (10_000, ()), (10_000, genes):
+        out = folder / f"{samples}-{bool(options)}"
+        seg = write_segments(folder / "cohort.seg", samples)
+        cost = command_cost(*LINMED, "run", seg, "--out", out, *options)
+        working = sum(file.stat().st_size for file in (out / ".linmed").rglob("*")) / 1e6
+        name = f"{samples:,}" + ", with genes" * bool(options)
+        yield name, cost.cpu, round(cost.megabytes), round(working)
+
+
 def growing_cohort(folder: Path) -> Rows:
     """Time a folder of 200 files of 244,000 probes: first, with one more, and then unchanged."""
     matrix = pl.read_csv(
@@ -186,6 +225,7 @@ def main() -> None:
         print_table(["Run", "Wall s", "Snakemake's start-up, s", "Ratio"], small_runs(folder))
         print_table(["linmed", "CPU s", "Peer", "CPU s", "Times faster"], linear_medians(folder))
         print_table(["Run", "Files parsed", "CPU s", "Wall s"], growing_cohort(folder))
+        print_table(["SEG samples", "CPU s", "Peak MB", "Working MB"], segmented_runs(folder))
         header = ["Probes × samples", "CPU s", "CBS, CPU s", "Times less CPU", "Wall s"]
         print_table([*header, "Two cores over one", "Peak MB"], large_runs(folder, shapes))
 
