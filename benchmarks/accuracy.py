@@ -15,7 +15,9 @@ import polars as pl
 from benchmarks import cohorts
 from benchmarks.scenarios import SCENARIOS, Known, as_cohort, planted_in_real, simulate
 from benchmarks.timing import HERE, print_table
+from linmed.core.states import SIGNS
 from linmed.estimate.caller import call_shared
+from linmed.estimate.regions import shared_regions
 
 PROBES = 10_000
 PEER_COHORTS = [  # kind, samples, and a and π of the paper's model
@@ -31,7 +33,15 @@ REAL_ARRAYS = {  # probes in the running median that removes each array's own ch
     "sircoulomb2010_breast_244k": 101,
     "hicks2006_breast_roma": 101,
 }
-MEASURES = ["error", "missed_focal", "missed_broad", "false_probes", "false_regions", "pi_error"]
+MEASURES = [
+    "error",
+    "missed_focal",
+    "missed_broad",
+    "false_probes",
+    "false_regions",
+    "false_unflagged",
+    "pi_error",
+]
 
 
 def peer_cohort(kind: str, samples: int, *paper: float, seed: int) -> Known:
@@ -46,13 +56,21 @@ def peer_cohort(kind: str, samples: int, *paper: float, seed: int) -> Known:
 
 
 def judged(known: Known) -> dict[str, float]:
-    """Return the rates of `cohorts.py score`, and the mean error of `pi` in broad events."""
+    """Return the rates of `cohorts.py score`, of false unflagged regions, and the error of `pi`."""
     calls = call_shared(known.cohort)
     table = pd.DataFrame(calls.select("probe", "chrom", "call").to_dict(as_series=False))
     rates = cohorts.score(table.assign(state=known.state, focal=known.focal), table)
     broad = (np.abs(known.state) == 1) & ~known.focal
     errors = np.abs(calls["pi"].to_numpy() - known.share)[broad]
-    return rates | {"pi_error": errors.mean() if errors.size else 0.0}
+    regions = shared_regions(calls, known.cohort).filter(pl.col("flag").is_null())
+    false = [
+        np.isin(known.state[first:stop], [0, -SIGNS[call]]).all()
+        for first, stop, call in regions["first", "stop", "call"].rows()
+    ]
+    return rates | {
+        "false_unflagged": sum(false) / max(len(false), 1),
+        "pi_error": errors.mean() if errors.size else 0.0,
+    }
 
 
 def mean_rates(make: Callable[..., Known], seeds: Iterable[int]) -> list[str]:
