@@ -17,6 +17,7 @@ from linmed.read.options import ReadOptions
 from linmed.read.tables.source import Source
 
 SWAPPED = {"label_ch1": "Cy3", "label_ch2": "Cy5"}
+CALLS = "Changes needed a minimum log2 ratio of 0.25"
 UNNAMED = {"source_name_ch1": "DNA 17", "source_name_ch2": "DNA 18"}
 
 
@@ -136,6 +137,17 @@ def log10(log2):
         ("normalized log2 ratio", np.positive, {}),
         ("LogRatio", log10, {"data_processing": "Log10 of rProcessedSignal/gProcessedSignal"}),
         ("normalized ratio Cy5/Cy3", np.positive, {"data_processing": "log2-transformed"}),
+        ("-log2(Cy5/Cy3)", np.positive, SWAPPED),
+        ("-log2 (Cy5/Cy3) representing test/reference", np.positive, SWAPPED),
+        ("-[INV_VALUE]\n#INV_VALUE = log2 ratio (Cy5/Cy3)", np.positive, SWAPPED),
+        ("-[INV_VALUE]\n#INV_VALUE = log2 ratio (reference/test)", np.positive, UNNAMED),
+        ("log2 (Cy5/Cy3)", np.positive, {"data_processing": "Log ratios of reference/test"}),
+        (
+            geo.CY5_OVER_CY3,
+            log10,
+            {"source_name_ch1": "tumor 2 vs reference", "source_name_ch2": "pool"},
+        ),
+        ("LogRatio (Cy5/Cy3)", log10, {"data_processing": f"Base 10 logarithms. {CALLS}"}),
         ("Log R Ratio", np.positive, {"channel_count": "1", "source_name_ch2": None}),
     ],
 )
@@ -156,6 +168,15 @@ def test_the_record_settles_scale_and_sign(read, described, convert, changes):
         (geo.CY5_OVER_CY3, lambda x: -log10(x), UNNAMED, "test_channel", "cy3"),
         (geo.CY5_OVER_CY3, log10, UNNAMED, "test_channel", "ch1"),
         ("log2 ratio. Tumor versus normal DNA", np.negative, UNNAMED, "test_channel", "cy3"),
+        ("LogRatio (Cy5/Cy3)", log10, {"data_processing": CALLS}, "scale", "log10"),
+        (
+            geo.CY5_OVER_CY3,
+            log10,
+            UNNAMED | {"source_name_ch1": "T2 vs reference"},
+            "test_channel",
+            "cy5",
+        ),
+        ("inverted log2 ratio (Cy5/Cy3)", np.positive, SWAPPED, "test_channel", "cy5"),
         ("log2 ratio", np.negative, SWAPPED, "test_channel", "cy3"),
         ("log2 (Cy5/Cy3) representing test/reference", np.positive, SWAPPED, "test_channel", "cy5"),
     ],
@@ -180,6 +201,37 @@ def test_dye_swaps_are_undone_sample_by_sample_whatever_the_setting(read):
     parts = read(geo.family(geo.sample("GSM1"), swapped, geo.sample("GSM3")), test_channel="cy5")
     assert_true_ratios(parts, "GSM1", "GSM2", "GSM3")
     assert "'GSM2' are reference over test" in " ".join(parts[0].notes)
+
+
+@pytest.mark.parametrize(
+    "misleading",
+    [
+        {"source_name_ch1": "control of the tumour series", "source_name_ch2": "cancer-free pool"},
+        {"source_name_ch1": "reference", "source_name_ch2": "DNA 2"},
+        UNNAMED | {"data_processing": "Log2 ratios of reference/test"},
+    ],
+)
+def test_the_users_channel_overrules_free_text(read, misleading):
+    text = geo.family(geo.sample("GSM1", "log2 ratio", np.positive, **misleading))
+    assert_true_ratios(read(text, test_channel="cy5"), "GSM1")
+
+
+def test_the_users_channel_does_not_overrule_the_definition_of_the_values(read):
+    text = geo.family(geo.sample("GSM1", "log2 ratio (test/reference)", np.positive, **SWAPPED))
+    assert_true_ratios(read(text, test_channel="cy3"), "GSM1")
+
+
+def test_a_kit_that_also_serves_other_assays_does_not_make_one(read):
+    sample = geo.sample("GSM1", hyb_protocol="Agilent Oligo aCGH/ChIP-on-Chip Hybridization Kit")
+    assert_true_ratios(read(geo.platform() + sample), "GSM1")
+
+
+@pytest.mark.parametrize("described", ["Genotype call: AA, AB, BB or NC", "Result"])
+def test_genotypes_are_left_out(read, described):
+    calls = re.sub(r"(?m)^(\d+\t).*", r"\1AB", geo.sample("GSM2", described))
+    parts = read(geo.family(geo.sample("GSM1"), calls))
+    assert_true_ratios(parts, "GSM1")
+    assert "(genotypes): 'GSM2'" in parts[0].notes[0]
 
 
 def test_a_mixed_series_keeps_only_its_copy_numbers_and_says_so(read):

@@ -87,7 +87,8 @@ def test_a_study_gives_its_arrays_their_design_and_dyes(tmp_path):
     sdrf = write(tmp_path, "E-1.sdrf.txt", SDRF)
     idf = write(tmp_path, "E-1.idf.txt", "Investigation Title\tTumours\n")
     assert array_files([*scans, design, sdrf, idf]) == [
-        ArrayFile(path, design, dye) for path, dye in zip(scans, ["cy5", "cy3", None], strict=True)
+        ArrayFile(path, design, dye, swaps=True)
+        for path, dye in zip(scans, ["cy5", "cy3", None], strict=True)
     ]
 
 

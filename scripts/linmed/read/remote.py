@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from linmed.core.errors import InputError
 from linmed.fetch.archives import is_archive, may_hold_ratios, plain_name, unpack
 from linmed.fetch.download import Download
-from linmed.fetch.failures import try_all
 from linmed.fetch.geo import Geo
 from linmed.fetch.sources import geo_accession, mirrored
 from linmed.read.arrays import READERS, ArrayFile, array_files
@@ -40,13 +39,6 @@ def fetch_source(
         if not paths:
             raise InputError(f"The archive {url} holds no array files. Check the address.")
         return Fetched(array_files(paths), dict.fromkeys(paths, url), [])
-
-
-def fetch_sources(
-    sources: Mapping[Path, str], geo: Geo, may_be_array: Callable[[str], bool] = lambda name: True
-) -> list[Fetched]:
-    """Fetch each source into its folder. One error at the end names all those that failed."""
-    return try_all(lambda folder: fetch_source(sources[folder], folder, geo, may_be_array), sources)
 
 
 def _place(download: Download, path: Path, wanted: Callable[[str], bool]) -> list[Path]:

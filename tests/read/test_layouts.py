@@ -1,0 +1,212 @@
+"""Which columns of other tools' tables are samples, and what their values are."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from linmed.core.errors import InputError
+from reading import read, rows, save, table, tabs
+
+# Two tumours on six chromosomes. Both have gained the second half of chromosome 2.
+HALVES = [(1, 60_000_000), (60_000_001, 120_000_000)]
+SEGMENTS = [(chrom, *half) for chrom in range(1, 7) for half in HALVES]
+BINS = [(chrom, n * 10**6 + 1, (n + 1) * 10**6) for chrom in range(1, 7) for n in range(120)]
+
+
+def fields(name, places):
+    """Yield all that a tool may say of each place."""
+    rng = np.random.default_rng(ord(name[-1]))
+    for number, (chrom, start, end) in enumerate(places, start=1):
+        copies = 3 if chrom == 2 and start > 60_000_000 else 2
+        log2 = round(np.log2(copies / 2) + rng.normal(0, 0.04 if places is SEGMENTS else 0.15), 4)
+        yield {
+            **{"name": name, "n": number, "chrom": chrom, "start": start, "end": end},
+            **{"place": f"{chrom}|{start}|{end}", "start0": start - 1, "probes": 300 + number},
+            **{"log2": log2, "low": round(log2 - 0.1, 4), "high": round(log2 + 0.1, 4)},
+            **{"ratio": round(2**log2, 5), "z": round(8 * log2, 3), "p": round(rng.random(), 4)},
+            **{"copies": copies, "major": copies - 1, "call": copies - 2},
+        }
+
+
+def truth(name, places, field="log2"):
+    values = np.array([row[field] for row in fields(name, places)])
+    return values if field == "log2" else np.log2(values / 2)
+
+
+def written(folder, header, row, places, names=("tumA",)):
+    lines = (row.format(**cells) for name in names for cells in fields(name, places))
+    return save(folder, tabs(*filter(None, [header]), *lines), "T.txt")
+
+
+def samples(path, **options):
+    return {c.name: c for part in read(path, **options) for c in part.log2.collect()}
+
+
+GATK = (
+    "@HD|VN:1.6\n"
+    + "@SQ|SN:x|LN:9|UR:file:///a/long/path/to/the/reference/genome/hg.fasta\n" * 4000
+)
+GATK += "@RG|ID:GATKCopyNumber|SM:tumA\nCONTIG|START|END|"
+QUANTILES = [
+    f"{q}_POSTERIOR_{n}" for q in ("LOG2_COPY_RATIO", "MINOR_ALLELE_FRACTION") for n in (10, 50, 90)
+]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "places", "name"),
+    [
+        pytest.param(
+            GATK + "|".join(["NUM_POINTS_COPY_RATIO", "NUM_POINTS_ALLELE_FRACTION", *QUANTILES]),
+            "{place}|{probes}|70|{low}|{log2}|{high}|0.41|0.42|0.43",
+            SEGMENTS,
+            "tumA",
+            id="GATK segments",
+        ),
+        pytest.param(GATK + "LOG2_COPY_RATIO", "{place}|{log2}", BINS, "tumA", id="GATK bins"),
+        ("chr|start|end|log2_TNratio_corrected", "{place}|{log2}", BINS, "T"),
+        ("chr|start|end|wavefree_log2|depth", "{place}|{log2}|30.5", BINS, "T"),
+        ("Chr|Pos|End|CN|segm.mean", "{n}|{place}|{copies}|{log2}", SEGMENTS, "T"),
+        ("chr|start|end|id|ratio|zscore", "{place}|b{n}|{log2}|{z}", BINS, "T"),
+        ("chr|start|end|ratio|zscore", "{place}|{log2}|{z}", SEGMENTS, "T"),
+        ("chr|start|end|Ratio|MedianRatio|CopyNumber", "{place}|{ratio}|1.01|{copies}", BINS, "T"),
+        ('track name="a"', "{chrom}|{start0}|{end}|b{n}|{log2}|+", BINS, "T"),
+        ("", "chr{chrom}|{start0}|{end}|{log2}", BINS, "T"),
+        ("contig_of_origin|left|right|log2", "{place}|{log2}", BINS, "T"),
+        ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
+        (
+            "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",
+            "{place}|{copies}|{log2}|{ratio}",
+            BINS,
+            "tumA",
+        ),
+    ],
+)
+def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, name):
+    (part,) = read(written(tmp_path, header, row, places))
+    assert (part.samples, part.segments) == ([name], places is SEGMENTS)
+    assert part.loci["chrom", "start", "end"].rows() == [(f"chr{c}", s, e) for c, s, e in places]
+    np.testing.assert_allclose(part.log2.collect()[name], truth("tumA", places), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "field"),
+    [
+        ("sample  chro  start stop  mean  probes", "{name}|{place}|{log2}|{probes}", "log2"),
+        ("", "{name}|{place}|{log2}|{probes}", "log2"),
+        ("biosample_id|reference_name|start|end|log2", "{name}|{place}|{log2}", "log2"),
+        (
+            "sampleid|CHRO|SEGSTART|SEGSTOP|SEGTYPE|SEGVALUE|SEGPROBES",
+            "{name}|{place}|{call}|{log2}|{probes}",
+            "log2",
+        ),
+        (
+            "patient|sample|chr|start|end|baf|logR|ntot",
+            "P1|{name}|{place}|{p}|{log2}|{copies}",
+            "log2",
+        ),
+        ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
+        ("sample|chr|start|end|A_cn|B_cn", "{name}|{place}|{major}|1", "copies"),
+        (
+            "SampleID|Chr|Start|End|total_cn|A_cn|B_cn|ploidy",
+            "{name}|{place}|{copies}|{major}|1|2.1",
+            "copies",
+        ),
+    ],
+)
+def test_segments_of_several_samples(tmp_path, header, row, field):
+    found = samples(written(tmp_path, header, row, SEGMENTS, ["tumA", "tumB"]))
+    assert list(found) == ["tumA", "tumB"]
+    for name, log2 in found.items():
+        np.testing.assert_allclose(log2, truth(name, SEGMENTS, field), atol=1e-6)
+
+
+def wide(folder, columns, places=BINS):
+    """`columns` gives each heading, with {} for the sample, and its field."""
+    frame = pl.DataFrame(places, ["chrom", "start", "end"], orient="row")
+    for name in ("tumA", "tumB"):
+        own = pl.DataFrame(list(fields(name, places)))
+        frame = frame.with_columns(own[f].alias(h.format(name)) for h, f in columns.items())
+    frame.write_csv(folder / "T.csv")
+    return folder / "T.csv"
+
+
+CGHCALL = {"chip": "log2", "segmented": "low", "flag": "call", "probloss": "p", "probnorm": "p"}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {f"{word}.{{}}": field for word, field in CGHCALL.items()},
+        {f"{{}}.{word}": field for word, field in CGHCALL.items()},
+        {"{}.B Allele Freq": "p", "{}.Log R Ratio": "log2", "{}.Theta": "z"},
+        {"{}": "log2", "{}_smoothed": "low", "{}_CN": "copies", "mean": "high"},
+        {"{}": "log2", "informativeness": "p"},
+    ],
+)
+def test_statistics_beside_each_sample_are_none(tmp_path, columns):
+    found = samples(wide(tmp_path, columns))
+    assert list(found) == ["tumA", "tumB"]
+    np.testing.assert_allclose(found["tumB"], truth("tumB", BINS), atol=1e-6)
+
+
+def test_segments_that_samples_share(tmp_path):
+    parts = read(wide(tmp_path, {"n.probes": "probes", "{}": "log2"}, SEGMENTS))
+    assert [(part.samples, part.segments) for part in parts] == [(["tumA"], True), (["tumB"], True)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["T0", "T1", "T7_log2"], ["P1_T", "P1_N", "P1_R"], ["CN_1", "AD_1", "SD_1"], ["T1", "T1_SD"]],
+)
+def test_a_word_in_a_name_takes_no_sample_away(tmp_path, names):
+    assert list(samples(wide(tmp_path, dict.fromkeys(names, "log2")))) == names
+
+
+@pytest.mark.parametrize(
+    ("columns", "cure", "names"),
+    [
+        ({"wavy_log2": "low", "flat_median": "log2"}, "flat_median", ["T"]),
+        ({"log2": "log2", "S1": "low", "S2": "high"}, "LOG2", ["T"]),
+        ({"M": "log2", "A": "ratio"}, "M", ["T"]),
+        ({"{} score": "log2", "{} zscore": "z"}, "score", ["tumA", "tumB"]),
+    ],
+)
+def test_what_is_unclear_is_asked_and_the_answer_works(tmp_path, columns, cure, names):
+    path = wide(tmp_path, columns)
+    with pytest.raises(InputError, match=r"T\.csv.*--value-column"):
+        read(path)
+    found = samples(path, value_column=cure)
+    assert list(found) == names
+    np.testing.assert_allclose(found[names[-1]], truth("tumB", BINS), atol=1e-6)
+    with pytest.raises(InputError, match="no column is called 'absent'"):
+        read(path, value_column="absent")
+
+
+def test_bins_of_several_samples_need_a_column_that_names_them(tmp_path):
+    row, names = "{place}|{log2}|{name}", ["tumA", "tumB"]
+    parts = read(written(tmp_path, "chr|start|end|log2|sample", row, BINS, names))
+    assert [(part.samples, part.segments) for part in parts] == [
+        (["tumA"], False),
+        (["tumB"], False),
+    ]
+    with pytest.raises(InputError, match="'who' is known to name them"):
+        read(written(tmp_path, "chr|start|end|log2|who", row, BINS, names))
+
+
+def test_a_design_of_whole_chromosomes_places_probes_at_their_positions(tmp_path):
+    design = tabs(
+        "SEQ_ID|PROBE_ID|POSITION", "chr1:1-247249719|a|5000000", "chr1:1-247249719|b|7000000"
+    )
+    path = save(tmp_path, tabs("ID|T1", "a|0.5", "b|-0.5"))
+    assert [row[1:4] for row in rows(path, probe_map=save(tmp_path, design, "map"))] == [
+        ("chr1", 5_000_000, 5_000_000),
+        ("chr1", 7_000_000, 7_000_000),
+    ]
+
+
+def test_only_the_text_in_use_must_be_utf8(tmp_path):
+    text = tabs("# by Müller", "probe|chrom|start|Prüfer|T1", "a|1|5000000|Müller|-0.5")
+    assert table(read(save(tmp_path, text.encode("cp1252")))[0])["T1"].to_list() == [-0.5]
+    for spoilt in (text.replace("T1", "Müller"), text.replace("a\t1", "ä\t1")):
+        with pytest.raises(InputError, match=r"array\.txt, line [23].*not UTF-8"):
+            read(save(tmp_path, spoilt.encode("cp1252")))
