@@ -5,6 +5,7 @@ only the plotting library and one empty plot.
 """
 
 import argparse
+import json
 import shutil
 import statistics
 import tempfile
@@ -15,8 +16,9 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.speed import LINMED, write_cohort, write_genes
 from benchmarks.timing import command_cost, function_cpu, print_table
 from linmed.pipeline.job import Job
-from linmed.report.page import plotly_source
-from linmed.steps import figures, report
+from linmed.report.findings import Findings
+from linmed.report.page import plotly_source, render_page
+from linmed.steps._findings import load_findings
 
 QUIET_BROWSER = [
     "--disable-background-networking",
@@ -31,9 +33,10 @@ Plotly.newPlot("plot", []).then(mark);
 </script>"""
 
 
-def finished_steps(out: Path) -> dict[str, Path]:
-    """Return the folder of each step of the one run in `out`."""
-    return {step.name.split("-")[0]: step for step in out.glob(".linmed/*/steps/*")}
+def findings_of(out: Path) -> Findings:
+    """Return what the report of a finished run was made from."""
+    record = json.loads((out / "run.json").read_text(encoding="utf-8"))
+    return load_findings(Job(out / ".linmed/results/steps", record))
 
 
 def seconds_until_usable(browser: Browser, path: Path) -> float:
@@ -49,17 +52,15 @@ def seconds_until_usable(browser: Browser, path: Path) -> float:
 
 
 def measure(name: str, arguments: list[object], folder: Path, browser: Browser) -> list[object]:
-    """Run linmed, then time its two drawing steps alone, and the page in the browser."""
+    """Run linmed, then time the page alone, and in the browser."""
     out = folder / name
     run = command_cost(*LINMED, *arguments, "--out", out).cpu
-    job = Job(folder / "again", finished_steps(out))
-    job.out.mkdir(exist_ok=True)
-    page, drawing = function_cpu(lambda: report.run(job)), function_cpu(lambda: figures.run(job))
+    page = function_cpu(lambda: render_page(findings_of(out)))
     bare = folder / "bare.html"
     bare.write_text(BARE_PAGE.format(plotly_source()), encoding="utf-8")
     usable, peer = (seconds_until_usable(browser, path) for path in (out / "report.html", bare))
     megabytes = (out / "report.html").stat().st_size / 1e6
-    return [name, megabytes, page, f"{page / run:.0%}", drawing, usable, peer, usable / peer]
+    return [name, megabytes, page, f"{page / run:.0%}", usable, peer, usable / peer]
 
 
 def main() -> None:
@@ -75,7 +76,7 @@ def main() -> None:
             runs[f"{probes:,} × {samples}"] = ["run", matrix, "--genes", genes]
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
-        header = ["Cohort", "Page, MB", "Page, CPU s", "Share of the run", "Figures, CPU s"]
+        header = ["Cohort", "Page, MB", "Page, CPU s", "Share of the run"]
         print_table(
             [*header, "Usable after, s", "Empty plot, s", "Ratio"],
             (measure(name, arguments, folder, browser) for name, arguments in runs.items()),

@@ -7,22 +7,41 @@ import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 
-from benchmarks.report import QUIET_BROWSER, finished_steps
-from linmed.pipeline.job import Job
+from benchmarks.report import QUIET_BROWSER, findings_of
 from linmed.report.page import render_page
-from linmed.steps._results import load_results
+from report.browsing import HOSTILE
 
-HOSTILE = "</script><img src=x onerror=window.hacked=1>"
 SAMPLES = [HOSTILE, "S1", "S1, again", r"$\bad{$", *(f"T{number:02}" for number in range(16))]
 PROBES, SPACING = 10_000, 10_000  # per chromosome
+GENES = [
+    ("chr1", 10_000_000, 10_050_000, "TWICE"),
+    *(("chr1", 61_000_000 + n * 20_000, 61_010_000 + n * 20_000, f"G{n}") for n in range(400)),
+    ("chr1", 70_000_000, 70_100_000, "BROAD"),
+    ("chr1", 80_020_000, 80_060_000, "NESTED"),
+    ("chr2", 40_020_000, 40_060_000, HOSTILE),
+    ("chr2", 40_350_000, 40_500_000, "BROAD2"),  # in the amplicon of some of its carriers
+    ("chr3", 50_005_000, 50_015_000, "TINY"),
+    ("chr3", 80_000_000, 80_050_000, "TWICE"),
+    ("chrY", 2_000_000, 2_001_000, "SRY"),
+]
+BANDS = {
+    "p11": 48_000_000,
+    "p10": 50_000_000,
+    "q11.1": 60_000_000,
+    "q11.2": 75_000_000,
+    "q12": 100_100_000,
+}
 
 
 def write_inputs(folder):
-    """Three chromosomes: a broad gain, an amplicon, and a loss of one probe."""
+    """By chromosome: a broad gain with an amplicon in it, an amplicon, a loss of one probe."""
     log2 = np.random.default_rng(1).normal(0, 0.08, (len(SAMPLES), 3, PROBES))
     log2[4:16, 0, 6000:9000] += 0.58
+    for sample in range(4, 11):
+        log2[sample, 0, 7990 - sample : 8010 + sample] += 1.5
     for sample in (0, 2, 3, 5, 7, 9, 11, 13):
         log2[sample, 1, 3990 - sample : 4030 + 2 * sample] += 2
+    log2[17:, 0, 6900:7100] -= 1
     log2[6:, 2, 5000] -= 1
     start = np.tile(np.arange(1, PROBES + 1) * SPACING, 3)
     chrom = np.repeat(["chr1", "chr2", "chr3"], PROBES)
@@ -30,21 +49,27 @@ def write_inputs(folder):
     values = dict(zip(SAMPLES, log2.reshape(len(SAMPLES), -1).round(3), strict=True))
     matrix = pl.DataFrame(loci | {"start": start, "end": start + 59} | values)
     matrix.write_csv(folder / "matrix.tsv", separator="\t")
-    sheet = pl.DataFrame({"sample": SAMPLES, "group": ["a", "<b>b</b>"] * 10})
-    sheet.write_csv(folder / "sheet.tsv", separator="\t")
-    (folder / "genes.bed").write_text(
-        "chr1\t70000000\t70100000\tBROAD\nchr1\t10000000\t10050000\tTWICE\n"
-        f"chr2\t40020000\t40060000\t{HOSTILE}\nchr3\t50005000\t50015000\tTINY\n"
-        "chr3\t80000000\t80050000\tTWICE\n"
-    )
+    sheet = {
+        "sample": SAMPLES,
+        "group": ["a"] * 4 + ["<b>b</b>"] * 12 + ["a"] * 4,  # those with the broad gain
+        "age": [40 + 7 * number % 20 for number in range(20)],
+        "days": [100 + 170 * number % 900 for number in range(20)],
+        "dead": [1, 1, 0, 1] * 5,
+    }
+    pl.DataFrame(sheet).write_csv(folder / "sheet.tsv", separator="\t")
+    (folder / "genes.bed").write_text("".join("{}\t{}\t{}\t{}\n".format(*gene) for gene in GENES))
     (folder / "bands.txt").write_text(
         "".join(
-            f"{chrom}\t0\t48000000\tp11\tgneg\n{chrom}\t48000000\t50000000\tp10\tacen\n"
-            f"{chrom}\t50000000\t100100000\tq11\tgpos50\n"
+            f"{chrom}\t{begin}\t{end}\t{band}\t{'acen' if band == 'p10' else 'gneg'}\n"
             for chrom in ("chr1", "chr2", "chr3")
+            for begin, (band, end) in zip([0, *BANDS.values()], BANDS.items(), strict=False)
         )
     )
     (folder / "labels.bed").write_text("chr1\t55000000\t90000000\tgain\n")
+
+
+def run_linmed(*arguments):
+    subprocess.run([sys.executable, "-m", "linmed", "run", *arguments], check=True)
 
 
 @pytest.fixture(scope="session")
@@ -59,15 +84,25 @@ def run_folder(tmp_path_factory):
         "labels": "labels.bed",
         "out": "results",
     }
-    arguments = [f"--{name}={folder / file}" for name, file in options.items()]
-    command = [sys.executable, "-m", "linmed", "run", folder / "matrix.tsv", "--phenotype=group"]
-    subprocess.run([*command, *arguments], check=True)
+    files = [f"--{name}={folder / file}" for name, file in options.items()]
+    tests = ["--phenotype=group", "--phenotype=age", "--survival=days,dead"]
+    run_linmed(folder / "matrix.tsv", "--genome=hg19", *files, *tests)
     return folder / "results"
 
 
 @pytest.fixture(scope="session")
-def results(run_folder):
-    return load_results(Job(run_folder, finished_steps(run_folder)))
+def one_sample_folder(run_folder, tmp_path_factory):
+    """The results of a run on T01 alone, without genes or bands."""
+    folder = tmp_path_factory.mktemp("one")
+    matrix = pl.read_csv(run_folder.parent / "matrix.tsv", separator="\t")
+    matrix["probe", "chrom", "start", "end", "T01"].write_csv(folder / "one.tsv", separator="\t")
+    run_linmed(folder / "one.tsv", "--out", folder / "results")
+    return folder / "results"
+
+
+@pytest.fixture(scope="session")
+def findings(run_folder):
+    return findings_of(run_folder)
 
 
 @pytest.fixture(scope="session")
@@ -78,27 +113,49 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
 
 
+def opened(browser, path, faults, width=1280, address=""):
+    """Open a page, and add its errors and its requests to `faults`."""
+    size, permissions = {"width": width, "height": 900}, ["clipboard-read", "clipboard-write"]
+    page = browser.new_context(viewport=size, offline=True, permissions=permissions).new_page()
+    page.set_default_timeout(20_000)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.message))
+    local = (path.as_uri(), "data:", "blob:")
+    page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+    page.goto(path.as_uri() + address)
+    page.wait_for_selector("body[data-state=complete]")
+    return page
+
+
+@pytest.fixture(scope="session")
+def shared_page(browser, run_folder):
+    faults = []
+    return opened(browser, run_folder / "report.html", faults), faults
+
+
+@pytest.fixture
+def page(shared_page):
+    """The run's report in its first view. Opening it anew for each test would take seconds."""
+    page, faults = shared_page
+    page.evaluate("import('linmed/view').then(({change, firstView}) => change(firstView()))")
+    yield page
+    found, faults[:] = list(faults), []
+    assert not found
+
+
 @pytest.fixture
 def open_page(browser, run_folder, tmp_path):
-    """Open the run's report, or that of other results. Errors and requests fail the test."""
-    faults, contexts = [], []
+    """Open the report of the run, of another folder, or of other findings."""
+    faults, pages = [], []
 
-    def opened(other=None, width=1280):
-        path = run_folder / "report.html"
+    def open_one(other=None, folder=run_folder, **options):
         if other:
-            path = tmp_path / "report.html"
-            path.write_text(render_page(other), encoding="utf-8")
-        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, offline=True))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        local = (path.as_uri(), "data:", "blob:")
-        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector("body[data-state=complete]")
-        return page
+            folder = tmp_path
+            (folder / "report.html").write_text(render_page(other), encoding="utf-8")
+        pages.append(opened(browser, folder / "report.html", faults, **options))
+        return pages[-1]
 
-    yield opened
-    for context in contexts:
-        context.close()
+    yield open_one
+    for page in pages:
+        page.context.close()
     assert not faults

@@ -35,12 +35,9 @@ def test_segments_keep_their_own_ends():
     assert axis.length == 6000
 
 
-@given(loci, st.booleans(), st.integers(1, 40), st.data())
-def test_thinning_never_loses_a_single_probe(rows, segmented, width, data):
+@given(loci, st.booleans())
+def test_cells_are_in_order_and_on_the_axis(rows, segmented):
     axis = genome_axis(probes_at(rows), LENGTHS, segmented)
     assert (np.diff(axis.left) >= 0).all() and (np.diff(axis.right) >= 0).all()
     assert (axis.left >= 0).all() and (axis.left <= axis.right).all()
     assert axis.right[-1] <= axis.length
-    values = np.zeros(len(rows))
-    values[data.draw(st.integers(0, len(rows) - 1))] = 1
-    assert np.nanmax(axis.highest(values, width)) == 1

@@ -19,7 +19,7 @@ from linmed.report.figures.strip import PIXELS, Strip
 from linmed.report.figures.survival import survival_figure
 from linmed.report.figures.write import write_figures
 from linmed.report.style import journal_style, save_figure
-from linmed.steps.figures import load_findings
+from linmed.steps._findings import load_findings
 
 
 @pytest.fixture(scope="module")

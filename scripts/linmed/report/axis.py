@@ -1,4 +1,4 @@
-"""Lay chromosomes end to end, and thin tracks so that no call, however short, is lost."""
+"""Lay chromosomes end to end, and give each probe a cell on that line."""
 
 from dataclasses import dataclass
 
@@ -41,30 +41,6 @@ class GenomeAxis:
         lengths = self.chromosomes.select("chrom", _length="length")
         joined = table.join(lengths, on="chrom", maintain_order="left")
         return joined.filter(pl.col("start") <= pl.col("_length")).drop("_length")
-
-    def pixels(self, left: Positions, right: Positions, width: int) -> tuple[Positions, Positions]:
-        """Return `first, stop` of each interval on an axis `width` pixels long; never empty."""
-        first = np.clip(left * width // self.length, 0, width - 1)
-        return first, np.clip(right * width // self.length, first + 1, width)
-
-    def highest(self, values: NDArray[np.floating], width: int) -> NDArray[np.float64]:
-        """Return the highest value of the probes in each pixel, or NaN where there is none."""
-        first, stop = self.pixels(self.left, self.right, width)
-        probes, pixels = spread(first, stop)
-        highest = np.full(width, np.nan)
-        np.fmax.at(highest, pixels, values[probes].astype(np.float64))
-        return highest
-
-
-def spread(first: Positions, stop: Positions) -> tuple[Positions, Positions]:
-    """Return the row and the index of everything in the ranges `first:stop`.
-
-    >>> [part.tolist() for part in spread(np.array([2, 7]), np.array([4, 8]))]
-    [[0, 0, 1], [2, 3, 7]]
-    """
-    counts = stop - first
-    rows = np.repeat(np.arange(len(first)), counts)
-    return rows, np.arange(len(rows)) + (stop - np.cumsum(counts))[rows]
 
 
 def genome_axis(probes: pl.DataFrame, chromosomes: pl.DataFrame, segmented: bool) -> GenomeAxis:

@@ -7,31 +7,31 @@ from urllib.parse import urlsplit
 from linmed.core.settings import SETTINGS
 from linmed.core.words import listing
 from linmed.report import words
-from linmed.report.results import Results
+from linmed.report.findings import Findings
 
 CITATIONS = (
     "Lin Y-X, Baladandayuthapani V, Bonato V, Do K-A (2010). Estimating shared copy number "
     "aberrations for array CGH data: the linear-median method. Cancer Informatics 9:229–249.",
-    "Mashtare and Hutson [their paper on the epsilon-skew-binormal ROC model; "
-    "add its title, journal and year].",
+    "Mashtare TL Jr, Hutson AD (2009). Epsilon-skew-binormal receiver operating characteristic "
+    "(ROC) curves. Manuscript, Department of Biostatistics, University at Buffalo.",
 )
 NAMED_FILES = 8
 
 
-def methods_paragraph(results: Results) -> str:
+def methods_paragraph(findings: Findings) -> str:
     """Describe this run, with its settings, leaving out the steps that it did not take."""
-    config = results.config
-    rows = words.count(results.cohort.probes.height, "interval" if results.segmented else "probe")
-    version = results.versions.get("linmed", "")
+    config = findings.config
+    rows = words.count(findings.cohort.probes.height, "interval" if findings.segmented else "probe")
+    version = findings.versions.get("linmed", "")
     sentences = [
-        f"Copy-number profiles of {words.count(len(results.samples), 'sample')} ({rows}"
-        f"{f', {results.build}' if results.build else ''}) were analysed with "
+        f"Copy-number profiles of {words.count(len(findings.samples), 'sample')} ({rows}"
+        f"{f', {findings.cohort.build}' if findings.cohort.build else ''}) were analysed with "
         f"{f'linmed {version}'.strip()}.",
         "Each sample was centred on its most common log2 ratio."
         if config["normalise"] == "mode"
         else "Log2 ratios were taken as given, without centring.",
         "Shared copy numbers were estimated by the linear-median method (Lin et al., 2010) at "
-        f"carrier shares π of {listing([f'{pi:g}' for pi in results.pi_grid], most=None)}.",
+        f"carrier shares π of {listing([f'{pi:g}' for pi in findings.pi_grid], most=None)}.",
         "Shared regions were called with linmed's adaptive caller, which estimates π at each "
         "locus; a change counted as shared if at least "
         f"{words.setting_percent(config['min_share'])} of samples carried it, at a "
@@ -39,18 +39,18 @@ def methods_paragraph(results: Results) -> str:
         "Focal peaks and whole-arm changes were tested in the samples' segments, at the same rate"
         f"{', outside a list of excluded regions' if config['exclude'] else ''}.",
     ]
-    if not results.roc_summary.is_empty():
+    if not findings.roc_summary.is_empty():
         sentences.append(
             "Scores were compared with known gains and losses by empirical, binormal and "
-            "epsilon-skew-binormal ROC curves (Mashtare and Hutson), with 95% intervals from "
+            "epsilon-skew-binormal ROC curves (Mashtare and Hutson, 2009), with 95% intervals from "
             "resampling blocks of the genome."
         )
-    if results.phenotypes:
+    if findings.phenotypes:
         sentences.append(
-            f"Copy number was tested against {listing(results.phenotypes, most=None)} by its "
+            f"Copy number was tested against {listing(p.name for p in findings.phenotypes)} by its "
             "AUC at each locus, with correction for the direction and the number of tests."
         )
-    if not results.power.is_empty():
+    if not findings.power.is_empty():
         sentences.append(
             "Power was measured by planting changes of known width, copy number and share in "
             "the cohort's own noise."

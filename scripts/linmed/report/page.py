@@ -6,42 +6,49 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import jinja2
-import polars as pl
 from markupsafe import Markup
 
 from linmed.report import palette, words
+from linmed.report.findings import Findings
 from linmed.report.methods import CITATIONS, methods_paragraph, shown_settings
 from linmed.report.page_data import page_data
-from linmed.report.peak_names import MOST_GENES
 from linmed.report.power import RELIABLE, power_sentences
-from linmed.report.results import Results
-from linmed.report.summary import changes_sentence, summary_sentences
+from linmed.report.summary import (
+    ARM_SHARE,
+    IS_CALLED,
+    UNFLAGGED,
+    changes_sentence,
+    check_sentences,
+    finding_sentences,
+)
 
 HERE = Path(__file__).parent
 PLOTLY_JS = "plotly/package_data/plotly.min.js"
-TOP_ROWS = 6
+TOP_ROWS = 8
 
 
-def render_page(results: Results) -> str:
+def render_page(findings: Findings) -> str:
     """Return the report as one HTML page that needs nothing else."""
-    # The summary counts the doubtful ones, but does not present them as findings.
-    regions = results.regions.with_row_index("row").filter(~results.is_lone_probe)
-    peaks = results.named_peaks.with_row_index("row").filter(germline=False)
-    weight = (pl.col("end") - pl.col("start") + 1) * pl.col("pi") ** 2
-    leading = regions.sort(weight, descending=True, nulls_last=True, maintain_order=True)
+    shared = len(findings.samples) > 1
+    arms = (
+        findings.arms.with_row_index("row").filter(IS_CALLED & shared).with_columns(share=ARM_SHARE)
+    )
+    peaks = findings.peaks.with_row_index("row").filter(UNFLAGGED & shared)
     return _template().render(
-        results=results,
-        sentences=summary_sentences(results),
-        top_regions=leading.head(TOP_ROWS).to_dicts(),
+        findings=findings,
+        cohort=findings.cohort,
+        shared=shared,
+        sentences=finding_sentences(findings),
+        checks=check_sentences(findings),
+        top_arms=arms.sort("share", descending=True, maintain_order=True).head(TOP_ROWS).to_dicts(),
         top_peaks=peaks.head(TOP_ROWS).to_dicts(),
-        changes_sentence=changes_sentence(results.changes),
-        power_sentences=power_sentences(results.power, results.segmented),
-        most_summit_genes=MOST_GENES,
+        changes_sentence=changes_sentence(findings.changes),
+        power_sentences=power_sentences(findings.power, findings.segmented),
         reliable=RELIABLE,
-        methods=methods_paragraph(results),
+        methods=methods_paragraph(findings),
         citations=CITATIONS,
-        settings=shown_settings(results.config),
-        data=Markup(page_data(results)),
+        settings=shown_settings(findings.config),
+        data=Markup(page_data(findings)),
         styles=_source(*sorted((HERE / "styles").glob("*.css"))),
         plotly=plotly_source(),
         modules=_modules(),

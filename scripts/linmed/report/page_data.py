@@ -1,96 +1,109 @@
-"""Choose what the page's scripts get: the tables whole, and per-probe numbers as integers."""
+"""Choose what the page's scripts get: facts, tables, and the arrays behind the plots."""
 
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
 
+from linmed.associate.phenotypes import Phenotype
+from linmed.core.genome import CHROMOSOMES
 from linmed.report import palette
-from linmed.report.heatmap import carrier_cells, share_layers, similarity_order
+from linmed.report.findings import Findings
 from linmed.report.packing import pack
+from linmed.report.page_arrays import (
+    MISSING_VALUE,
+    VALUE_STEPS_PER_LOG2,
+    Rows,
+    drawn_probes,
+    page_arrays,
+)
 from linmed.report.power import kind_of_change
-from linmed.report.results import Results
+from linmed.report.similarity import similarity_order
+from linmed.report.summary import association_sentence
 
-MISSING = np.iinfo(np.int32).min
-UNITS_PER_ONE = 1000  # shares, medians and segment means travel as thousandths
-VALUE_BUDGET = 2_000_000  # single values of samples at probes, a byte each
-VALUE_STEPS_PER_LOG2 = 20
-MISSING_VALUE = -128
-FLANK_PROBES = 15
-SHARE_NAMES = {1: "gainShare", 2: "amplifiedShare", -1: "lossShare", -2: "deepLossShare"}
-PHENOTYPE_ROWS = 2000  # per phenotype; the table can have a row for every probe
-GENE_COLUMNS = ("gene", "chrom", "start", "end", "probes", "call", "copy_number", "pi", "q")
-
-Arrays = dict[str, NDArray[Any]]
+MOST_TESTS = 5000  # per phenotype and level, and of pairs
+GENE_COLUMNS = r"^(gene|chrom|start|end|probes|call|copy_number|pi|q|peak|.*_share)$"
 
 
-def page_data(results: Results) -> str:
-    """Return everything that the scripts draw, packed."""
-    cells = carrier_cells(results)
-    layers = share_layers(results, cells)
-    states, state_of_probe = _copy_number_states(results)
+def page_data(findings: Findings) -> str:
+    """Return everything that the scripts show, packed."""
+    drawn = drawn_probes(findings)
+    distinct, row_of_probe = _copy_numbers(
+        findings.linear_median[list(findings.pi_grid.values())].filter(drawn)
+    )
     facts = {
-        "samples": results.samples,
-        "similarityOrder": similarity_order(results, cells),
+        "samples": findings.samples,
+        "similarityOrder": similarity_order(findings.states, findings.axis, len(findings.samples)),
         "phenotypes": [
-            {"name": name, "classes": [classes.get(sample) for sample in results.samples]}
-            for name, classes in sorted(results.phenotypes.items())
+            {"name": found.name, "sentence": association_sentence(findings, found)}
+            | _classes(found)
+            for found in findings.phenotypes
         ],
-        "segmented": results.segmented,
-        "piGrid": list(results.pi_grid),
-        "copyNumberStates": states,
-        "minShare": results.config["min_share"],
-        "fdr": results.config["fdr"],
-        "encoding": {
-            "missing": MISSING,
-            "unitsPerOne": UNITS_PER_ONE,
-            "missingValue": MISSING_VALUE,
-            "valueSteps": VALUE_STEPS_PER_LOG2,
-        },
+        "chromosomeOrder": CHROMOSOMES,
+        "segmented": findings.segmented,
+        "piGrid": list(findings.pi_grid),
+        "copyNumberRows": distinct,
+        "minShare": findings.config["min_share"],
+        "fdr": findings.config["fdr"],
+        "encoding": {"missingValue": MISSING_VALUE, "valueSteps": VALUE_STEPS_PER_LOG2},
         "palette": {name: value for name, value in vars(palette).items() if name.isupper()},
     }
-    arrays = {
-        **_probe_arrays(results),
-        **{SHARE_NAMES[state]: _thousandths(pl.Series(shares)) for state, shares in layers.items()},
-        "probeState": state_of_probe,
-        **_interval_arrays("carrier", cells, State=cells["state"]),
-        **_interval_arrays(
-            "segment", results.cohort.segments, Mean=_thousandths(results.cohort.segments["mean"])
-        ),
-        **_value_arrays(results),
-    }
-    return pack(facts, _tables(results), arrays)
+    before = pl.Series(np.append(0, drawn.cumsum()))
+    chromosomes = findings.axis.chromosomes.with_columns(
+        pl.lit(before).gather(pl.col(end)).alias(end) for end in ("first", "stop")
+    )
+    tables = {"chromosomes": chromosomes, **_tables(findings)}
+    return pack(facts, tables, page_arrays(findings, drawn, row_of_probe))
 
 
-def _tables(results: Results) -> dict[str, pl.DataFrame]:
+def _tables(findings: Findings) -> dict[str, pl.DataFrame]:
+    carriers = pl.exclude("samples", "focal_samples")  # the states name them, in far less room
     return {
-        "chromosomes": results.axis.chromosomes,
-        "cytobands": results.axis.covered(results.cytobands).with_columns(
+        "cytobands": findings.cohort.cytobands.with_columns(
             name=pl.col("chrom").cast(pl.String).str.strip_prefix("chr") + pl.col("band")
         ),
-        "probeNames": results.cohort.probes.select(pl.col("probe").fill_null("").implode()),
-        "regions": results.regions,
-        "peaks": results.named_peaks,
-        "arms": results.arms,
-        "genes": results.genes.select(GENE_COLUMNS),
-        "geneLists": results.gene_lists,
-        "qc": results.qc,
-        "rocSummary": results.roc_summary,
-        "rocCurves": results.roc_curves,
-        "rocDensities": results.roc_densities,
-        "operatingPoints": results.operating_points,
-        "phenotype": _best_loci(results.phenotype),
-        "power": _with_kinds(results.power),
-        "powerCurves": results.power_curves,
-        "changes": results.changes,
+        "regions": findings.regions.select(carriers),
+        "peaks": findings.named_peaks.select(carriers),
+        "arms": _in_order_of(findings.arm_states, findings.arms),
+        "genes": findings.genes.select(pl.col(GENE_COLUMNS)),
+        "geneLists": findings.gene_lists,
+        "burden": findings.burden,
+        "associations": _tests(findings.associations),
+        "survivalCurves": findings.survival_curves,
+        "pairs": findings.cooccurrence.head(MOST_TESTS),
+        "qc": findings.cohort.qc,
+        "rocSummary": findings.roc_summary,
+        "rocCurves": findings.roc_curves,
+        "rocDensities": findings.roc_densities,
+        "operatingPoints": findings.operating_points,
+        "power": _with_kinds(findings.power),
+        "powerCurves": findings.power_curves,
+        "changes": findings.changes,
     }
 
 
-def _best_loci(phenotype: pl.DataFrame) -> pl.DataFrame:
-    if phenotype.is_empty():
-        return phenotype
-    return phenotype.filter(pl.int_range(pl.len()).over("phenotype") < PHENOTYPE_ROWS)
+def _in_order_of(arm_states: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
+    """Add the `index` of each arm's states, which go by position while the arms go by q."""
+    if arm_states.is_empty():
+        return arms.clear()
+    return arms.join(arm_states.select("arm").with_row_index(), on="arm", maintain_order="left")
+
+
+def _tests(associations: pl.DataFrame) -> pl.DataFrame:
+    """Return a row per test, with the genes that follow their lead as `tied`."""
+    if associations.is_empty():
+        return associations
+    is_lead = pl.col("feature") == pl.col("group")
+    return (
+        associations.group_by(is_lead.cum_sum().alias("test_number"), maintain_order=True)
+        .agg(
+            pl.all().first(),
+            tied=pl.col("feature").str.join(","),
+            tied_start=pl.col("start").min(),
+            tied_end=pl.col("end").max(),
+        )
+        .filter(pl.int_range(pl.len()).over("phenotype", "level") < MOST_TESTS)
+    )
 
 
 def _with_kinds(power: pl.DataFrame) -> pl.DataFrame:
@@ -99,72 +112,33 @@ def _with_kinds(power: pl.DataFrame) -> pl.DataFrame:
     return power.with_columns(kind=pl.Series([*map(kind_of_change, power["copy_number"])]))
 
 
-def _probe_arrays(results: Results) -> Arrays:
-    axis, probes = results.axis, results.cohort.probes
-    start = axis.at(probes, "start")
-    halfway = (axis.at(probes, "end") + np.r_[start[1:], start[-1]]) // 2
+def _classes(phenotype: Phenotype) -> dict[str, Any]:
+    """Return each sample's value and class. Numbers are cut at the median, survival by event."""
+    values, classes = pl.Series(phenotype.values, nan_to_null=True), list(phenotype.classes)
+    if classes:
+        kind, class_of = "classes", values
+        values = pl.Series(classes).gather(values.cast(pl.Int64))
+    elif phenotype.event is not None:
+        kind, classes = "survival", ["censored", "event"]
+        class_of = pl.Series(phenotype.event, nan_to_null=True)
+    else:
+        known = values.drop_nulls().to_numpy()
+        cut = min(np.median(known), known[known < known.max()].max())
+        kind, classes, class_of = "numbers", [f"≤ {cut:g}", f"> {cut:g}"], values > cut
     return {
-        "probeStep": _int32(np.diff(start, prepend=0)),
-        "probeWidth": _int32(probes["end"] - probes["start"]),
-        # Cells mostly touch, and their borders mostly lie halfway: both differences are then 0.
-        "cellGap": _int32(axis.left - np.r_[0, axis.right[:-1]]),
-        "cellShift": _int32(axis.right - halfway),
-        "median": _thousandths(results.linear_median["median"]),
-        "call": results.call_signs,
+        "kind": kind,
+        "classes": classes,
+        "classOf": class_of.cast(pl.Int64).to_list(),
+        "values": values.to_list(),
     }
 
 
-def _copy_number_states(results: Results) -> tuple[list[Any], NDArray[np.int32]]:
-    """Return the distinct rows of copy numbers over the π grid, and each probe's row."""
-    columns = list(results.pi_grid.values())
-    copy_numbers = results.linear_median.select(columns)
-    states = copy_numbers.unique(maintain_order=True)
-    numbered = copy_numbers.join(
-        states.with_row_index(), on=columns, nulls_equal=True, maintain_order="left"
-    )
-    return states.rows(), _int32(numbered["index"])
+def _copy_numbers(table: pl.DataFrame) -> tuple[list[Any], Rows]:
+    """Return the distinct rows of copy numbers over the π grid, and each probe's row.
 
-
-def _interval_arrays(name: str, table: pl.DataFrame, **more: ArrayLike) -> Arrays:
-    columns = {"Sample": table["sample"], "First": table["first"], "Stop": table["stop"], **more}
-    return {name + column: _int32(values) for column, values in columns.items()}
-
-
-def _value_arrays(results: Results) -> Arrays:
-    kept = probes_with_values(results)
-    values = np.empty((len(results.samples), len(kept)), np.int8)
-    for sample, row in enumerate(values if len(kept) else ()):
-        steps = np.rint(results.cohort.log2[sample, kept] * VALUE_STEPS_PER_LOG2)
-        row[:] = np.nan_to_num(steps.clip(-127, 127), nan=MISSING_VALUE)
-    return {"valueProbes": _int32(kept), "values": values}
-
-
-def probes_with_values(results: Results) -> NDArray[np.int64]:
-    """Choose the probes whose single values fit in the page: all, or those around short calls."""
-    probes, room = results.cohort.probes, VALUE_BUDGET // len(results.samples)
-    if results.segmented:
-        return np.arange(0)
-    if probes.height <= room:
-        return np.arange(probes.height)
-    axis, columns = results.axis, ["chrom", "start", "end"]
-    wanted = pl.concat([results.peaks[columns], results.regions[columns]])
-    starts = axis.at(probes, "start")
-    first = (np.searchsorted(starts, axis.at(wanted, "start")) - FLANK_PROBES).clip(min=0)
-    stop = np.searchsorted(starts, axis.at(wanted, "end"), side="right") + FLANK_PROBES
-    kept = np.zeros(probes.height, bool)
-    for row in np.argsort(stop - first, kind="stable"):
-        window = kept[first[row] : stop[row]]
-        room -= int(np.count_nonzero(~window))
-        if room < 0:
-            break
-        window[:] = True
-    return np.flatnonzero(kept)
-
-
-def _int32(values: ArrayLike) -> NDArray[np.int32]:
-    return np.asarray(values).astype(np.int32)
-
-
-def _thousandths(values: pl.Series) -> NDArray[np.int32]:
-    scaled = (values.cast(pl.Float64).fill_nan(None) * UNITS_PER_ONE).round()
-    return _int32(scaled.clip(MISSING + 1, -MISSING - 1).fill_null(MISSING))
+    All of a row's numbers rise with the probe's median, so their sum tells the rows apart.
+    """
+    total = table.select(pl.sum_horizontal(pl.all().cast(pl.Int64), ignore_nulls=False)).to_series()
+    firsts = total.arg_unique()
+    rows = total.replace_strict(total[firsts], range(firsts.len()), return_dtype=pl.Int64)
+    return table[firsts].rows(), rows.to_numpy()

@@ -33,12 +33,20 @@ def power_in_brief(power: pl.DataFrame, segmented: bool) -> str:
 
 
 def _sentence(kind: str, rows: pl.DataFrame, segmented: bool) -> str:
+    def width(probes: int, bases: int) -> str:
+        return words.span(bases) if segmented else words.count(probes, "probe")
+
     limits = _limits(rows)
     if not limits:
-        return f"{kind.capitalize()} were not found reliably at any width or share tried."
+        best = rows.sort("sensitivity", "probes", "share").row(-1, named=True)
+        return (
+            f"{kind.capitalize()} never had {words.percent(RELIABLE)} of their probes called; the "
+            f"best was {words.percent(best['sensitivity'])}, for "
+            f"{width(best['probes'], best['width_bp'])} in {words.percent(best['share'])} of "
+            "samples."
+        )
     clauses = [
-        f"{words.span(bases) if segmented else words.count(probes, 'probe')} in "
-        f"{words.percent(share)}{'' if index else ' of samples'}"
+        f"{width(probes, bases)} in {words.percent(share)}{'' if index else ' of samples'}"
         for index, (probes, bases, share) in enumerate(limits)
     ]
     return f"{kind.capitalize()} are found if they span at least {', or '.join(clauses)}."

@@ -38,6 +38,15 @@ def probability(value: float | None) -> str:
     return f"{value:.2g}".replace("e-0", "e-")
 
 
+def q_value(q: float | None) -> str:
+    """Return a q value with its name.
+
+    >>> q_value(0.0312), q_value(0.0), q_value(None)
+    ('q = 0.031', 'q ≈ 0', 'no q')
+    """
+    return "no q" if q is None else f"q {'= ' if q else ''}{probability(q)}"
+
+
 def span(bases: float) -> str:
     """Return a length in the unit that suits it.
 
@@ -62,4 +71,4 @@ def split(names: str | None) -> list[str]:
 
 def place(row: Row) -> str:
     """Return the cytoband of a region or peak or, without one, where it starts."""
-    return row["cytoband"] or f"{row['chrom']}:{row['start'] / 1e6:.1f} Mb"
+    return row.get("cytoband") or f"{row['chrom']}:{row['start'] / 1e6:.1f} Mb"

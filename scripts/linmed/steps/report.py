@@ -3,11 +3,10 @@
 from linmed.pipeline.job import Job
 from linmed.report.page import render_page
 from linmed.report.summary import changes_sentence, summary_sentences
-from linmed.steps._results import load_results
+from linmed.steps._findings import load_findings
 
 
 def run(job: Job) -> None:
-    results = load_results(job)
-    sentences = [*summary_sentences(results), changes_sentence(results.changes)]
-    job.summary += filter(None, sentences)
-    job.path("report.html").write_text(render_page(results), encoding="utf-8", newline="\n")
+    findings = load_findings(job)
+    job.summary += filter(None, [*summary_sentences(findings), changes_sentence(findings.changes)])
+    job.path("report.html").write_text(render_page(findings), encoding="utf-8", newline="\n")

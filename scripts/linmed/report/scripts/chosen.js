@@ -1,96 +1,181 @@
-// The chosen locus: its numbers, its genes, and who carries it.
+// The panel of the chosen locus: its numbers, its genes, and who carries it.
 
-import { data, extentOf, rowsIn, samplesNamed } from "linmed/data";
+import { locusLink, sampleLink } from "linmed/address";
+import { carries, data, extentOf, rowsIn, stateColour, stateName, statesOf } from "linmed/data";
 import { describeRow, titleOf } from "linmed/describe";
-import { byId, count, element, integer, someOf, split } from "linmed/format";
+import {
+  button,
+  byId,
+  copyButton,
+  element,
+  expandable,
+  fill,
+  paragraph,
+  swatch,
+} from "linmed/elements";
+import { capital, count, integer, percent, split } from "linmed/format";
+import { genesNamed } from "linmed/query";
 import { change, onChange, view } from "linmed/view";
 
-const NAMED_GENES = 30;
-const MOST_OVERLAPPING = 3;
+const NAMED_GENES = 12;
+const NAMED_SAMPLES = 60;
+const NAMED_LOCI = 3;
+const SUGGESTED_PEAKS = 10;
+const STRONGEST_FIRST = [2, 1, -1, -2];
+const RULES = {
+  genes: "The strongest state on any part of the gene.",
+  arms: "The state of over half of the arm.",
+  places: "The state of over half of the probes here.",
+};
 
 export function startChosen() {
-  onChange(showChosen);
+  onChange(["chosen", "phenotype"], showChosen);
   showChosen();
 }
 
-/** The chosen row's carriers, as rows of `data.samples`; null if its table lists none. */
-export function chosenCarriers() {
-  return view.chosen?.row.carriers == null ? null : samplesNamed(view.chosen.row.samples);
+export function panelHeader(title, ...buttons) {
+  return element("header", {}, element("h3", {}, title), buttons);
+}
+
+/** A symbol as a link to its gene, on the chromosome of `near` if it has several loci. */
+export function geneLink(symbol, near) {
+  const rows = genesNamed(symbol);
+  return element(
+    "i",
+    {},
+    locusLink(rows.find(({ chrom }) => chrom === near.chrom) ?? rows[0], symbol),
+  );
 }
 
 function showChosen() {
-  const [panel, link] = [byId("chosen"), byId("chosen-link")];
-  if (!view.chosen) {
-    link.textContent = "";
-    panel.hidden = !data.regions.length && !data.peaks.length;
-    const hint = "Choose a region or a peak, in a plot or a table, to see who carries it.";
-    return panel.replaceChildren(element("p", { className: "muted" }, hint));
-  }
-  const { kind, row } = view.chosen;
-  const [title, ...facts] = describeRow(kind, row);
+  const [panel, link, row] = [byId("chosen"), byId("chosen-link"), view.chosen];
+  link.textContent = "";
+  if (!row) return fill(panel, data.samples.length > 1 && hint());
+  const [title, ...facts] = describeRow(row);
+  const states = statesOf(row);
+  const carriers = [...states.keys()].filter((sample) => carries(row, states[sample]));
   const genes = split(row.genes);
-  const summit = split(row.summit_genes);
-  const carriers = chosenCarriers();
-  link.textContent = carriers
-    ? `${titleOf(kind, row)}: ${count(carriers.length, "carrier")} ↓`
-    : "";
-  panel.hidden = false;
-  panel.replaceChildren(
-    element(
-      "div",
-      {},
-      element(
-        "header",
-        {},
-        element("h3", {}, title),
-        element("button", { onclick: () => change({ chosen: null }) }, "Clear"),
-      ),
-      element("p", { className: "muted" }, facts.filter(Boolean).join(" · ")),
-      genes.length > 0 &&
-        element(
-          "p",
-          {},
-          `${count(genes.length, "gene")}: `,
-          element("i", {}, someOf(genes, NAMED_GENES)),
-        ),
-      genes.length > summit.length &&
-        summit.length > 0 &&
-        element("p", {}, "At the summit: ", element("i", {}, someOf(summit, NAMED_GENES))),
-      carriers ? carrierList(carriers) : overlapping(row),
+  link.textContent = `${title}: ${count(carriers.length, "carrier")}`;
+  fill(
+    panel,
+    panelHeader(
+      title,
+      button("Clear", () => change({ chosen: null }), { className: "small" }),
     ),
-  );
-}
-
-/** Only regions and peaks have carriers, so any other locus leads on to those that it touches. */
-function overlapping(locus) {
-  const buttons = ["peaks", "regions"].flatMap((kind) =>
-    rowsIn(data[kind], extentOf(locus))
-      .slice(0, MOST_OVERLAPPING)
-      .map((row) =>
-        element("button", { onclick: () => change({ chosen: { kind, row } }) }, titleOf(kind, row)),
+    facts.filter(Boolean).map((fact) => paragraph("muted", fact)),
+    carrierLists(row, states, carriers),
+    genes.length > 0 &&
+      paragraph(
+        "",
+        element("b", {}, `${count(genes.length, "gene")}: `),
+        expandable(genes, NAMED_GENES, (gene) => geneLink(gene, row)),
       ),
+    overlapping(row),
   );
-  return buttons.length > 0 && element("p", { className: "leads" }, "See who carries: ", buttons);
 }
 
-function carrierList(carriers) {
-  const total = count(data.samples.length, "sample");
-  if (!carriers.length)
-    return element(
-      "p",
-      {},
-      "The change shows in the cohort as a whole, but is too faint to call in any one sample.",
-    );
+function hint() {
+  const peaks = data.peaks.filter(({ flag }) => !flag).slice(0, SUGGESTED_PEAKS);
+  return [
+    paragraph(
+      "muted",
+      "Search or click a gene, arm, peak or region to see who carries it, or a sample to see what it has.",
+    ),
+    peaks.length > 0 &&
+      paragraph(
+        "optional",
+        "Leading peaks: ",
+        expandable(peaks, SUGGESTED_PEAKS, (peak) => locusLink(peak, peak.label)),
+      ),
+  ];
+}
+
+function carrierLists(row, states, carriers) {
+  const measured = states.filter((state) => state != null).length;
+  if (!measured) return paragraph("", "No sample was measured here.");
+  const groups = STRONGEST_FIRST.map((state) => ({
+    state,
+    samples: carriers.filter((sample) => states[sample] === state),
+  })).filter(({ samples }) => samples.length);
+  const lists = element("div", { id: "carriers" }, groups.map(carrierGroup));
+  const asTable = () =>
+    groups
+      .flatMap(({ state, samples }) => samples.map((sample) => `${data.samples[sample]}\t${state}`))
+      .join("\n");
+  const total = count(measured, measured < states.length ? "measured sample" : "sample");
+  const faint = row.kind === "regions" && !carriers.length;
   return [
     element(
-      "p",
-      {},
-      `Called in ${integer(carriers.length)} of ${total}, which are marked and listed first below:`,
+      "div",
+      { className: "line" },
+      element("b", { id: "carrier-count" }, `${count(carriers.length, "carrier")} of ${total}`),
+      carriers.length > 0 && copyButton("Copy all", lists, asTable),
     ),
-    element(
-      "ul",
-      { className: "names", id: "carriers" },
-      carriers.map((sample) => element("li", {}, data.samples[sample])),
-    ),
+    faint &&
+      paragraph(
+        "muted",
+        "The change shows in the cohort as a whole, but is too faint to call in any one sample.",
+      ),
+    RULES[row.kind] && paragraph("muted", RULES[row.kind]),
+    lists,
+    byClass(states),
   ];
+}
+
+function carrierGroup({ state, samples }) {
+  const names = paragraph("names", expandable(samples, NAMED_SAMPLES, sampleLink));
+  const asLines = () => samples.map((sample) => data.samples[sample]).join("\n");
+  const group = element(
+    "div",
+    {},
+    element(
+      "div",
+      { className: "line" },
+      element(
+        "span",
+        {},
+        swatch(stateColour(state)),
+        `${capital(stateName(state))}: ${integer(samples.length)}`,
+      ),
+      copyButton("Copy", names, asLines),
+    ),
+    names,
+  );
+  group.dataset.state = state;
+  return group;
+}
+
+/** How many of each class of the chosen phenotype have a gain here, and how many a loss. */
+function byClass(states) {
+  const rows = (view.phenotype?.split ?? []).map(({ name, samples }) => {
+    const measured = samples.map((sample) => states[sample]).filter((state) => state != null);
+    const cells = [1, -1].map((sign) => {
+      const carrying = measured.filter((state) => state * sign > 0).length;
+      return element(
+        "td",
+        { className: "number", title: percent(carrying / measured.length) },
+        `${integer(carrying)}/${integer(measured.length)}`,
+      );
+    });
+    return element("tr", {}, element("td", { className: "breaks" }, name), cells);
+  });
+  if (!rows.length) return null;
+  const head = [
+    element("th", { className: "breaks" }, view.phenotype.name),
+    ["Gained", "Lost"].map((title) => element("th", { className: "number" }, title)),
+  ];
+  return element(
+    "table",
+    { id: "carriers-by-class", className: "tight" },
+    element("tr", {}, head),
+    rows,
+  );
+}
+
+function overlapping(row) {
+  const others = rowsIn([...data.peaks, ...data.regions], extentOf(row)).filter(
+    (other) => other !== row,
+  );
+  const links = expandable(others, NAMED_LOCI, (other) => locusLink(other, titleOf(other)));
+  return others.length > 0 && paragraph("", element("b", {}, "Overlaps: "), links);
 }

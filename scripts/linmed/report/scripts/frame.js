@@ -1,18 +1,27 @@
 // The view as pixels. Thinning keeps each pixel's extremes, so no call is too short to show.
 
+import { stretchOf } from "linmed/address";
 import { chromosomeAt, data, extentOf, probesIn, rowsIn } from "linmed/data";
-import { axis, faded, line, polygon, textWidth } from "linmed/plots";
-import { show, view } from "linmed/view";
+import { axis, faded, keepDrawn, line, polygon, textWidth } from "linmed/plots";
+import { onChange, show, view } from "linmed/view";
 
 const REACH = 4; // pixels from the pointer within which something counts as pointed at
+export const BAR_WIDTH = 9; // of a phenotype, in the right margin
+// Dragging zooms, except on touch screens, where it has to scroll the page.
+const DRAG_MODE = matchMedia("(pointer: coarse)").matches ? false : "zoom";
 
 export class Frame {
   #cellFirst; // the pixels of each probe in view
   #cellStop;
 
   constructor(plot) {
-    this.narrow = plot.clientWidth < 640;
-    this.margin = { l: this.narrow ? 58 : 104, r: 12, t: 0, b: 0 };
+    this.narrow = plot.clientWidth < 560;
+    this.margin = {
+      l: this.narrow ? 58 : 104,
+      r: 12 + BAR_WIDTH * data.phenotypes.length,
+      t: 0,
+      b: 0,
+    };
     this.width = plot.clientWidth - this.margin.l - this.margin.r;
     this.left = view.left;
     this.right = view.right;
@@ -22,8 +31,8 @@ export class Frame {
     this.#cellStop = new Int32Array(this.#cellFirst.length);
     for (let cell = 0, probe = this.first; probe < this.stop; cell++, probe++) {
       [this.#cellFirst[cell], this.#cellStop[cell]] = this.pixels(
-        data.cellLeft[probe],
-        data.cellRight[probe],
+        data.probes.left[probe],
+        data.probes.right[probe],
       );
     }
     this.chromosomes = data.chromosomes.filter(
@@ -33,11 +42,28 @@ export class Frame {
 
   pixel = (x) => (x - this.left) / this.basesPerPixel;
   place = (pixel) => this.left + pixel * this.basesPerPixel;
+  centre = (probe) => this.pixel((data.probes.start[probe] + data.probes.end[probe] - 1) / 2);
 
   /** The pixels `[first, stop)` of a stretch in view: always at least one. */
   pixels(left, right) {
     const first = Math.min(Math.max(Math.floor(this.pixel(left)), 0), this.width - 1);
     return [first, Math.min(Math.max(Math.floor(this.pixel(right)), first + 1), this.width)];
+  }
+
+  pixelsOfRun(runs, run) {
+    return this.pixels(data.probes.left[runs.first[run]], data.probes.right[runs.stop[run] - 1]);
+  }
+
+  /** Paint a sample's changes into a line of pixels: short over long, and strong over weak. */
+  paint(sample) {
+    const [runs, states] = [data.runs.states, new Int8Array(this.width)];
+    const strokes = [];
+    for (let [run, stop] = runs.within(sample, this.first, this.stop); run < stop; run++) {
+      if (runs.state[run]) strokes.push([runs.state[run], ...this.pixelsOfRun(runs, run)]);
+    }
+    const turn = ([state, from, to]) => Math.abs(state) - 2 * (to - from);
+    for (const stroke of strokes.sort((a, b) => turn(a) - turn(b))) states.fill(...stroke);
+    return states;
   }
 
   /** The highest value of the probes in each pixel, or NaN where there is none. */
@@ -63,13 +89,6 @@ export class Frame {
       y.push(y.at(-1), height);
     }
     return polygon(x, y, colour, { yaxis });
-  }
-
-  /** A picture of rows × pixels, whose values index `colours`. */
-  picture(rows, colours, yaxis) {
-    const colorscale = colours.map((colour, index) => [index / (colours.length - 1), colour]);
-    const scale = { colorscale, zmin: 0, zmax: colours.length - 1, showscale: false };
-    return { type: "heatmap", z: rows, x0: 0.5, dx: 1, yaxis, hoverinfo: "skip", ...scale };
   }
 
   /** A horizontal rule across the view. */
@@ -126,8 +145,18 @@ export class Frame {
     return ticks;
   }
 
+  /** What the layouts of all plots along the genome share. */
+  layout(chosenLayer, margin = {}) {
+    return {
+      margin: { ...this.margin, ...margin },
+      dragmode: DRAG_MODE,
+      hovermode: false,
+      shapes: this.#guides(chosenLayer),
+    };
+  }
+
   /** Chromosome borders, and the chosen locus, from the top of the plot to its bottom. */
-  guides(chosenLayer) {
+  #guides(chosenLayer) {
     const upright = { yref: "paper", y0: 0, y1: 1, layer: "below" };
     const shapes = this.chromosomes.slice(1).map(({ offset }) => {
       const x = Math.round(this.pixel(offset)) - 0.5;
@@ -139,8 +168,8 @@ export class Frame {
         line: { color: data.palette.RULE, width: 1 },
       };
     });
-    if (view.chosen && rowsIn([view.chosen.row], this).length) {
-      const { left, right } = extentOf(view.chosen.row);
+    if (view.chosen && rowsIn([view.chosen], this).length) {
+      const { left, right } = extentOf(view.chosen);
       const [first, stop] = this.pixels(left, right);
       const { INK } = data.palette;
       const look = {
@@ -170,19 +199,44 @@ export class Frame {
     });
     const [first, stop] = probesIn(within(0.5));
     const distance = (row) => Math.max(extentOf(row).left - place, place - extentOf(row).right, 0);
-    const near = (table) => rowsIn(table, within(REACH)).sort((a, b) => distance(a) - distance(b));
-    return { pixel, place, first, stop, near, chromosome: chromosomeAt(place) };
+    // Of the rows that are equally near, the narrowest comes first.
+    const near = (table) =>
+      rowsIn(table, within(REACH)).sort(
+        (a, b) => distance(a) - distance(b) || a.end - a.start - (b.end - b.start),
+      );
+    const strongestProbe = (sample) => {
+      const [runs, painted] = [data.runs.states, this.paint(sample)[Math.floor(pixel)]];
+      const [low, high] = probesIn(within(1));
+      for (let [run, to] = runs.within(sample, low, high); painted && run < to; run++) {
+        if (runs.state[run] === painted)
+          return Math.min(Math.max(runs.first[run], first), runs.stop[run] - 1);
+      }
+      return first;
+    };
+    return { pixel, place, first, stop, near, strongestProbe, chromosome: chromosomeAt(place) };
   }
 }
 
-/** Dragging zooms, except on touch screens, where it has to scroll the page. */
-export const DRAG_MODE = matchMedia("(pointer: coarse)").matches ? false : "zoom";
-
-export function zoomOnDrag(plot, currentFrame) {
-  plot.on("plotly_relayout", (changed) => {
-    const [from, to] = [changed["xaxis.range[0]"], changed["xaxis.range[1]"]];
-    if (from === undefined && to === undefined) return;
-    const frame = currentFrame();
-    show({ left: frame.place(from ?? 0), right: frame.place(to ?? frame.width) });
-  });
+/** Keep a plot on the stretch in view. It is also redrawn when one of the view's `keys` changes. */
+export async function followView(plot, name, keys, redraw, currentFrame) {
+  let listening = false;
+  async function drawAndListen() {
+    await redraw();
+    if (listening || !plot.on) return;
+    listening = true;
+    plot.on("plotly_relayout", (changed) => {
+      const [from, to] = [changed["xaxis.range[0]"], changed["xaxis.range[1]"]];
+      if (from === undefined && to === undefined) return;
+      const frame = currentFrame();
+      show({ left: frame.place(from ?? 0), right: frame.place(to ?? frame.width) });
+    });
+  }
+  const fileName = () => [
+    name,
+    name === "profile" && data.samples[view.sample],
+    view.chosen?.gene ?? view.chosen?.target ?? view.chosen?.arm,
+    stretchOf(view) ?? "whole-genome",
+  ];
+  onChange(["left", "right", ...keys], drawAndListen);
+  await keepDrawn(plot, drawAndListen, fileName);
 }

@@ -1,13 +1,15 @@
-// The heat map of every sample's carrier calls, over the same stretch as the genome plot.
+// The heat map of every sample's states, over the same stretch as the genome plot.
 
-import { chosenCarriers } from "linmed/chosen";
-import { data, extentOf, probesIn } from "linmed/data";
-import { byId, count, escaped, shortened } from "linmed/format";
-import { DRAG_MODE, Frame, zoomOnDrag } from "linmed/frame";
-import { addTooltip, axis, draw, keepDrawn, pointerIn, textWidth } from "linmed/plots";
-import { change, onChange, view } from "linmed/view";
+import { reveal } from "linmed/address";
+import { carries, data, statesOf } from "linmed/data";
+import { describePhenotypes, describeValues, titleOf } from "linmed/describe";
+import { byId } from "linmed/elements";
+import { count } from "linmed/format";
+import { BAR_WIDTH, followView, Frame } from "linmed/frame";
+import { inClasses, phenotypeBars, phenotypeKeys } from "linmed/phenotypes";
+import { addTooltip, axis, draw, fittedLabel, onClick, statePicture } from "linmed/plots";
+import { change, view } from "linmed/view";
 
-const NEUTRAL = 2; // the row of state 0 in the palette
 const AXIS_HEIGHT = 22;
 const NAMED_ROW_HEIGHT = 11;
 const HEADING_HEIGHT = 20;
@@ -18,182 +20,217 @@ const orderChoice = byId("order");
 let drawn;
 
 export async function startHeatmap() {
-  const orders = ["similarity", "name", ...data.phenotypes.map(({ name }) => name)];
-  orderChoice.append(...orders.map((name) => new Option(name)));
-  orderChoice.onchange = redraw;
-  await keepDrawn(plot, redraw);
-  onChange(redraw);
-  zoomOnDrag(plot, () => drawn.frame);
+  if (!plot) return;
+  const byPhenotype = data.phenotypes.map(({ name }) => new Option(name, `by ${name}`));
+  const orders = ["similarity", "name", ...(data.burden.length ? ["burden"] : [])];
+  orderChoice.append(...orders.map((name) => new Option(name)), ...byPhenotype);
+  orderChoice.onchange = () => change({ order: orderChoice.value });
+  byId("samples-keys").append(...phenotypeKeys());
+  await followView(plot, "samples", ["chosen", "sample", "order"], redraw, () => drawn.frame);
   addTooltip(plot, describe);
-  plot.addEventListener("click", (event) => choose(...pointerIn(plot, event)));
+  onClick(plot, choose);
 }
 
-/** For each carrier of the chosen locus, 2 if it is amplified or deeply lost there, or else 1. */
-function chosenStrength() {
-  const strength = new Map(chosenCarriers()?.map((sample) => [sample, 1]));
-  if (!strength.size) return strength;
-  const [first, stop] = probesIn(extentOf(view.chosen.row));
-  const strong = view.chosen.row.call === "gain" ? 2 : -2;
-  for (const [call, sample] of data.carrierSample.entries()) {
-    const overlaps = data.carrierFirst[call] < stop && data.carrierStop[call] > first;
-    if (overlaps && data.carrierState[call] === strong && strength.has(sample))
-      strength.set(sample, 2);
-  }
-  return strength;
+/** A sample's place by its state at the chosen locus: carriers come first, strongest first. */
+function rankAtChoice(sample) {
+  const state = view.chosen && statesOf(view.chosen)[sample];
+  if (!view.chosen || !carries(view.chosen, state)) return 4;
+  return [2, 1, -2, -1].indexOf(state);
 }
 
 /** The samples from top to bottom, in labelled groups if a phenotype orders them. */
 function groups() {
-  const phenotype = data.phenotypes[orderChoice.selectedIndex - 2];
-  const strength = chosenStrength();
-  const samples =
-    orderChoice.selectedIndex === 1 ? [...data.samples.keys()] : [...data.similarityOrder];
-  samples.sort((a, b) => (strength.get(b) ?? 0) - (strength.get(a) ?? 0));
-  if (!phenotype) return [{ samples }];
-  return [...new Set(phenotype.classes)].sort().map((value) => ({
-    label: value === null ? "unknown" : `${phenotype.name}: ${value}`,
-    samples: samples.filter((sample) => phenotype.classes[sample] === value),
-  }));
+  const samples = view.order === "name" ? [...data.samples.keys()] : [...data.similarityOrder];
+  if (view.order === "burden" && data.burden.length) {
+    samples.sort((a, b) => data.burden[b].fraction_altered - data.burden[a].fraction_altered);
+  }
+  samples.sort((a, b) => rankAtChoice(a) - rankAtChoice(b));
+  return inClasses(
+    samples,
+    data.phenotypes.find(({ name }) => view.order === `by ${name}`),
+  );
 }
 
-/** Each sample's pixels. Short calls are painted last, and strong ones last of all. */
-function paint(frame) {
-  const strokes = [];
-  for (const [call, state] of data.carrierState.entries()) {
-    const [first, stop] = [data.carrierFirst[call], data.carrierStop[call]];
-    if (first >= frame.stop || stop <= frame.first) continue;
-    const [from, to] = frame.pixels(data.cellLeft[first], data.cellRight[stop - 1]);
-    strokes.push({
-      sample: data.carrierSample[call],
-      state,
-      from,
-      to,
-      turn: Math.abs(state) - 2 * (to - from),
-    });
+/** A line of pixels that samples share shows any strong state, and otherwise the prevailing one. */
+function sharedLine(frame, samples) {
+  const rows = samples.filter((sample) => sample !== null).map((sample) => frame.paint(sample));
+  if (rows.length === 1) return rows[0];
+  const [line, sum] = [new Int8Array(frame.width), new Int16Array(frame.width)];
+  for (const row of rows) {
+    for (let pixel = 0; pixel < row.length; pixel++) {
+      sum[pixel] += Math.sign(row[pixel]);
+      if (Math.abs(row[pixel]) === 2) line[pixel] = row[pixel];
+    }
   }
-  const rows = data.samples.map(() => new Uint8Array(frame.width).fill(NEUTRAL));
-  for (const { sample, state, from, to } of strokes.sort((a, b) => a.turn - b.turn)) {
-    rows[sample].fill(NEUTRAL + state, from, to);
-  }
-  return rows;
-}
-
-/** Where several samples share a line of pixels, the strongest of their calls shows. */
-function merged(rows, perLine) {
-  const stronger = (a, b) => (Math.abs(b - NEUTRAL) > Math.abs(a - NEUTRAL) ? b : a);
-  const overlay = (line, row) => line.map((state, pixel) => stronger(state, row[pixel]));
-  const length = Math.ceil(rows.length / perLine);
-  return Array.from({ length }, (_, line) =>
-    rows.slice(line * perLine, (line + 1) * perLine).reduce(overlay),
+  return line.map(
+    (strong, pixel) =>
+      strong || (3 * Math.abs(sum[pixel]) >= rows.length ? Math.sign(sum[pixel]) : 0),
   );
 }
 
 function redraw() {
+  orderChoice.value = view.order;
+  if (orderChoice.selectedIndex < 0) orderChoice.selectedIndex = 0;
   const frame = new Frame(plot);
   const grouped = groups();
   const samples = data.samples.length;
+  const perLine = Math.ceil(samples / TALLEST);
   const rowHeight =
-    Math.min(Math.floor(TALLEST / samples), samples > 25 ? NAMED_ROW_HEIGHT : 16) ||
-    1 / Math.ceil(samples / TALLEST);
+    Math.min(Math.floor(TALLEST / samples), samples > 25 ? NAMED_ROW_HEIGHT : 16) || 1 / perLine;
   // Blank rows make room for each group's label.
   const heading = new Array(grouped[0].label ? Math.ceil(HEADING_HEIGHT / rowHeight) : 0).fill(
     null,
   );
   const order = grouped.flatMap((group) => [...heading, ...group.samples]);
-  const rows = paint(frame);
-  const blank = new Uint8Array(frame.width).fill(NEUTRAL);
-  drawn = { frame, order, rows, rowHeight };
+  drawn = { frame, order, rowHeight };
   plot.style.height = `${Math.round(rowHeight * order.length) + AXIS_HEIGHT}px`;
-  const named =
-    rowHeight >= NAMED_ROW_HEIGHT ? [...order.keys()].filter((row) => order[row] !== null) : [];
-  const marks = groupMarks(grouped, heading.length);
-  const perPixel = Math.max(Math.round(1 / rowHeight), 1);
-  const lines = merged(
-    order.map((sample) => rows[sample] ?? blank),
-    perPixel,
+  const lines = Array.from({ length: Math.ceil(order.length / perLine) }, (_, line) =>
+    order.slice(line * perLine, (line + 1) * perLine),
   );
-  const picture = {
-    ...frame.picture(lines, data.palette.STATES, "y"),
-    y0: (perPixel - 1) / 2,
-    dy: perPixel,
-  };
-  return draw(plot, [picture], {
-    margin: { ...frame.margin, b: AXIS_HEIGHT },
-    dragmode: DRAG_MODE,
-    hovermode: false,
-    shapes: [...frame.guides("above"), ...marks.shapes],
+  const rows = { y0: (perLine - 1) / 2, dy: perLine };
+  const traces = [
+    statePicture(
+      lines.map((line) => sharedLine(frame, line)),
+      rows,
+    ),
+  ];
+  const layout = frame.layout("above", { r: 0, b: AXIS_HEIGHT });
+  const across = (pixels) => pixels / (frame.width + frame.margin.r);
+  if (data.phenotypes.length) {
+    traces.push(
+      phenotypeBars(
+        lines.map(([sample]) => sample),
+        { ...rows, xaxis: "x2", xgap: 1 },
+      ),
+    );
+    const domain = [1 - across(BAR_WIDTH * data.phenotypes.length), 1];
+    layout.xaxis2 = axis({ domain, range: [0, data.phenotypes.length], showticklabels: false });
+  }
+  const marks = groupMarks(frame, grouped, heading.length);
+  return draw(plot, traces, {
+    ...layout,
+    shapes: [...layout.shapes, ...marks.shapes, ...chosenOutline()],
     annotations: marks.annotations,
-    xaxis: frame.xaxis({ showline: true }),
-    yaxis: axis({
-      range: [order.length - 0.5, -0.5],
-      showline: true,
-      mirror: true,
-      tickvals: named,
-      ticktext: named.map((row) => fitted(data.samples[order[row]], frame.margin.l - 8)),
-      tickfont: { size: 9, color: data.palette.MUTED },
-      title: {
-        text: named.length ? "" : count(samples, "sample"),
-        standoff: 8,
-        font: { size: 12 },
-      },
-    }),
+    xaxis: frame.xaxis({ showline: true, domain: [0, across(frame.width)] }),
+    yaxis: sampleAxis(),
   });
 }
 
-function fitted(name, room) {
-  let most = Math.min(name.length, 30);
-  while (most > 4 && textWidth(shortened(name, most), 9) > room) most--;
-  return escaped(shortened(name, most));
+/** Every sample is named where the rows are high enough, and the chosen one always. */
+function sampleAxis() {
+  const { frame, order, rowHeight } = drawn;
+  const { CHOSEN, MUTED } = data.palette;
+  const all = rowHeight >= NAMED_ROW_HEIGHT;
+  const named = [...order.keys()].filter(
+    (row) => order[row] !== null && (all || order[row] === view.sample),
+  );
+  const nameOf = (sample) => {
+    const name = fittedLabel(data.samples[sample], frame.margin.l - 10, 9);
+    return sample === view.sample ? `<span style="color:${CHOSEN}"><b>${name}</b></span>` : name;
+  };
+  return axis({
+    range: [order.length - 0.5, -0.5],
+    showline: true,
+    tickvals: named,
+    ticktext: named.map((row) => nameOf(order[row])),
+    tickfont: { size: 9, color: MUTED },
+    title: {
+      text: named.length ? "" : count(data.samples.length, "sample"),
+      standoff: 8,
+      font: { size: 12 },
+    },
+  });
+}
+
+function chosenOutline() {
+  if (view.sample === null) return [];
+  const [row, half] = [drawn.order.indexOf(view.sample), Math.max(0.5, 2 / drawn.rowHeight)];
+  const line = { color: data.palette.CHOSEN, width: 1.5 };
+  return [
+    {
+      type: "rect",
+      name: "chosen sample",
+      x0: 0,
+      x1: drawn.frame.width,
+      y0: row - half,
+      y1: row + half,
+      line,
+    },
+  ];
 }
 
 /** A label atop each phenotype class, and a bar beside the chosen locus's carriers. */
-function groupMarks(grouped, headingRows) {
+function groupMarks(frame, grouped, headingRows) {
   const { INK, WASH } = data.palette;
-  const carriers = new Set(chosenCarriers());
-  const box = { type: "rect", xref: "paper", line: { width: 0 } };
+  const box = { type: "rect", line: { width: 0 } };
   const [shapes, annotations] = [[], []];
   let top = -0.5;
   for (const { label, samples } of grouped) {
     if (label) {
-      shapes.push({ ...box, x0: 0, x1: 1, y0: top, y1: top + headingRows, fillcolor: WASH });
-      const place = { xref: "paper", x: 0, xanchor: "left", xshift: 4, y: top + headingRows / 2 };
-      annotations.push({ ...place, text: escaped(shortened(label, 44)), showarrow: false });
+      shapes.push({
+        ...box,
+        x0: 0,
+        x1: frame.width,
+        y0: top,
+        y1: top + headingRows,
+        fillcolor: WASH,
+      });
+      const place = { x: 4, xanchor: "left", y: top + headingRows / 2 };
+      annotations.push({
+        ...place,
+        text: fittedLabel(label, frame.width - 10, 11),
+        showarrow: false,
+      });
       top += headingRows;
     }
-    const carrying = samples.filter((sample) => carriers.has(sample)).length;
-    const beside = { xsizemode: "pixel", xanchor: 1, x0: 4, x1: 9 };
+    const carrying = samples.filter((sample) => rankAtChoice(sample) < 4).length;
+    const beside = {
+      xref: "paper",
+      xsizemode: "pixel",
+      xanchor: 0,
+      x0: frame.width + 3,
+      x1: frame.width + 7,
+    };
     if (carrying) shapes.push({ ...box, ...beside, y0: top, y1: top + carrying, fillcolor: INK });
     top += samples.length;
   }
   return { shapes, annotations };
 }
 
+/** The sample under the pointer and, within the plot, its probe and the narrowest locus there. */
 function cellAt(x, y) {
-  const at = drawn.frame.pointedAt(x);
   const sample = drawn.order[Math.floor(y / drawn.rowHeight)];
   if (sample == null) return null;
-  return { at, sample, state: at && drawn.rows[sample][Math.floor(at.pixel)] };
+  const at = drawn.frame.pointedAt(x);
+  if (!at || at.first >= at.stop) return { sample };
+  const probe = at.strongestProbe(sample);
+  const state = data.runs.states.valueAt(sample, probe);
+  // A peak can be narrower than a pixel, so one within reach comes before the region around it.
+  const loci = [...at.near(data.peaks), ...at.near(data.regions)];
+  return { sample, at, probe, locus: loci.find((row) => carries(row, state)) ?? loci[0] };
 }
 
 function describe(x, y) {
-  const cell = cellAt(x, y);
-  if (!cell) return [];
-  const { at, sample, state } = cell;
-  const megabases = at && ((at.place - at.chromosome.offset) / 1e6).toFixed(2);
+  const { sample, at, probe, locus } = cellAt(x, y) ?? {};
+  if (sample == null) return [];
+  const place =
+    at && `${at.chromosome.chrom}:${((at.place - at.chromosome.offset) / 1e6).toFixed(2)} Mb`;
   return [
     data.samples[sample],
-    at && `${at.chromosome.chrom}:${megabases} Mb, ${data.palette.STATE_NAMES[state ?? NEUTRAL]}`,
-    ...data.phenotypes.map(({ name, classes }) => `${name}: ${classes[sample] ?? "unknown"}`),
+    place,
+    at && describeValues(sample, probe),
+    locus && titleOf(locus),
+    ...describePhenotypes(sample),
   ];
 }
 
-/** Choose the region or peak under the pointer, preferring one that goes the sample's way. */
+/** Choose the sample, and the peak or region under the pointer, without moving the heat map. */
 function choose(x, y) {
-  const cell = cellAt(x, y);
-  if (!cell?.at) return;
-  const found = ["regions", "peaks"].flatMap((kind) =>
-    cell.at.near(data[kind]).map((row) => ({ kind, row })),
-  );
-  const call = cell.state > NEUTRAL ? "gain" : "loss";
-  if (found.length) change({ chosen: found.find(({ row }) => row.call === call) ?? found[0] });
+  const { sample, at, locus } = cellAt(x, y) ?? {};
+  if (sample == null) return;
+  const before = plot.getBoundingClientRect().top;
+  change({ sample, chosen: locus ?? view.chosen });
+  scrollBy(0, plot.getBoundingClientRect().top - before);
+  byId("panels").scrollTop = byId(locus ? "chosen" : "chosen-sample").offsetTop;
+  if (!at) reveal("chosen-sample");
 }

@@ -2,7 +2,7 @@
 
 import { data, extentOf, rowsIn } from "linmed/data";
 import { escaped } from "linmed/format";
-import { textWidth } from "linmed/plots";
+import { picture, textWidth } from "linmed/plots";
 
 const FONT_SIZE = 9;
 const DARK_STAINS = ["gpos75", "gpos100"];
@@ -41,5 +41,5 @@ export function ideogram(frame, yaxis) {
       color: named.map(({ stain }) => (DARK_STAINS.includes(stain) ? "white" : INK)),
     },
   };
-  return [frame.picture([pixels], [...Object.values(STAINS), "white"], yaxis), names];
+  return [picture([pixels], [...Object.values(STAINS), "white"], { yaxis }), names];
 }

@@ -1,7 +1,7 @@
 // Names of peaks and genes, placed in lanes so that none touches another.
 
 import { data, extentOf, rowsIn } from "linmed/data";
-import { count, escaped, shortened } from "linmed/format";
+import { count, escaped, shortened, split } from "linmed/format";
 import { line, textWidth } from "linmed/plots";
 import { view } from "linmed/view";
 
@@ -12,24 +12,19 @@ const PEAK_LANES = [1.13, 1.3];
 const BRACKET = 1.04; // the line that spans a peak
 export const GENE_LANES = 3;
 
-/** Give the rows a lane each, in order, and leave out those for which there is no room. */
-function inLanes(frame, rows, labelOf, laneCount) {
+/** Give the `{row, label, left, right}` a lane each, in order, and leave out what has no room. */
+function inLanes(frame, wanted, laneCount) {
   const lanes = Array.from({ length: laneCount }, () => []);
-  for (const row of rows) {
-    const { left, right } = extentOf({
-      ...row,
-      start: row.summit_start ?? row.start,
-      end: row.summit_end ?? row.end,
-    });
+  for (const { left, right, ...item } of wanted) {
     const [first, stop] = frame.pixels(left, right);
-    const label = shortened(labelOf(row), 40);
+    const label = shortened(item.label, 40);
     const half = textWidth(label, FONT_SIZE) / 2 + 4;
     const x = Math.min(Math.max((first + stop) / 2, half), frame.width - half);
     const [from, to] = [Math.min(x - half, first - 2), Math.max(x + half, stop + 2)];
     const lane = lanes.findIndex((taken) =>
       taken.every((other) => other.to <= from || other.from >= to),
     );
-    if (lane >= 0) lanes[lane].push({ row, label, x, first, stop, from, to, lane });
+    if (lane >= 0) lanes[lane].push({ ...item, label, x, first, stop, from, to, lane });
   }
   return lanes.flat();
 }
@@ -46,57 +41,75 @@ function texts(labels, yaxis, colourOf) {
   };
 }
 
+/** A label stands over its peak's summit. If that is out of view, an arrow points to it instead. */
+function atSummit(frame, row) {
+  const summit = extentOf({ chrom: row.chrom, start: row.summit_start, end: row.summit_end });
+  if (summit.right > frame.left && summit.left < frame.right)
+    return { row, label: row.label, stem: true, ...summit };
+  const [first, stop] = frame.pixels(extentOf(row).left, extentOf(row).right);
+  const middle = frame.place((first + stop) / 2);
+  const label = summit.right <= frame.left ? `← ${row.label}` : `${row.label} →`;
+  return { row, label, stem: false, left: middle, right: middle };
+}
+
 /** The strongest peaks in view: their labels, and traces with a line from each to its tip. */
 export function peakLabels(frame, shares, yaxis) {
   const { INK, MUTED } = data.palette;
   const closeUp = frame.chromosomes.length === 1;
-  const labels = ["gain", "loss"].flatMap((call) => {
-    const peaks = rowsIn(data.peaks, frame).filter(
-      (peak) => peak.call === call && (closeUp || !peak.germline),
-    );
+  const labels = Object.entries({ gain: 1, loss: -1 }).flatMap(([call, sign]) => {
+    const peaks = rowsIn(data.peaks, frame)
+      .filter((peak) => peak.call === call && (closeUp || !peak.flag))
+      .sort((a, b) => (b === view.chosen) - (a === view.chosen))
+      .slice(0, PEAKS_PER_SIDE);
     const placed = inLanes(
       frame,
-      peaks.slice(0, PEAKS_PER_SIDE),
-      (peak) => peak.label,
+      peaks.map((peak) => atSummit(frame, peak)),
       PEAK_LANES.length,
     );
-    return placed.map((label) => ({
-      ...label,
-      y: (call === "gain" ? 1 : -1) * PEAK_LANES[label.lane],
-    }));
+    return placed.map((label) => ({ ...label, y: sign * PEAK_LANES[label.lane] }));
   });
-  const [x, y] = [[], []];
+  const [stems, brackets] = [0, 1].map(() =>
+    line([], [], { color: "#a7b0ba", width: 1 }, { yaxis }),
+  );
   for (const label of labels) {
-    const pixel = (label.first + label.stop) >> 1;
     const sign = Math.sign(label.y);
+    const { left, right } = extentOf(label.row);
+    brackets.x.push(...frame.pixels(left, right), null);
+    brackets.y.push(sign * BRACKET, sign * BRACKET, null);
+    if (!label.stem) continue;
+    const pixel = (label.first + label.stop) >> 1;
     const under = (other) =>
       other.y === sign * PEAK_LANES[0] && other.from < pixel && pixel < other.to;
     const top = labels.some(under) ? PEAK_LANES[0] : Math.abs(label.y);
-    x.push(pixel + 0.5, pixel + 0.5, null);
-    const { left, right } = extentOf(label.row);
-    x.push(...frame.pixels(left, right), null);
-    y.push(sign * (shares[label.row.call][pixel] || 0), sign * (top - 0.08), null);
-    y.push(sign * BRACKET, sign * BRACKET, null);
+    stems.x.push(pixel + 0.5, pixel + 0.5, null);
+    stems.y.push(sign * (shares[label.row.call][pixel] || 0), sign * (top - 0.08), null);
   }
-  const stems = line(x, y, { color: "#a7b0ba", width: 1 }, { yaxis });
-  return { labels, traces: [stems, texts(labels, yaxis, (peak) => (peak.germline ? MUTED : INK))] };
+  const names = texts(labels, yaxis, (peak) => (peak.flag ? MUTED : INK));
+  return { labels, traces: [{ ...stems, name: "summits" }, brackets, names] };
 }
 
-/** The genes in view as bars with names, if they are few enough, and a remark on the rest. */
+/** The genes in view as bars with names, and a remark on those for which there is no room. */
 export function geneTrack(frame, yaxis) {
   const { CALLS, INK, MUTED } = data.palette;
   const genes = rowsIn(data.genes, frame);
-  const isChosen = (gene) => gene.gene === view.chosen?.row.gene;
-  const shown = genes.length > frame.width / 3 ? genes.filter(isChosen) : genes;
+  const peaks = rowsIn(data.peaks, frame);
+  // First the choice, then what the peaks point to, then the rest of the peaks.
+  const ranks = [
+    [view.chosen?.gene, view.chosen?.target],
+    frame.chromosomes.length === 1
+      ? peaks.flatMap((peak) => [peak.target, ...split(peak.listed)])
+      : [],
+    peaks.flatMap((peak) => split(peak.genes)),
+  ].map((names) => new Set(names));
+  const rank = ({ gene }) => [...ranks.map((names) => names.has(gene)), true].indexOf(true);
+  const shown = genes.length > frame.width / 3 ? genes.filter((gene) => rank(gene) < 2) : genes;
   if (genes.length && !shown.length) {
     return { labels: [], traces: [], remark: `Zoom in to see the ${count(genes.length, "gene")}` };
   }
-  const inPeaks = new Set(
-    rowsIn(data.peaks, frame).flatMap((peak) => peak.genes?.split(",") ?? []),
-  );
-  const rank = (gene) => (isChosen(gene) ? 0 : inPeaks.has(gene.gene) ? 1 : 2);
-  shown.sort((a, b) => rank(a) - rank(b));
-  const placed = inLanes(frame, shown, (gene) => gene.gene, GENE_LANES);
+  const wanted = shown
+    .sort((a, b) => rank(a) - rank(b))
+    .map((row) => ({ row, label: row.gene, ...extentOf(row) }));
+  const placed = inLanes(frame, wanted, GENE_LANES);
   const labels = placed.map((label) => ({ ...label, y: label.lane + 0.62 }));
   const bars = {
     type: "bar",
@@ -111,7 +124,7 @@ export function geneTrack(frame, yaxis) {
   const hidden = genes.length - labels.length;
   return {
     labels,
-    traces: [bars, texts(labels, yaxis, (gene) => (rank(gene) < 2 ? INK : MUTED))],
+    traces: [bars, texts(labels, yaxis, (gene) => (rank(gene) < 3 ? INK : MUTED))],
     remark: hidden
       ? `Zoom in for ${count(hidden, "more gene")}`
       : genes.length

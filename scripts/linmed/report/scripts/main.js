@@ -1,16 +1,20 @@
 // Start the page from the top down, so that it can be used while the lower plots are drawn.
 
+import { startAddress } from "linmed/address";
+import { startAssociations } from "linmed/associations";
 import { startChosen } from "linmed/chosen";
-import { data, unpack } from "linmed/data";
-import { byId } from "linmed/format";
+import { unpack } from "linmed/data";
+import { byId, copyButton } from "linmed/elements";
 import { startGenome } from "linmed/genome";
 import { startHeatmap } from "linmed/heatmap";
+import { startOncoprint } from "linmed/oncoprint";
+import { startPhenotypes } from "linmed/phenotypes";
 import { startPower } from "linmed/power";
 import { startQuality } from "linmed/quality";
 import { rocDrawings } from "linmed/roc";
+import { startSample } from "linmed/sample";
 import { startTables } from "linmed/tables";
 import { startToolbar } from "linmed/toolbar";
-import { change } from "linmed/view";
 
 async function inTurns(steps) {
   for (const step of steps) {
@@ -19,23 +23,17 @@ async function inTurns(steps) {
   }
 }
 
-function copyMethods({ target: button }) {
-  // The text stays selected, so it can be copied by hand where the clipboard is refused.
-  getSelection().selectAllChildren(byId("methods-text"));
-  navigator.clipboard?.writeText(byId("methods-text").innerText).then(
-    () => (button.textContent = "Copied"),
-    () => (button.textContent = "Selected"),
-  );
-}
-
-byId("copy-methods").onclick = copyMethods;
+byId("methods-text").after(copyButton("Copy text", byId("methods-text")));
 await unpack(byId("data").textContent);
-change({ right: data.length, piIndex: data.piGrid.length >> 1 });
+startPhenotypes();
+startAddress();
 startToolbar();
 startChosen();
 startTables();
-await inTurns([startGenome, startHeatmap]);
+// An address that holds a view was sent for that view's sake.
+if (location.hash.includes("=") && !scrollY) byId("workspace").scrollIntoView();
+await inTurns([startGenome, startSample, startHeatmap]);
 performance.mark("usable");
 document.body.dataset.state = "usable";
-await inTurns([startPower, ...rocDrawings(), startQuality]);
+await inTurns([startOncoprint, startAssociations, startPower, ...rocDrawings(), startQuality]);
 document.body.dataset.state = "complete";

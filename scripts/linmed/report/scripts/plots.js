@@ -1,7 +1,8 @@
 // What all plots share: their look, their tooltip, and redrawing when the page changes width.
 
 import { data } from "linmed/data";
-import { byId, element } from "linmed/format";
+import { button, byId, element } from "linmed/elements";
+import { escaped, shortened } from "linmed/format";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 const FONT = getComputedStyle(document.body).fontFamily;
@@ -53,6 +54,16 @@ export function polygon(x, y, colour, options = {}) {
   );
 }
 
+/** A picture whose values, from `lowest` up, index `colours`. */
+export function picture(rows, colours, { lowest = 0, ...options }) {
+  const colorscale = colours.map((colour, index) => [index / (colours.length - 1), colour]);
+  const scale = { colorscale, zmin: lowest, zmax: lowest + colours.length - 1, showscale: false };
+  return { type: "heatmap", z: rows, x0: 0.5, dx: 1, hoverinfo: "skip", ...scale, ...options };
+}
+
+export const statePicture = (rows, options) =>
+  picture(rows, data.palette.STATES, { lowest: -2, ...options });
+
 /** A colour of the palette, with an opacity. */
 export function faded(colour, opacity) {
   return (
@@ -68,14 +79,31 @@ export function textWidth(label, size) {
   return ruler.measureText(label).width;
 }
 
-/** Draw now, and again whenever the plot's width changes. */
-export function keepDrawn(plot, redraw) {
+/** A label for a plot, shortened until it fits into `room` pixels. */
+export function fittedLabel(name, room, size) {
+  let most = Math.min(name.length, 60);
+  while (most > 4 && textWidth(shortened(name, most), size) > room) most--;
+  return escaped(shortened(name, most));
+}
+
+/** Draw now and whenever the plot's width changes, and offer it as an SVG named by `nameParts()`. */
+export function keepDrawn(plot, redraw, nameParts) {
   let width = plot.clientWidth;
   new ResizeObserver(() => {
-    if (plot.clientWidth === width) return;
+    if (plot.clientWidth === width || !plot.clientWidth) return;
     width = plot.clientWidth;
     requestAnimationFrame(redraw);
   }).observe(plot);
+  const save = () => {
+    const filename = nameParts()
+      .filter(Boolean)
+      .join("_")
+      .replace(/[^\p{L}\d.-]+/gu, "_");
+    Plotly.downloadImage(plot, { format: "svg", filename, width: null, height: null });
+  };
+  plot.after(
+    element("div", { className: "save" }, button("Save SVG", save, { className: "link" })),
+  );
   return redraw();
 }
 
@@ -99,7 +127,17 @@ export function addTooltip(plot, describe) {
   addEventListener("scroll", hide, { passive: true });
 }
 
-export function pointerIn(plot, event) {
+function pointerIn(plot, event) {
   const box = plot.getBoundingClientRect();
   return [event.clientX - box.left, event.clientY - box.top];
+}
+
+/** Call `act(x, y)` on a click that does not end a drag. */
+export function onClick(plot, act) {
+  let pressed = [0, 0];
+  plot.addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]));
+  plot.addEventListener("click", (event) => {
+    if (Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 8)
+      act(...pointerIn(plot, event));
+  });
 }

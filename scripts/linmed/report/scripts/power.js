@@ -1,7 +1,8 @@
 // How often planted changes were found, by width and share, with the ROC curve of each kind.
 
 import { data } from "linmed/data";
-import { byId, capital, count, decimals, element, percent, span } from "linmed/format";
+import { byId, element } from "linmed/elements";
+import { capital, count, decimals, percent, span } from "linmed/format";
 import { faded, keepDrawn, line } from "linmed/plots";
 import { drawRoc } from "linmed/roc";
 
@@ -11,6 +12,7 @@ let chosen;
 
 const distinct = (rows, key) => [...new Set(rows.map((row) => row[key]))].sort((a, b) => a - b);
 const widthOf = (row) => (data.segmented ? span(row.width_bp) : count(row.probes, "probe"));
+const plantedIn = (row) => count(row.planted, "planted change");
 
 export function startPower() {
   if (!plot) return;
@@ -18,9 +20,9 @@ export function startPower() {
     byId("power-grids").append(grid(data.power.filter((row) => row.copy_number === copies)));
   }
   // The kind nearest the limit of detection has the curve that says most.
-  const doubt = (row) => Math.abs((row.sensitivity ?? 0) - 0.5);
-  chosen = data.power.reduce((best, row) => (doubt(row) < doubt(best) ? row : best));
-  return keepDrawn(plot, drawChosen);
+  const offLimit = (row) => Math.abs((row.sensitivity ?? 0) - 0.5);
+  chosen = data.power.reduce((best, row) => (offLimit(row) < offLimit(best) ? row : best));
+  return keepDrawn(plot, drawChosen, () => ["power", chosen.kind, widthOf(chosen), chosen.share]);
 }
 
 function grid(rows) {
@@ -49,7 +51,12 @@ function grid(rows) {
 
 function cell(row) {
   if (!row) return null;
-  const button = element("button", {}, percent(row.sensitivity));
+  const button = element(
+    "button",
+    { title: plantedIn(row) },
+    percent(row.sensitivity),
+    element("small", {}, `n = ${row.planted}`),
+  );
   button.style.background = faded(data.palette.CALLS[row.direction], 0.05 + 0.45 * row.sensitivity);
   button.onclick = () => {
     chosen = row;
@@ -62,7 +69,7 @@ function cell(row) {
 function drawChosen() {
   for (const [row, button] of buttons) button.setAttribute("aria-pressed", row === chosen);
   byId("power-title").textContent =
-    `${capital(chosen.kind)} of ${widthOf(chosen)} in ${percent(chosen.share)} of samples: AUC ${decimals(3)(chosen.auc)}`;
+    `${capital(chosen.kind)} of ${widthOf(chosen)} in ${percent(chosen.share)} of samples: AUC ${decimals(3)(chosen.auc)}, from ${plantedIn(chosen)}`;
   const curve = data.powerCurves.filter(
     (point) =>
       point.fpf > 0 &&

@@ -1,24 +1,31 @@
 // Each array's noise, and the table of its checks.
 
+import { number, sampleName } from "linmed/columns";
 import { data } from "linmed/data";
-import { byId, count, decimals, escaped, integer } from "linmed/format";
-import { axis, draw, keepDrawn, titled } from "linmed/plots";
+import { byId } from "linmed/elements";
+import { count, DASH, decimals, integer } from "linmed/format";
+import { addTooltip, axis, draw, keepDrawn, polygon, titled } from "linmed/plots";
 import { dataTable } from "linmed/table";
-import { number } from "linmed/tables";
+import { onChange, view } from "linmed/view";
 
 const FLAGGED = "#d9b310";
-const tenthsOfPercent = (share) => (share == null ? "–" : `${(100 * share).toFixed(1)}%`);
+const MARGIN = { l: 50, r: 4, t: 8, b: 26 };
+const tenthsOfPercent = (share) => (share == null ? DASH : `${(100 * share).toFixed(1)}%`);
 const COLUMNS = [
-  { key: "sample", title: "Sample" },
+  sampleName("sample", "Sample"),
   {
     key: "flag",
     title: "Flag",
     className: "wraps",
     show: (flag, { used }) => [!used && "left out", flag].filter(Boolean).join(": "),
+    sortBy: ({ flag }) => flag ?? "",
   },
+  { key: "source", title: "Source" },
   number("probes", "Probes", integer),
   number("missing", "Missing", tenthsOfPercent),
   number("offset", "Offset", decimals(3), "The log2 ratio that was taken as neutral"),
+  number("other_offset", "Or", decimals(3), "A second baseline that fits about as well"),
+  number("step", "Step", decimals(2), "What one copy adds to the ratio"),
   number("noise", "Noise", decimals(3), "The robust s.d. of one probe's log2 ratio"),
   number(
     "waviness",
@@ -27,7 +34,7 @@ const COLUMNS = [
     "Slow waves along the genome, as an s.d. of log2 ratios",
   ),
   { key: "sex", title: "Sex", help: "As inferred from X and Y" },
-  { key: "closest", title: "Most like" },
+  sampleName("closest", "Most like"),
   number("closest_r", "r", decimals(2), "The correlation with that sample"),
   number(
     "cohort_r",
@@ -44,25 +51,45 @@ export function startQuality() {
   const plot = byId("quality-plot");
   const arrays = data.qc.filter(({ noise }) => noise > 0).sort((a, b) => a.noise - b.noise);
   plot.hidden = arrays.length < 2;
-  if (!plot.hidden) return keepDrawn(plot, () => drawNoise(plot, arrays));
+  if (plot.hidden) return;
+  addTooltip(plot, (x) => {
+    const row =
+      arrays[
+        Math.floor(((x - MARGIN.l) / (plot.clientWidth - MARGIN.l - MARGIN.r)) * arrays.length)
+      ];
+    return row ? [row.sample, `Noise ${decimals(3)(row.noise)}`, row.flag] : [];
+  });
+  onChange(["sample"], () => drawNoise(plot, arrays));
+  return keepDrawn(
+    plot,
+    () => drawNoise(plot, arrays),
+    () => ["noise"],
+  );
 }
 
+/** One outline for each colour, since thousands of bars would each be an element. */
 function drawNoise(plot, arrays) {
-  const bars = {
-    type: "bar",
-    y: arrays.map(({ noise }) => noise),
-    hoverinfo: "text",
-    hovertext: arrays.map(({ sample, noise }) => `${escaped(sample)}: ${decimals(3)(noise)}`),
-    marker: { color: arrays.map(({ flag }) => (flag ? FLAGGED : "#b3bac4")), line: { width: 0 } },
-  };
+  const colourOf = ({ sample, flag }) =>
+    sample === data.samples[view.sample] ? data.palette.CHOSEN : flag ? FLAGGED : "#b3bac4";
+  const pixel = arrays.length / plot.clientWidth;
+  const traces = ["#b3bac4", FLAGGED, data.palette.CHOSEN].map((colour, turn) => {
+    const own = [...arrays.keys()].filter((index) => colourOf(arrays[index]) === colour);
+    const half = Math.max(pixel < 0.25 ? 0.4 : 0.5, turn * pixel);
+    const x = own.flatMap((index) => [-half, -half, half, half].map((side) => index + side));
+    return polygon(
+      x,
+      own.flatMap((index) => [0, arrays[index].noise, arrays[index].noise, 0]),
+      colour,
+    );
+  });
   const key = arrays.some(({ flag }) => flag) ? "; flagged in yellow" : "";
-  return draw(plot, [bars], {
-    margin: { l: 50, r: 4, t: 8, b: 26 },
-    bargap: arrays.length > plot.clientWidth / 4 ? 0 : 0.2,
+  return draw(plot, traces, {
+    margin: MARGIN,
     xaxis: axis({
+      range: [-0.5, arrays.length - 0.5],
       showticklabels: false,
       title: titled(`${count(arrays.length, "array")} by noise${key}`),
     }),
-    yaxis: axis({ showgrid: true, nticks: 5, title: titled("Noise") }),
+    yaxis: axis({ showgrid: true, nticks: 5, rangemode: "tozero", title: titled("Noise") }),
   });
 }

@@ -1,49 +1,169 @@
-// The track of ratios: the linear median and, close up, each sample. Its scale is log2.
+// Ratios on a log2 scale: the linear median, and samples' values and segments coloured by state.
+//
+// A mark is one `sample`'s `log2` and `state` between the pixels `from` and `to`.
 
-import { countBelow, data } from "linmed/data";
+import { data, forEachValue, fromThousandths, holdsValues, stateColour } from "linmed/data";
 import { axis, faded, line, polygon } from "linmed/plots";
+import { view } from "linmed/view";
 
 const MOST_DOTS = 10_000;
 const MOST_SEGMENTS = 2500;
 const LOWEST_LOG2 = -7;
-const log2Median = (probe) => Math.max(Math.log2(data.median[probe]), LOWEST_LOG2);
-const centre = (frame, probe) =>
-  frame.pixel((data.probeStart[probe] + data.probeEnd[probe] - 1) / 2);
+const WEAKEST_FIRST = [0, 1, -1, 2, -2];
+const log2Median = (probe) => Math.max(Math.log2(data.probes.median[probe]), LOWEST_LOG2);
 
-/** Each of the `marks` is one sample's `log2` between the pixels `from` and `to`. */
+/** The linear median, the chosen sample and, close up, all the others. */
 export function ratioTrack(frame, yaxis) {
   const high = frame.highest(log2Median);
   const low = frame.highest((probe) => -log2Median(probe)).map((value) => -value);
-  const dots = sampleValues(frame);
-  const segments = dots.length ? [] : sampleSegments(frame);
-  const marks = [...dots, ...segments];
-  const shown = [...high, ...low, ...marks.map(({ log2 }) => log2)].filter(Number.isFinite);
-  const [bottom, top] = [Math.min(-0.6, ...shown), Math.max(0.6, ...shown)];
-  const range = [bottom - 0.07 * (top - bottom), top + 0.12 * (top - bottom)];
-  const colour = faded(data.palette.MUTED, segments.length > 200 ? 0.16 : 0.35);
-  const cloud = {
-    type: "scatter",
-    mode: "markers",
-    yaxis,
-    x: dots.map(({ from }) => from),
-    y: dots.map(({ log2 }) => log2),
-    marker: { size: dots.length > 2500 ? 2.5 : 4, color: colour },
-  };
-  const dashes = line(
-    segments.flatMap(({ from, to }) => [from, to, null]),
-    segments.flatMap(({ log2 }) => [log2, log2, null]),
-    { color: colour, width: 1 },
-    { yaxis },
-  );
+  const dots = everyValue(frame);
+  const segments = dots.length ? [] : everySegment(frame);
+  const chosen =
+    view.sample === null
+      ? []
+      : dots.length
+        ? dots.filter(({ sample }) => sample === view.sample)
+        : segmentMarks(frame, view.sample);
+  const marks = [...dots, ...segments, ...chosen];
+  const range = rangeOf([...high, ...low, ...marks.map(({ log2 }) => log2)]);
+  const opacity = view.sample === null ? 0.7 : 0.3;
   const sparse = frame.stop - frame.first <= frame.width / 4 && !data.segmented;
-  const median = sparse ? medianLine(frame, yaxis) : medianEnvelope(high, low, yaxis);
   return {
     marks,
     range,
-    traces: [frame.rule(0, yaxis), cloud, dashes, median],
+    traces: [
+      frame.rule(0, yaxis),
+      ...dotTraces(dots, yaxis, opacity),
+      ...segmentTraces(segments, yaxis, 1, segments.length > 200 ? opacity / 2 : opacity),
+      sparse ? medianLine(frame, yaxis) : medianEnvelope(high, low, yaxis),
+      chosenTrace(chosen, dots.length > 0, yaxis),
+    ],
     axis: ratioAxis(range),
-    remark: marks.length ? `Grey: each sample's ${dots.length ? "values" : "segments"}` : "",
+    remark: dots.length
+      ? "Dots: each sample's values"
+      : segments.length
+        ? "Lines: each sample's segments"
+        : "",
   };
+}
+
+export function rangeOf(values) {
+  let [bottom, top] = [-0.6, 0.6];
+  for (const value of values.filter(Number.isFinite))
+    [bottom, top] = [Math.min(bottom, value), Math.max(top, value)];
+  return [bottom - 0.07 * (top - bottom), top + 0.12 * (top - bottom)];
+}
+
+export const log2Axis = (range, options) => axis({ range, nticks: 6, showgrid: true, ...options });
+
+/** One sample's values in view. Where probes crowd, each pixel keeps its extremes and one more. */
+export function valueMarks(frame, sample) {
+  const pixels = new Map();
+  if (!holdsValues(frame.first, frame.stop) && frame.chromosomes.length > 1) return [];
+  forEachValue(sample, frame.first, frame.stop, (probe, log2) => {
+    const [pixel, value] = [Math.floor(frame.centre(probe)), { probe, log2 }];
+    const kept = pixels.get(pixel) ?? pixels.set(pixel, [value, value, value, value]).get(pixel);
+    if (log2 < kept[0].log2) kept[0] = value;
+    if (log2 > kept[1].log2) kept[1] = value;
+    kept[2] = value;
+  });
+  return [...new Set([...pixels.values()].flat())].map(({ probe, log2 }) =>
+    dot(sample, probe, log2, frame.centre(probe)),
+  );
+}
+
+function dot(sample, probe, log2, x) {
+  return {
+    sample,
+    probe,
+    log2,
+    state: data.runs.states.valueAt(sample, probe) ?? 0,
+    from: x,
+    to: x,
+  };
+}
+
+export function segmentMarks(frame, sample) {
+  const { segments } = data.runs;
+  const marks = [];
+  for (let [run, stop] = segments.within(sample, frame.first, frame.stop); run < stop; run++) {
+    const [from, to] = frame.pixelsOfRun(segments, run);
+    marks.push({
+      sample,
+      from,
+      to,
+      log2: fromThousandths(segments.mean[run]),
+      state: segments.state[run],
+    });
+  }
+  return marks;
+}
+
+/** Every sample's value at the probes in view, side by side, if they are few and all are held. */
+function everyValue(frame) {
+  const { first, stop } = frame;
+  if ((stop - first) * data.samples.length > MOST_DOTS || !holdsValues(first, stop)) return [];
+  const spread = Math.min((0.6 * frame.width) / (stop - first), 4 * data.samples.length);
+  const dots = [];
+  for (const sample of data.samples.keys()) {
+    const shift = spread * ((sample + 0.5) / data.samples.length - 0.5);
+    forEachValue(sample, first, stop, (probe, log2) =>
+      dots.push(dot(sample, probe, log2, frame.centre(probe) + shift)),
+    );
+  }
+  return dots;
+}
+
+/** Every sample's segments in view, if they are few and lie on one chromosome. */
+function everySegment(frame) {
+  if (frame.chromosomes.length > 1 || data.samples.length > MOST_SEGMENTS) return [];
+  const segments = data.samples.flatMap((_, sample) => segmentMarks(frame, sample));
+  return segments.length > MOST_SEGMENTS ? [] : segments;
+}
+
+const byState = (marks, trace) =>
+  WEAKEST_FIRST.map((state) =>
+    trace(
+      marks.filter((mark) => mark.state === state),
+      stateColour(state),
+    ),
+  );
+
+export function dotTraces(dots, yaxis, opacity) {
+  return byState(dots, (own, colour) => ({
+    type: "scatter",
+    mode: "markers",
+    yaxis,
+    x: own.map(({ from }) => from),
+    y: own.map(({ log2 }) => log2),
+    marker: { size: dots.length > 1500 ? 2.5 : 4, color: faded(colour, opacity) },
+  }));
+}
+
+const dashes = (marks, style, options) =>
+  line(
+    marks.flatMap(({ from, to }) => [from, Math.max(to, from + 2), null]),
+    marks.flatMap(({ log2 }) => [log2, log2, null]),
+    style,
+    options,
+  );
+
+export function segmentTraces(segments, yaxis, width, opacity = 1) {
+  return byState(segments, (own, colour) =>
+    dashes(own, { color: faded(colour, opacity), width }, { yaxis }),
+  );
+}
+
+function chosenTrace(marks, areDots, yaxis) {
+  const [color, options] = [data.palette.CHOSEN, { yaxis, name: "chosen sample" }];
+  if (!areDots) return dashes(marks, { color, width: 2.5 }, options);
+  const marker = { size: marks.length > 150 ? 3 : 6, color };
+  return line(
+    marks.map(({ from }) => from),
+    marks.map(({ log2 }) => log2),
+    { color, width: 1 },
+    { ...options, mode: "lines+markers", marker },
+  );
 }
 
 function medianLine(frame, yaxis) {
@@ -53,7 +173,7 @@ function medianLine(frame, yaxis) {
   );
   const colour = data.palette.INK;
   return line(
-    probes.map((probe) => centre(frame, probe)),
+    probes.map((probe) => frame.centre(probe)),
     probes.map(log2Median),
     { color: colour, width: 1.2 },
     { yaxis, mode: "lines+markers", marker: { size: probes.length > 80 ? 3 : 5, color: colour } },
@@ -80,36 +200,4 @@ function ratioAxis(range) {
   const ratios = doublings < 2.2 ? [0.5, 0.75, 1, 1.5, 2] : powers;
   const name = (ratio) => (ratio < 0.25 ? `1/${1 / ratio}` : String(ratio));
   return axis({ range, tickvals: ratios.map(Math.log2), ticktext: ratios.map(name) });
-}
-
-/** Every sample's value at the probes in view, if they are few and the page holds them all. */
-function sampleValues(frame) {
-  const { first, stop } = frame;
-  const column = countBelow(data.valueProbes, first);
-  const held = countBelow(data.valueProbes, stop) - column;
-  if (held < stop - first || held * data.samples.length > MOST_DOTS) return [];
-  const { missingValue, valueSteps } = data.encoding;
-  const dots = [];
-  for (const sample of data.samples.keys()) {
-    for (let index = 0; index < held; index++) {
-      const steps = data.values[sample * data.valueProbes.length + column + index];
-      const x = centre(frame, first + index);
-      if (steps !== missingValue) dots.push({ sample, from: x, to: x, log2: steps / valueSteps });
-    }
-  }
-  return dots;
-}
-
-/** Every sample's segments in view, if they are few and lie on one chromosome. */
-function sampleSegments(frame) {
-  if (frame.chromosomes.length > 1) return [];
-  const segments = [];
-  for (const [row, log2] of data.segmentMean.entries()) {
-    const [first, stop] = [data.segmentFirst[row], data.segmentStop[row]];
-    if (first >= frame.stop || stop <= frame.first) continue;
-    if (segments.length === MOST_SEGMENTS) return [];
-    const [from, to] = frame.pixels(data.cellLeft[first], data.cellRight[stop - 1]);
-    segments.push({ sample: data.segmentSample[row], from, to, log2 });
-  }
-  return segments;
 }

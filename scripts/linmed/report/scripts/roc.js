@@ -1,7 +1,8 @@
 // ROC curves against known labels: a panel for each score and direction.
 
 import { data } from "linmed/data";
-import { byId, decimals, element, percent } from "linmed/format";
+import { byId, element } from "linmed/elements";
+import { decimals, percent } from "linmed/format";
 import { axis, draw, faded, keepDrawn, line, polygon, titled } from "linmed/plots";
 
 const DIRECTIONS = { gain: "gains", loss: "losses" };
@@ -31,14 +32,20 @@ export function rocDrawings() {
       );
       if (!fits.length) continue;
       const panel = element("figure", {}, element("figcaption", {}, `${scoreName}, ${changes}`));
-      const addPlot = (className, drawIn) => {
+      const addPlot = (name, className, drawIn) => {
         const plot = panel.appendChild(element("div", { className: `plot ${className}` }));
-        drawings.push(() => keepDrawn(plot, () => drawIn(plot)));
+        drawings.push(() =>
+          keepDrawn(
+            plot,
+            () => drawIn(plot),
+            () => [name, score, direction],
+          ),
+        );
       };
       if (curves.length)
-        addPlot("square", (plot) => drawCurves(plot, curves, own(marked), direction));
+        addPlot("roc", "square", (plot) => drawCurves(plot, curves, own(marked), direction));
       if (densities.length)
-        addPlot("densities", (plot) => drawDensities(plot, densities, direction));
+        addPlot("scores", "densities", (plot) => drawDensities(plot, densities, direction));
       const notes = field(
         fits.filter(({ lead }) => lead),
         "note",

@@ -1,24 +1,34 @@
 // A table that sorts, filters and turns pages.
 
-import { element, integer, text } from "linmed/format";
+import { data, once } from "linmed/data";
+import { button, element, expandable, fill, isUsable, setUsable } from "linmed/elements";
+import { DASH, integer, split, text } from "linmed/format";
+import { occursIn, terms } from "linmed/query";
 
 const PAGE_ROWS = 12;
+const NAMED = 3;
 const collator = new Intl.Collator("en", { numeric: true });
+const isBlank = (value) =>
+  [undefined, null, "", DASH, false].includes(value) || Number.isNaN(value);
+
+export const genomeOrder = ({ chrom, start }) =>
+  chrom ? 1e10 * data.chromosomeOrder.indexOf(chrom) + start : null;
 
 /**
- * A column has a `title` and the `key` of its field. It may add `show(value, row)` for the cell,
- * `sortBy(row)`, a `className`, and `help`. Columns whose field is empty throughout are left out.
+ * A column has a `title` and the `key` of its field. It may add `show(value, row)` for the cell's
+ * text, `wrap(text, row)` for an element around it, `sortBy(row)`, a `className` and `help`. In a
+ * `list` column the field holds names, and `wrap` takes each. A column of blanks is left out.
+ * `lociOf(row)` gives the rows with `chrom start end` against which a locus filters.
  */
-export function dataTable(rows, allColumns) {
-  const columns = allColumns.filter(({ key }) =>
-    rows.some((row) => ![undefined, null, "", false].includes(row[key])),
-  );
-  const state = { rows, sorted: rows, page: 0, column: null, descending: false };
+export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row] : [])) {
+  const columns = allColumns.filter(({ key }) => rows.some((row) => !isBlank(row[key])));
+  const state = { rows, sorted: rows, page: 0, column: null, descending: false, matchers: [] };
   const body = element("tbody");
   const range = element("span", { role: "status" });
   const turn = (label, ariaLabel, step) =>
-    element("button", { ariaLabel, onclick: () => showPage(state.page + step) }, label);
+    button(label, ({ target }) => isUsable(target) && showPage(state.page + step), { ariaLabel });
   const [back, forth] = [turn("←", "Previous rows", -1), turn("→", "Next rows", 1)];
+  const remark = element("span", { className: "muted", role: "status" });
   const filter = element("input", {
     type: "search",
     className: "filter",
@@ -30,54 +40,62 @@ export function dataTable(rows, allColumns) {
     element(
       "th",
       { className: column.className ?? "", scope: "col", title: column.help ?? "" },
-      element("button", { onclick: () => sortBy(column) }, column.title),
+      button(column.title, () => sortBy(column)),
     ),
   );
+  const textOf = once((row) => columns.map((column) => cellText(row, column)).join("\n"));
+  const hasLoci = rows.some((row) => lociOf(row).length);
 
   function showPage(page) {
     state.page = page;
     const [first, total] = [page * PAGE_ROWS, state.rows.length];
     const shown = state.rows.slice(first, first + PAGE_ROWS);
-    const cell = (row, { key, show = text, className = "" }) =>
-      element("td", { className }, show(row[key], row));
-    body.replaceChildren(
-      ...shown.map((row) =>
+    fill(
+      body,
+      shown.map((row) =>
         element(
           "tr",
           {},
-          columns.map((column) => cell(row, column)),
+          columns.map((column) => cell(row, column, state.matchers)),
         ),
       ),
     );
     range.textContent = total
       ? `${integer(first + 1)}–${integer(first + shown.length)} of ${integer(total)}`
       : "No row matches";
-    back.disabled = page === 0;
-    forth.disabled = first + PAGE_ROWS >= total;
+    setUsable(back, page > 0);
+    setUsable(forth, first + PAGE_ROWS < total);
   }
 
+  /** A row must have every word, and one of the genes, of the samples and of the loci. */
   function applyFilter() {
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = (row) => {
-      const fields = columns
-        .map(({ key }) => row[key])
-        .filter((value) => typeof value === "string");
-      const searched = fields.join("\n").toLowerCase();
-      // "chr1" should not also find chr10 to chr19.
-      return words.every((word) =>
-        row.chrom && /^chr(\d+|x|y)$/.test(word)
-          ? row.chrom.toLowerCase() === word
-          : searched.includes(word),
-      );
-    };
-    state.rows = words.length ? state.sorted.filter(matches) : state.sorted;
+    const wanted = terms(filter.value);
+    const needs = new Map();
+    for (const term of wanted) {
+      const need = term.type === "word" ? term : term.type;
+      needs.set(need, [...(needs.get(need) ?? []), testOf(term)]);
+    }
+    const groups = [...needs.values()];
+    state.rows = state.sorted.filter((row) =>
+      groups.every((tests) => tests.some((test) => test(row))),
+    );
+    state.matchers = wanted.filter(({ type }) => type !== "locus").map(occursIn);
+    remark.textContent = wanted.find((term) => term.remark)?.remark ?? "";
     showPage(0);
+  }
+
+  function testOf(term) {
+    const occurs = occursIn(term);
+    if (term.type !== "locus" || !hasLoci) return (row) => occurs(textOf(row));
+    const { chrom, start, end } = term.row;
+    return (row) =>
+      lociOf(row).some((own) => own.chrom === chrom && own.start <= end && own.end >= start);
   }
 
   function sortBy(column) {
     state.descending = state.column === column && !state.descending;
     state.column = column;
-    state.sorted = sorted(rows, column.sortBy ?? ((row) => row[column.key]), state.descending);
+    state.sorted = sorted(rows, column, state.descending);
     for (const header of headers) header.removeAttribute("aria-sort");
     headers[columns.indexOf(column)].setAttribute(
       "aria-sort",
@@ -97,15 +115,36 @@ export function dataTable(rows, allColumns) {
   return element(
     "div",
     {},
-    element("div", { className: "controls" }, filter, pager),
+    element("div", { className: "controls" }, filter, remark, pager),
     element("div", { className: "scrolls" }, table),
   );
 }
 
-/** Missing values come last in either direction. */
-function sorted(rows, valueOf, descending) {
+const cellText = (row, { key, show = text }) => show(row[key], row);
+
+/** Names that the filter matched lead their list, so that they are never among the hidden ones. */
+function cell(row, column, matchers) {
+  const { list, wrap = (shown) => shown, className = "" } = column;
+  const shown = cellText(row, column);
+  if (isBlank(shown)) return element("td", { className }, shown);
+  if (!list) return element("td", { className }, wrap(shown, row));
+  const names = split(shown);
+  const matched = new Set(names.filter((name) => matchers.some((matches) => matches(name))));
+  const marked = (name) =>
+    matched.has(name) ? element("mark", {}, wrap(name, row)) : wrap(name, row);
+  const ordered = [...new Set([...matched, ...names])];
+  return element("td", { className }, expandable(ordered, NAMED, marked));
+}
+
+/** Cells that look blank come last in either direction. */
+function sorted(rows, column, descending) {
+  const valueOf = column.sortBy ?? ((row) => row[column.key]);
   const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-  const known = rows.filter((row) => valueOf(row) != null);
-  known.sort((a, b) => (descending ? -1 : 1) * compare(valueOf(a), valueOf(b)));
-  return [...known, ...rows.filter((row) => valueOf(row) == null)];
+  const keyed = rows.map((row) => ({
+    row,
+    value: isBlank(cellText(row, column)) ? null : valueOf(row),
+  }));
+  const known = keyed.filter(({ value }) => value != null);
+  known.sort((a, b) => (descending ? -1 : 1) * compare(a.value, b.value));
+  return [...known, ...keyed.filter(({ value }) => value == null)].map(({ row }) => row);
 }

@@ -1,16 +1,15 @@
-// The search box, the buttons that move the view, and the choice of π.
+// The search box, the buttons that move the view, and the choices of π and phenotype.
 
-import { chromosomeAt, chromosomeNamed, data, extentOf } from "linmed/data";
-import { probeRow } from "linmed/describe";
-import { byId, locus, span } from "linmed/format";
-import { change, goTo, onChange, pan, show, showChromosome, view, zoom } from "linmed/view";
+import { reveal } from "linmed/address";
+import { chromosomeAt, chromosomeNamed, data, extentOf, rowsIn } from "linmed/data";
+import { titleOf } from "linmed/describe";
+import { byId, isUsable, setUsable } from "linmed/elements";
+import { locus, span } from "linmed/format";
+import { meanings } from "linmed/query";
+import { change, fitted, goTo, onChange, pan, show, view, zoom } from "linmed/view";
 
 const SUGGESTIONS = 8;
-const UNITS = { "": 1, bp: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6 };
-const POSITION = String.raw`(\d+(?:\.\d+)?)(bp|kb?|mb?|)`;
-const LOCUS = new RegExp(
-  String.raw`^(?:chr)?(\d+|x|y)(?::${POSITION}(?:(?:-|–|\.\.)${POSITION})?)?$`,
-);
+let last = { typed: null, turn: 0 }; // the same search again goes to its next meaning
 
 export function startToolbar() {
   const actions = {
@@ -20,24 +19,25 @@ export function startToolbar() {
     "zoom-out": () => zoom(1 / 3),
     "whole-genome": () => show({ left: 0, right: data.length }),
   };
-  for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-
-  const pi = byId("pi");
+  for (const [id, action] of Object.entries(actions)) {
+    byId(id).onclick = () => isUsable(byId(id)) && action();
+  }
+  const [pi, split, query] = ["pi", "split", "query"].map(byId);
   pi.append(...data.piGrid.map((value) => new Option(value)));
-  pi.selectedIndex = view.piIndex;
   pi.onchange = () => change({ piIndex: pi.selectedIndex });
+  split.append(...data.phenotypes.map(({ name }) => new Option(name)), new Option("none"));
+  split.onchange = () => change({ phenotype: data.phenotypes[split.selectedIndex] ?? null });
 
-  const query = byId("query");
   query.oninput = () => byId("suggestions").replaceChildren(...suggestions(query.value));
   byId("search").onsubmit = (event) => {
     event.preventDefault();
     byId("search-message").textContent = search(query.value.trim()) ?? "";
   };
-  onChange(showWhereabouts);
-  showWhereabouts();
+  onChange(Object.keys(view), showView);
+  showView();
 }
 
-function showWhereabouts() {
+function showView() {
   const width = view.right - view.left;
   const [from, to] = [chromosomeAt(view.left), chromosomeAt(view.right - 1)];
   const within = {
@@ -45,26 +45,21 @@ function showWhereabouts() {
     start: view.left - from.offset + 1,
     end: view.right - from.offset,
   };
-  const place =
-    from === to
-      ? locus(within)
-      : width === data.length
-        ? "Whole genome"
-        : `${from.chrom} to ${to.chrom}`;
-  byId("locus").value = `${place} (${span(width)})`;
+  const several = width === data.length ? "Whole genome" : `${from.chrom} to ${to.chrom}`;
+  byId("locus").value = `${from === to ? locus(within) : several} (${span(width)})`;
   byId("search-message").textContent = "";
-  byId("pan-left").disabled = view.left === 0;
-  byId("pan-right").disabled = view.right === data.length;
-  byId("zoom-out").disabled = byId("whole-genome").disabled = width === data.length;
+  byId("pi").selectedIndex = view.piIndex;
+  byId("split").selectedIndex = [...data.phenotypes, null].indexOf(view.phenotype);
+  setUsable(byId("pan-left"), view.left > 0);
+  setUsable(byId("pan-right"), view.right < data.length);
+  for (const id of ["zoom-out", "whole-genome"]) setUsable(byId(id), width < data.length);
 }
 
 function suggestions(typed) {
   const start = typed.trim().toLowerCase();
   if (start.length < 2) return [];
-  const names = new Set(
-    data.genes.map(({ gene }) => gene).filter((name) => name.toLowerCase().startsWith(start)),
-  );
-  return [...names]
+  const names = [...data.genes.map(({ gene }) => gene), ...data.samples];
+  return [...new Set(names.filter((name) => name.toLowerCase().startsWith(start)))]
     .sort()
     .slice(0, SUGGESTIONS)
     .map((name) => new Option(name));
@@ -73,37 +68,45 @@ function suggestions(typed) {
 /** Go to what was typed. Return a sentence if there is something to add, or nothing was found. */
 function search(typed) {
   if (!typed) return null;
-  const wanted = typed.toLowerCase();
-  const genes = data.genes.filter((row) => row.gene.toLowerCase() === wanted && extentOf(row));
-  if (genes.length) {
-    const next = (genes.indexOf(view.chosen?.row) + 1) % genes.length;
-    goTo("genes", genes[next]);
-    return genes.length > 1
-      ? `Locus ${next + 1} of ${genes.length}. Search again for the next.`
-      : null;
+  if (/^(whole genome|all)\b( \(.*\))?$/i.test(typed)) return show({ left: 0, right: data.length });
+  const found = meanings(typed).flatMap((term) => term.rows?.map((row) => ({ row })) ?? term);
+  if (!found.length) {
+    return data.genes.length
+      ? `No gene, sample, cytoband or probe is named “${typed}”. Older builds use older gene symbols.`
+      : `No sample or probe is named “${typed}”, and this run has no genes: --genome adds them.`;
   }
-  const parts = LOCUS.exec(wanted.replace(/[\s,]/g, ""));
-  if (parts) return showLocus(...parts.slice(1));
-  const name = wanted.replace(/^chr/, "");
-  const bands = /^(\d+|x|y)[pq]/.test(name)
-    ? data.cytobands.filter((band) => band.name.toLowerCase().startsWith(name))
-    : [];
-  if (bands.length) return goTo("cytobands", { ...bands[0], end: bands.at(-1).end, name });
-  const probe = data.probeNames.findIndex((name) => name.toLowerCase() === wanted);
-  if (probe >= 0) return goTo("probes", probeRow(probe));
-  return data.genes.length
-    ? `No gene, cytoband or probe is named “${typed}”. Older builds use older gene symbols.`
-    : `No probe is named “${typed}”, and this run has no genes: --genome adds them.`;
+  const reachable = found.filter(({ row }) => !row || extentOf(row));
+  if (!reachable.length) {
+    const [{ row }] = found;
+    return row.gene
+      ? `${titleOf(row)} lies on ${row.chrom}, where this cohort has no probes.`
+      : `This cohort has no probes on ${row.chrom}.`;
+  }
+  if (/ to chr/i.test(typed) && reachable.length === 2 && reachable.every(({ exact }) => exact)) {
+    const [from, to] = reachable.map(({ row }) => extentOf(row));
+    return show({ left: Math.min(from.left, to.left), right: Math.max(from.right, to.right) });
+  }
+  last = { typed, turn: typed === last.typed ? (last.turn + 1) % reachable.length : 0 };
+  const remark = open(reachable[last.turn]);
+  if (remark || reachable.length === 1) return remark;
+  return `Match ${last.turn + 1} of ${reachable.length}. Search again for the next.`;
 }
 
-function showLocus(name, from, fromUnit, to, toUnit) {
-  const chrom = `chr${name.toUpperCase()}`;
-  const chromosome = chromosomeNamed.get(chrom);
-  if (!chromosome) return `This cohort has no probes on ${chrom}.`;
-  if (!from) return showChromosome(chromosome);
-  const ends = [from * UNITS[fromUnit || toUnit || ""], (to ?? from) * UNITS[toUnit || fromUnit]];
-  const [start, end] = [Math.max(Math.round(Math.min(...ends)), 1), Math.round(Math.max(...ends))];
-  if (start > chromosome.length) return `${chrom} is only ${span(chromosome.length)} long.`;
-  const row = { chrom, start, end: Math.min(Math.max(start, end), chromosome.length) };
-  return to ? show(extentOf(row)) : goTo("loci", row);
+function open({ sample, row, exact, remark }) {
+  if (!row) {
+    change({ sample });
+    return reveal("chosen-sample");
+  }
+  const chromosome = chromosomeNamed.get(row.chrom);
+  if (row.start > chromosome.length) {
+    return `${row.chrom} is only ${span(chromosome.length)} long. ${remark ?? ""}`.trim();
+  }
+  if (exact) {
+    const stretch = fitted(extentOf(row), chromosome);
+    change({ ...stretch, chosen: view.chosen && (rowsIn([view.chosen], stretch)[0] ?? null) });
+  } else {
+    goTo(row);
+    reveal("chosen");
+  }
+  return remark;
 }
