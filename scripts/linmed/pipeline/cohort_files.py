@@ -1,5 +1,6 @@
 """The cohort between steps: its tables, and a matrix that stays on disk."""
 
+import shutil
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort, Matrix, PaintedSegments
+from linmed.core.errors import InputError
 from linmed.pipeline.checksums import read_json, write_json
 
 MATRIX_FILE, FACTS_FILE = "log2.npy", "cohort.json"
@@ -38,6 +40,12 @@ class MatrixWriter(DiskMatrix):
 
 def new_matrix(folder: Path, shape: tuple[int, int]) -> MatrixWriter:
     """Start the cohort's matrix, of which every row must then be written."""
+    needed, free = 4 * shape[0] * shape[1], shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"{shape[0]:,} samples on {shape[1]:,} probes need {needed / 1e9:.1f} GB, but the disk "
+            f"of --out has {free / 1e9:.1f} GB free. Make room, or choose another --out."
+        )
     header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
     with (folder / MATRIX_FILE).open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
@@ -48,7 +56,7 @@ def save_cohort(cohort: Cohort, folder: Path) -> None:
     """Save all of a cohort but its matrix, which `new_matrix` has put there."""
     for field in fields(cohort):
         if isinstance(table := getattr(cohort, field.name), pl.DataFrame):
-            table.write_ipc(folder / f"{field.name}.arrow", compression="lz4")
+            table.write_ipc(folder / f"{field.name}.arrow", compression="zstd")
     write_json({"build": cohort.build, "notes": cohort.notes}, folder / FACTS_FILE)
 
 

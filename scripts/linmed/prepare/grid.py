@@ -53,7 +53,10 @@ class Grid:
         self, start: NDArray[np.int64], end: NDArray[np.int64]
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return `first` and `stop`, the probes whose first base each segment covers."""
-        return np.searchsorted(self.start, start), np.searchsorted(self.start, end, "right")
+        ends = np.concatenate([start, end + 1])
+        order, rows = np.argsort(ends), np.empty(ends.size, np.intp)
+        rows[order] = self.start.searchsorted(ends[order])  # in order, which is many times faster
+        return rows[: start.size], rows[start.size :]
 
 
 def join_designs(arrays: Sequence[Array]) -> Grid:

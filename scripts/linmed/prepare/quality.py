@@ -9,13 +9,17 @@ from numpy.typing import NDArray
 
 from linmed.prepare.duplicates import closest_samples
 from linmed.prepare.samples import Sample
-from linmed.prepare.signs import cohort_agreement, correlations, landscapes, require_one_sign
+from linmed.prepare.signs import (
+    CLEAR_R,
+    cohort_agreement,
+    correlations,
+    landscapes,
+    require_one_sign,
+)
 
 NOISE_FACTOR, WAVINESS_FACTOR, MIN_WAVINESS = 2.0, 3.0, 0.1  # factors of the source's median
 EXTRA_MISSING = 0.15  # above the source's median
-REVERSED_R = -0.2
 SHARING_R = 0.25  # the median sample's, in a cohort that shares enough to tell which way is up
-MIRRORED_R = -0.3
 
 FIRST_COLUMNS = (
     *("sample", "probes", "missing", "offset", "noise", "waviness", "x", "y", "sex", "stated_sex"),
@@ -115,12 +119,12 @@ def _flags(row: dict[str, Any]) -> Iterator[str]:
         yield "constant: every value is the same"
     if row["duplicate"]:
         yield f"likely duplicate of {row['closest']}: it shares {row['duplicate']}"
-    if row["sharing"] and (row["cohort_r"] or 0) <= REVERSED_R:
-        yield f"likely sign reversal: r {row['cohort_r']:.2f} with the cohort, limit {REVERSED_R}"
-    if (row["replicate_r"] or 0) <= MIRRORED_R:
+    if row["sharing"] and (row["cohort_r"] or 0) <= -CLEAR_R:
+        yield f"likely sign reversal: r {row['cohort_r']:.2f} with the cohort, limit {-CLEAR_R}"
+    if (row["replicate_r"] or 0) <= -CLEAR_R:
         yield (
             f"likely sign reversal of a replicate (check dye_swap): r {row['replicate_r']:.2f}, "
-            f"limit {MIRRORED_R}"
+            f"limit {-CLEAR_R}"
         )
     if {row["sex"], row["stated_sex"]} == {"female", "male"}:
         levels = (f"{name.upper()} {row[name]:+.2f}" for name in "xy" if row[name] is not None)

@@ -104,7 +104,8 @@ def _rows_with_arrays(
 
     A TCGA barcode of a patient or a sample stands for each longer one that starts with it.
     """
-    known = {name for array in arrays for name in (array.name, PurePath(array.file).name)}
+    known = {PurePath(file).name for file in {array.file for array in arrays}}
+    known |= {array.name for array in arrays}
     longer = defaultdict(list)
     for name in sorted({array.name for array in arrays} - {row.sample for row in sheet}):
         for length in BARCODE_LENGTHS if name.startswith("TCGA-") else ():
@@ -138,7 +139,7 @@ def _pair(arrays: list[Array], sheet: Sequence[SheetRow]) -> Paired:
     """Return each row with its array, or with the parts of an array that is split over files."""
     in_source: dict[str | None, list[Array]] = defaultdict(list)
     named, in_file = defaultdict(list), defaultdict(list)
-    for array in arrays:
+    for array in arrays if sheet else ():
         for source in (None, array.source):
             in_source[source].append(array)
             named[source, array.name].append(array)

@@ -130,6 +130,8 @@ def _judge(source: _Source) -> pl.DataFrame:
     distances = np.abs(x - expected[:, None]) + mixture.spread * (np.arange(x.shape[1]) > 0)
     own = x[rows, distances.argmin(axis=1)]
     kept = changed >= SURE
+    if (typical := (direction != 0) & (unchanged > changed) & ~np.isnan(own)).any():
+        expected = direction * np.median(np.abs(own[typical]))
     x_shift = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
     shown = ~np.isnan(y) | ~np.isnan(female) | (np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5)
     x_open = ~sure | (~kept & (changed > unchanged)) | ((direction != 0) & ~shown)
@@ -141,12 +143,14 @@ def _judge(source: _Source) -> pl.DataFrame:
     male = (female == 0) | (inferred == 0) | (np.sum(y < Y_LOST) > max(y.size / 20, 1))
     has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
     has_y &= (female == 0) | ~(y < Y_ABSENT)
+    y_stays = np.abs(y - mixture.y_background) < 4 * mixture.spread
+    y_shift = np.where(y_stays, y, mixture.y_background)
     return pl.DataFrame(
         {
             "sex": pl.Series(inferred).replace_strict({1: "female", 0: "male"}, default=None),
             "direction": direction,
             "x_shift": x_shift,
-            "y_shift": np.where(has_y, mixture.y_background, np.nan),
+            "y_shift": np.where(has_y, y_shift, np.nan),
             "x_open": x_open & direction.any() & ~np.isnan(own),
         }
     )

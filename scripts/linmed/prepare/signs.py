@@ -15,7 +15,7 @@ CLIP = 1.0  # log2; one amplicon must not decide a correlation
 MIN_BINS = 100  # fewer correlate by chance
 CLEAR_R = 0.3  # with the rest, for a sample to belong to a group
 LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
-SHUFFLES, SHUFFLED_SDS = 20, 4.0
+SHUFFLES, SHUFFLED_SAMPLES, SHUFFLED_SDS = 20, 500, 4.0
 ROUNDS = 20
 
 
@@ -69,10 +69,11 @@ def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) 
     if stated or len(fewer) < max(LEAST_GROUP, LEAST_SHARE * (len(fewer) + len(more))):
         return
     rng = np.random.default_rng(0)
-    parts = np.split(means, np.flatnonzero(np.diff(chromosomes)) + 1, axis=1)
+    some = means[:: len(means) // SHUFFLED_SAMPLES + 1]
+    parts = np.split(some, np.flatnonzero(np.diff(chromosomes)) + 1, axis=1)
     shuffled = (np.hstack([rng.permutation(part) for part in parts]) for _ in range(SHUFFLES))
-    fits = [np.nanmean(cohort_agreement(each) ** 2) for each in shuffled]
-    if np.nanmean(r**2) > np.mean(fits) + SHUFFLED_SDS * np.std(fits) + 1e-9:
+    fit, *fits = (np.mean(np.nan_to_num(cohort_agreement(each)) ** 2) for each in (some, *shuffled))
+    if fit > np.mean(fits) + SHUFFLED_SDS * np.std(fits) + 1e-9:
         raise InputError(
             f"Two groups of samples mirror each other, as if the sign of one were reversed: "
             f"{listing(fewer, 40)} gain what {listing(more, 40)} lose. Samples with few changes "

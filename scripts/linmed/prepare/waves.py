@@ -27,7 +27,8 @@ BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
 MIN_BLOCKS = 200
 NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
 OUTLIER_SDS = 3.0
-LEAST_Z = 3.5  # the root mean square over a source's arrays, for it to have a wave
+SHAPING_ARRAYS = 24  # of a source, evenly spaced
+MOVES, LEAST_EXCESS = (0.29, 0.53, 0.77), 2.0  # shares of the genome; ratio of explained variances
 
 
 @dataclass(frozen=True)
@@ -97,28 +98,50 @@ def find_artefacts(
             : blocks.sizes.size
         ]
         proxies, bias = [*proxies, smooth], normal - smooth.repeat(blocks.sizes).astype(np.float32)
-    if not proxies or blocks.earlier.size < MIN_BLOCKS:
+    wave = _wave(arrays[:: len(arrays) // SHAPING_ARRAYS + 1], blocks, proxies)
+    if wave is None and bias is None:
         return [Artefacts()] * len(arrays)
+    at_probes = None if wave is None else wave.astype(np.float32).repeat(blocks.sizes)
+
+    def fit(load: Callable[[], Values]) -> Artefacts:
+        row, amplitude, share = load(), 0.0, 0.0
+        if is_flat(row[np.isfinite(row)]):  # segment means stay as they are
+            return Artefacts()
+        if wave is not None:
+            differences = blocks.differences(np.array([blocks.means(row), wave]))
+            amplitude = _regress(differences[0], differences[1:])[0][0]
+        if bias is not None:
+            share = max(_regress(np.diff(row), np.diff(bias)[None])[0][0], 0.0)
+        return Artefacts(at_probes, amplitude, bias, share)
+
+    return thread_map(fit, arrays, threads)
+
+
+def _wave(
+    arrays: Sequence[Callable[[], Values]], blocks: Blocks, proxies: list[Floats]
+) -> Floats | None:
+    """Return the mixture of the proxies that the arrays follow most, with an s.d. of 1.
+
+    Shared changes follow any track a little. So the arrays must follow the proxies much better
+    than they follow the same proxies moved to another part of the genome.
+    """
+    if not proxies or blocks.earlier.size < MIN_BLOCKS:
+        return None
     shapes = _uncorrelated(np.array(proxies), blocks)
     expected = blocks.differences(shapes)
+    observed = [blocks.differences(blocks.means(load())) for load in arrays]
 
-    def fit(load: Callable[[], Values]) -> tuple[Floats, float, float]:
-        row = load()
-        if is_flat(row[np.isfinite(row)]):  # segment means stay as they are
-            return np.zeros(len(shapes)), np.inf, 0.0
-        share = 0.0 if bias is None else _regress(np.diff(row), np.diff(bias)[None])[0][0]
-        return *_regress(blocks.differences(blocks.means(row)), expected), np.clip(share, 0, 2)
+    def strongest(moved: float) -> tuple[float, Floats]:
+        placed = np.roll(expected, int(moved * blocks.earlier.size), axis=1)
+        z = np.array([np.divide(*_regress(each, placed)) for each in observed])
+        strengths, mixtures = np.linalg.eigh(np.einsum("sj,sk", z, z))
+        return strengths[-1], mixtures[:, -1]
 
-    slopes, errors, shares = map(np.array, zip(*thread_map(fit, arrays, threads), strict=True))
-    z = slopes / errors[:, None]
-    strengths, directions = np.linalg.eigh(np.einsum("sj,sk", z, z) / len(z))
-    wave, direction = None, directions[:, -1]
-    if strengths[-1] >= LEAST_Z**2:
-        shape = np.einsum("k,kb", direction, shapes)
-        direction = direction * shape.std()
-        wave = ((shape - shape.mean()) / shape.std()).astype(np.float32).repeat(blocks.sizes)
-    amplitudes = np.einsum("sk,k", slopes, direction) * (wave is not None)
-    return [Artefacts(wave, a, bias, b) for a, b in zip(amplitudes, shares, strict=True)]
+    strength, mixture = strongest(0)
+    if not all(strength > LEAST_EXCESS * strongest(moved)[0] for moved in MOVES):
+        return None
+    shape = np.einsum("k,kb", mixture, shapes)
+    return (shape - shape.mean()) / shape.std()
 
 
 def _uncorrelated(proxies: Floats, blocks: Blocks) -> Floats:
@@ -132,7 +155,7 @@ def _uncorrelated(proxies: Floats, blocks: Blocks) -> Floats:
 
 
 def _regress(values: NDArray[np.floating], shapes: NDArray[np.floating]) -> tuple[Floats, float]:
-    """Return the slopes on some shapes, outliers aside, and their error if shapes have s.d. 1."""
+    """Return the slopes on some shapes, outliers aside, and the s.d. of what is left."""
     measured = np.isfinite(values)
     values, shapes, slopes = values[measured], shapes[:, measured], np.zeros(len(shapes))
     if values.size < MIN_BLOCKS:
@@ -143,7 +166,7 @@ def _regress(values: NDArray[np.floating], shapes: NDArray[np.floating]) -> tupl
         inliers = shapes * (np.abs(residuals) < OUTLIER_SDS * spread)
         normal_equations = np.einsum("jb,kb", inliers, shapes), np.einsum("kb,b", inliers, values)
         slopes = np.linalg.lstsq(*normal_equations)[0]
-    return slopes, spread / np.sqrt(values.size)
+    return slopes, spread
 
 
 def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
