@@ -128,6 +128,8 @@ def _wave(
     if not proxies or blocks.earlier.size < MIN_BLOCKS:
         return None
     shapes = _uncorrelated(np.array(proxies), blocks)
+    if not len(shapes):
+        return None
     expected = blocks.differences(shapes)
     observed = [blocks.differences(blocks.means(load())) for load in arrays]
 
