@@ -24,7 +24,12 @@ def fields(name, places):
             **{"place": f"{chrom}|{start}|{end}", "start0": start - 1, "probes": 300 + number},
             **{"log2": log2, "low": round(log2 - 0.1, 4), "high": round(log2 + 0.1, 4)},
             **{"ratio": round(2**log2, 5), "z": round(8 * log2, 3), "p": round(rng.random(), 4)},
-            **{"copies": copies, "major": copies - 1, "call": copies - 2},
+            **{
+                "copies": copies,
+                "major": copies - 1,
+                "call": copies - 2,
+                "level": copies / 2 - 1.01,
+            },
         }
 
 
@@ -72,6 +77,14 @@ QUANTILES = [
         ('track name="a"', "{chrom}|{start0}|{end}|b{n}|{log2}|+", BINS, "T"),
         ("", "chr{chrom}|{start0}|{end}|{log2}", BINS, "T"),
         ("contig_of_origin|left|right|log2", "{place}|{log2}", BINS, "T"),
+        ("chr|start|end|Log2R|SegMean", "{place}|{log2}|0.01", BINS, "T"),
+        (
+            "chr|start|end|seg|segclust|cnlr.median|cnlr.median.clust|mafR",
+            "{place}|{n}|3|{log2}|{low}|{z}",
+            SEGMENTS,
+            "T",
+        ),
+        ("chr|start|end|Segment_Mean|P_log10", "{place}|{log2}|-2.5", SEGMENTS, "T"),
         ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
         (
             "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",
@@ -102,6 +115,11 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
         (
             "patient|sample|chr|start|end|baf|logR|ntot",
             "P1|{name}|{place}|{p}|{log2}|{copies}",
+            "log2",
+        ),
+        (
+            "specimen_id|matched_sample_id|sample_id|chr|start|end|logR",
+            "S|N|{name}|{place}|{log2}",
             "log2",
         ),
         ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
@@ -168,6 +186,7 @@ def test_a_word_in_a_name_takes_no_sample_away(tmp_path, names):
         ({"wavy_log2": "low", "flat_median": "log2"}, "flat_median", ["T"]),
         ({"log2": "log2", "S1": "low", "S2": "high"}, "LOG2", ["T"]),
         ({"M": "log2", "A": "ratio"}, "M", ["T"]),
+        ({"observed": "log2", "fitted": "level"}, "observed", ["T"]),
         ({"{} score": "log2", "{} zscore": "z"}, "score", ["tumA", "tumB"]),
     ],
 )
@@ -191,6 +210,18 @@ def test_bins_of_several_samples_need_a_column_that_names_them(tmp_path):
     ]
     with pytest.raises(InputError, match="'who' is known to name them"):
         read(written(tmp_path, "chr|start|end|log2|who", row, BINS, names))
+
+
+def test_a_position_along_the_genome_is_no_end(tmp_path):
+    lines = (f"{c}|{start}|{start + (c - 1) * 10**9}|-0.1" for c, start, _ in BINS)
+    path = save(tmp_path, tabs("chrom|where|along|log2", *lines))
+    assert rows(path)[-1][1:4] == ("chr6", 119_000_001, 119_000_001)
+
+
+def test_two_genomes_under_one_name_are_refused(tmp_path):
+    lines = (f"a|{c}|{start}|130000000|-0.0{start}" for c in range(1, 23) for start in (1, 2))
+    with pytest.raises(InputError, match="of 'a', as if two arrays"):
+        read(save(tmp_path, tabs("sample|chrom|start|end|seg.mean", *lines)))
 
 
 def test_a_design_of_whole_chromosomes_places_probes_at_their_positions(tmp_path):

@@ -40,7 +40,15 @@ END = _with_units(
 # A name with a unit comes first: beside one, a bare `Position` is often a rank.
 POSITION = (
     *reversed(_with_units("midpoint", "coordinate", "maploc", "mapinfo", "pos", "position")),
-    *("chrposition", "physicalposition", "genomicposition", "posbase", "basepair", "location"),
+    *(
+        "chrposition",
+        "chrompos",
+        "physicalposition",
+        "genomicposition",
+        "posbase",
+        "basepair",
+        "location",
+    ),
     *("kb", "mb", "bp"),
 )
 RANGE = (
@@ -117,6 +125,7 @@ def _by_content(table: Table, named: Located) -> Located:
         after = table.names[table.names.index(chrom) + 1 :][:2]
         starts, ends = ([_positions(preview[name]) for name in after] + [[], []])[:2]
         has_end = 0 < len(starts) == len(ends) and all(map(operator.le, starts, ends))
+        has_end = has_end and 2 * sum(map(operator.lt, starts, ends)) > len(starts)
         rises = sum(map(operator.lt, starts, starts[1:])) > 0.8 * len(starts)
         if named.start and (after[:1] == [named.start] or not preview[chrom][0].isdigit()):
             found.append(named._replace(chrom=chrom))

@@ -21,16 +21,25 @@ _COPIES = _words("cn tcn copy copies copynumber copynumbers ntot")
 _SEGMENT = _words("seg segm segment segmented")
 _AVERAGES = _words("mean median average avg")
 _CORRECTED = _words("corrected adjusted normalized normalised denoised")
-_VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _AVERAGES | _CORRECTED | {"value", "values", "raw"}
+_VALUES = (
+    _LOGS
+    | _RATIOS
+    | _COPIES
+    | _SEGMENT
+    | _AVERAGES
+    | _CORRECTED
+    | {"val", "value", "values", "raw"}
+)
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
     "z zscore score smooth smoothed smoothing ci lower upper lcl ucl quantile percentile posterior "
     "difference residual statistic likelihood amplification deletion"
 )
 # Those that cannot, and annotation. A column that is negative after all is a sample: `GC 12`.
-_UNSIGNED = _words(
-    "sd stdev stddev std sigma se err error variance mad p q pval qval pvalue qvalue fdr prob "
-    "probability call calls state status flag flags type event baf maf vaf allele allelic fraction "
+_PROBABILITIES = _words("p q pval qval pvalue qvalue fdr prob probability")
+_UNSIGNED = _PROBABILITIES | _words(
+    "sd stdev stddev std sigma se err error variance mad "
+    "call calls state status flag flags type event baf maf vaf allele allelic fraction "
     "frac freq frequency loh major minor nmajor nminor purity ploidy cellularity n num number "
     "count counts reads depth coverage weight weights quality marker markers mark probes points "
     "bins snps clones gc cpg map mappability uniqueness repeat rmask blacklist conservation tm "
@@ -71,13 +80,15 @@ Heading(owner='P1_N', words=()))
         return self.says(_VALUES)
 
     @property
-    def names_segments(self) -> bool:
-        """Whether the values are means over segments, as in `seg.mean` or `Seg.CN`."""
-        return self.says(_AVERAGES) or (self.says(_SEGMENT) and len(self.words) > 1)
+    def names_ratio(self) -> bool:
+        """Whether the words are those of a ratio or of a SEG file's value, such as `Seg.CN`."""
+        is_seg_value = self.says(_SEGMENT) and self.says(_VALUES - _SEGMENT)
+        return is_seg_value or self.says(_LOGS | _RATIOS)
 
     @property
-    def names_ratio(self) -> bool:
-        return self.says(_LOGS | _RATIOS) or (self.says(_SEGMENT) and len(self.words) > 1)
+    def names_segments(self) -> bool:
+        """Whether the values are means over segments."""
+        return self.says(_AVERAGES) or (self.says(_SEGMENT) and self.names_ratio)
 
     @property
     def scale(self) -> str | None:
@@ -89,19 +100,23 @@ Heading(owner='P1_N', words=()))
     def is_statistic(self, signed: bool) -> bool:
         """Tell whether the column describes a profile. It is `signed` if it holds log ratios."""
         is_numbered = self.owner.isdigit()  # as samples are
-        return self.says(_SIGNED) or (self.says(_UNSIGNED) and not (signed or is_numbered))
+        is_log_p = self.says(_LOGS) and self.says(_PROBABILITIES)
+        return (
+            is_log_p or self.says(_SIGNED) or (self.says(_UNSIGNED) and not (signed or is_numbered))
+        )
 
     def rank(self, signed: bool) -> tuple[int, ...]:
         """Order the values of one profile: the nearest to the measured log ratio comes first."""
-        is_copies = self.says(_COPIES) and not (signed or self.says(_RATIOS | _SEGMENT))
-        if is_copies:
-            kind = 5 + self.says(_LOGS)
+        if self.words in (("seg",), ("segment",)) and not signed:
+            kind = 8  # the segment's number
+        elif self.says(_COPIES) and not (signed or self.says(_RATIOS | _SEGMENT)):
+            kind = 6 + self.says(_LOGS)  # copies, or copies that were worked out from a logarithm
         elif self.names_ratio and self.scale != "ratio":
-            kind = 0
+            kind = 0 if self.says(_LOGS) else 1
         else:
-            kind = 1 if not self.words else 2 if signed else 4 - self.says(_RATIOS)
+            kind = 2 if not self.words else 3 if signed else 4 if self.says(_RATIOS) else 5
         preferred = self.says(_CORRECTED | {"total"})
-        return kind, not preferred, len(self.words), "mean" not in self.words
+        return self.says(_UNSIGNED), kind, not preferred, len(self.words), "mean" not in self.words
 
 
 @lru_cache(maxsize=4096)

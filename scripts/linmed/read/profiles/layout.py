@@ -22,7 +22,9 @@ from linmed.read.tables.table import Table
 
 # In order of precedence, since a patient may have several samples.
 _SAMPLE = (
-    r".*(sample|aliquot|specimen)(id|name|barcode)?|barcode|(array|hybridi[sz]ation)(id|name)?",
+    r"sample(name)?",
+    r"(?!matched|normal|control|ref).*(sample|aliquot)(id|name|barcode)?",
+    r".*specimen(id|name)?|barcode|(array|hybridi[sz]ation)(id|name)?",
     r"(.*patient|case|.*donor|subject|tumou?r|cellline|model|depmap|ccle|profile|file)(id|name)?",
 )
 _MARKERS = (
@@ -108,7 +110,7 @@ class _Columns:
         named = [name for name, heading in self.values.items() if heading.names_value]
         unowned = [name for name in named if not self.values[name].owner]
         others = [name for name in self.values if name not in unowned]
-        numbered = [name for name in others if re.search(r"\d", self.values[name].owner)]
+        numbered = [name for name in others if _is_numbered(self.values[name].owner)]
         if unowned:
             best = self._best(unowned)
             if self.values[best].names_ratio:
@@ -167,7 +169,7 @@ class _Columns:
         if all(self.values[name].names_value for name in measured) and not several:
             if len(measured) == 1:
                 return self.one(measured[0])
-            is_numbered = all(re.search(r"\d", self.values[name].owner) for name in measured)
+            is_numbered = all(_is_numbered(self.values[name].owner) for name in measured)
             if len({self.values[name].words for name in measured}) > 1 and not is_numbered:
                 self.ask(measured)
         scales = {self.values[name].scale for name in measured}
@@ -176,9 +178,7 @@ class _Columns:
 
     def _best(self, names: list[str]) -> str:
         def rank(name: str) -> tuple[int, ...]:
-            heading, cells = self.values[name], self.table.preview[name]
-            is_index = heading.words in (("seg",), ("segment",)) and not _has_fractions(cells)
-            return is_index, *heading.rank(name in self.signed)
+            return self.values[name].rank(name in self.signed)
 
         if len(names) == 1:
             return names[0]
@@ -197,9 +197,10 @@ class _Columns:
                 f"there is no column of ratios among {listed(self.table.names)}. Give a table with "
                 "chrom, start, end and a column of log2 ratios for each sample."
             )
+        which = "which of" if names[1:] else "whether"
         why = "it is not clear" if self.table.has_header else "there is no header to say"
         self.refuse(
-            f"{why} which of {listed(names)} holds the values. Name it with --value-column or, "
+            f"{why} {which} {listed(names)} holds the values. Name it with --value-column or, "
             "for several samples, keep one column for each and name it after its sample."
         )
 
@@ -210,39 +211,42 @@ class _Columns:
 def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bool) -> list[str]:
     """Return the columns of a wide table whose values show that they are no samples.
 
-    Only columns without a negative fraction can be such, and only beside others that differ.
+    Such a column is unlike the others: it has no negative fraction, or no noise. Most samples are
+    numbered, and in doubt the user is asked, unless the table `is_scaled`.
     """
-    names = values.collect_schema().names()
-    doubted = [name for name in names if not shows_ratios(table.preview[name])]
-    if not doubted:
-        return []
+    first = {name: table.preview[name] for name in values.collect_schema()}
+    noisy = {n for n, c in first.items() if 2 * len(set(c)) > len(c) >= 5 and _has_fractions(c)}
+    smooth = [name for name in first if noisy and name not in noisy and not _is_numbered(name)]
+    doubted = [name for name, cells in first.items() if name in smooth or not shows_ratios(cells)]
     step = 1 + rows * len(doubted) // 500_000
-    seen = values.select(pl.selectors.by_name(doubted)).gather_every(step)
-    columns = {c.name: c.to_numpy()[np.abs(c.to_numpy()) != 999] for c in seen.collect()}
-    columns = {name: cells[np.isfinite(cells)] for name, cells in columns.items()}
+    seen = values.select(pl.selectors.by_name(doubted)).gather_every(step).collect()
+    columns = {c.name: c.filter(c.is_finite() & (c != 999)).to_numpy() for c in seen}
     unsigned = {n: c for n, c in columns.items() if c.size and not (c[c < 0] % 1).any()}
-    beside_signed = len(unsigned) + sum(not c.size for c in columns.values()) < len(names)
-    previews = (table.preview[name] for name in names)
-    beside_measured = any(2 * len(set(c)) > len(c) >= 5 and _has_fractions(c) for c in previews)
-    large = [name for name, cells in unsigned.items() if np.median(cells) > _LARGEST_VALUE]
+    beside_signed = len(unsigned) + sum(not c.size for c in columns.values()) < len(first)
 
-    found = large if 2 * len(large) <= len(names) or beside_signed else []
+    unlike = [
+        n
+        for n in smooth
+        if columns[n].size > 1
+        and (columns[n] % 1).any()
+        and np.diff(columns[n]).astype(bool).mean() < 0.1
+    ]
+    large = [name for name, cells in unsigned.items() if np.median(cells) > _LARGEST_VALUE]
+    found = large if 2 * len(large) <= len(first) or beside_signed else []
     for name, cells in unsigned.items():
-        is_whole, varies = not (cells % 1).any(), cells.min() < cells.max()
-        is_code = (varies and beside_measured) or (
-            beside_signed and (cells[0] >= 10 or key(name) == "control")
-        )
-        is_unlike = beside_signed and np.unique(cells).size > 100 and not re.search(r"\d", name)
-        if parse_heading(name).is_statistic(signed=False) or (is_whole and is_code):
+        is_constant = beside_signed and (cells[0] >= 10 or key(name) == "control")
+        is_code = not (cells % 1).any() and (is_constant or (noisy and np.ptp(cells) > 0))
+        is_unlike = beside_signed and np.unique(cells).size > 100 and not _is_numbered(name)
+        if is_code or parse_heading(name).is_statistic(False) or (is_unlike and cells.max() <= 1):
             found.append(name)
-        elif is_unlike and cells.max() <= 1:
-            found.append(name)  # fractions or probabilities
-        elif is_unlike and name not in found and not is_scaled:
-            raise InputError(
-                f"{table.path}: {name!r} is never negative, unlike the ratios beside it. Delete "
-                "it if it is no sample, name the one column of values with --value-column, or "
-                "confirm with --scale log2 that all are samples."
-            )
+        elif is_unlike:
+            unlike.append(name)
+    if not is_scaled and (odd := [n for n in unlike if n not in found]):
+        raise InputError(
+            f"{table.path}: unlike the ratios beside it, {odd[0]!r} is never negative or has no "
+            "noise. Delete it if it is no sample, name the one column of values with "
+            "--value-column, or confirm with --scale log2 that all are samples."
+        )
     return found
 
 
@@ -283,6 +287,10 @@ def _owned(heading: str, owners: Container[str]) -> str | None:
 
 def _matching(names: list[str], pattern: str) -> str | None:
     return next((name for name in names if re.fullmatch(pattern, key(name))), None)
+
+
+def _is_numbered(name: str) -> bool:
+    return any(map(str.isdigit, name))
 
 
 def _has_fractions(cells: list[str]) -> bool:

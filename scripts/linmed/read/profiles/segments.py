@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from linmed.read.tables import limits
 from linmed.read.tables.cells import refuse_cell
 
 _MOST_OF_THE_AUTOSOMES_BP = 2_150_000_000  # three quarters
+_TWO_GENOMES_BP = 5_000_000_000
 _NEUTRAL_LOG2 = 0.1  # tools that list only changes cut at this height or above
 _PLACE = ["sample", "chrom", "start", "end"]
 
@@ -125,6 +127,9 @@ def _without_overlaps(segments: pl.DataFrame, path: Path) -> tuple[pl.DataFrame,
         return segments, False
     if (first[:-1] == first[1:]).any():
         segments = _merge_identical(segments, path)
+    covered = segments.group_by("sample").agg(bases=(pl.col("end") - pl.col("start")).sum())
+    if len(twice := covered.filter(pl.col("bases") > _TWO_GENOMES_BP)["sample"].sort()):
+        _refuse_namesakes(twice[0], path)
     return _shortest_on_top(segments), deepest > 1
 
 
@@ -140,11 +145,15 @@ def _merge_identical(segments: pl.DataFrame, path: Path) -> pl.DataFrame:
     )
     repeats = merged.filter(pl.col("values") > 1)
     if 2 * repeats["values"].sum() > segments.join(repeats, on="sample", how="semi").height > 20:
-        raise InputError(
-            f"{path} gives different values for the same segments of {repeats['sample'][0]!r}, as "
-            "if two arrays shared that name. Give each its own."
-        )
+        _refuse_namesakes(repeats["sample"][0], path)
     return merged.drop("values")
+
+
+def _refuse_namesakes(sample: str, path: Path) -> NoReturn:
+    raise InputError(
+        f"{path} gives different values for the same places of {sample!r}, as if two arrays shared "
+        "that name. Give each its own, in a column called sample."
+    )
 
 
 def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:
