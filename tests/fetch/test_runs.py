@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 import geo_files as geo
-from linmed import load_results
-from running import linmed, refusal, tables
+from linmed import load_results, read_cohort, run
+from running import linmed, refusal, tables, write_arrays
 
 
 @pytest.fixture
@@ -77,3 +77,34 @@ def test_a_readers_error_names_the_address(command, server, options, tmp_path):
     url = server.offer("/a.tsv?v=1", "probe\tchrom\tstart\tend\ts\np\tchr1\tfar\t9\t0.1\n")
     message = refusal(command, url, "--out", tmp_path / "out", *options[1:])
     assert f"error: {url}," in message
+
+
+def test_downloads_go_on_after_one_fails_and_all_that_are_missing_are_named(
+    server, options, tmp_path
+):
+    there = server.offer("/b.tsv", "probe\tchrom\tstart\tend\ts\np\tchr1\t5\t9\t0.1\n")
+    sources = [f"{server.url}/a.tsv", there, f"{server.url}/c.tsv"]
+    words = ("run", *sources, "--genome", "hg18", "--out", tmp_path / "out", *options)
+    message = linmed(*words, status=1).stderr
+    assert all(name in message for name in ("a.tsv", "c.tsv", "cytoBand", "4 of 5"))
+    assert "/b.tsv" in server.requests and "b.tsv" not in message
+
+
+def test_only_the_chain_that_is_needed_is_fetched_by_either_route(server, cache, tmp_path):
+    sizes = {"chr1": 247_249_719, "chr2": 242_951_149, "chr3": 199_501_827}
+    chains = "".join(
+        f"chain 1 {c} {n} + 0 190000000 {c} {n + 1000} + 1000 190001000 {c[3:]}\n190000000\n\n"
+        for c, n in sizes.items()
+    )
+    chain = "/ucsc/hg18/liftOver/hg18ToHg19.over.chain.gz"
+    server.offer(chain, gzip.compress(chains.encode()))
+    server.offer("/ucsc/hg19/database/refFlat.txt.gz", "A\tNM_1\tchr2\t+\t4999999\t7000000\n")
+    server.offer("/ucsc/hg19/database/cytoBand.txt.gz", "chr2\t0\t243199373\tp25\tgneg\n")
+    settings = {"genome": "hg18", "lift_to": "hg19", "cache": cache.folder, "power": False}
+    arrays = write_arrays(tmp_path / "arrays", samples=4)
+    results = run(arrays, tmp_path / "out", ucsc_url=f"{server.url}/ucsc", **settings)
+    assert results["calls"]["start"][0] == 451_000
+    assert server.url + chain in results.run["inputs"]
+    assert [path for path in server.requests if "liftOver" in path] == [chain]
+    cohort = read_cohort(arrays, ucsc_url=f"{server.url}/ucsc", **settings)
+    assert cohort.probes["start"].to_list() == results["calls"]["start"].to_list()

@@ -19,3 +19,12 @@ def project(finished, tmp_path, monkeypatch):
     folder = shutil.copytree(finished, tmp_path / "project")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    done = linmed("demo", cwd=folder)
+    assert "linmed-demo/report.html" in done.stdout
+    assert "Calling shared changes" in done.stderr and "rule" not in done.stderr
+    return folder / "linmed-demo"

@@ -9,7 +9,8 @@ import zipfile
 import pytest
 
 from linmed.cli.templates import settings_table
-from running import REPOSITORY, linmed, read, refusal, tables
+from linmed.pipeline.finished import published_cohort, working_cohort
+from running import REPOSITORY, due, linmed, read, refusal, tables
 
 COLUMNS = {
     "linear_median.tsv": "probe chrom start end n median cn_0.2 cn_1.0 cn_adjusted",
@@ -24,15 +25,6 @@ COLUMNS = {
     "roc/operating_points.tsv": "score pi direction tpf fpf precision",
     "roc/phenotype.tsv": "phenotype gene chrom start end direction auc auc_low auc_high p q",
 }
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    done = linmed("demo", cwd=folder)
-    assert "linmed-demo/report.html" in done.stdout
-    assert "Calling shared changes" in done.stderr and "rule" not in done.stderr
-    return folder / "linmed-demo"
 
 
 def test_the_demo_writes_the_fixed_columns(demo):
@@ -75,6 +67,30 @@ def test_a_dry_run_leaves_nothing_behind(project):
     assert not (project / "new").exists()
 
 
+def test_a_dry_run_changes_no_file(project):
+    def state():
+        return {(path, path.lstat().st_ctime_ns) for path in (project / "out").rglob("*")}
+
+    (project / "out/.linmed/results/steps/cohort/log2.npy").write_text("damaged")
+    before = state()
+    assert "Centring" in due("run", "arrays", "--out", "out", "--fdr", 0.01)
+    assert state() == before
+
+
+def test_a_sample_is_drawn_with_its_probes_and_then_from_the_results_alone(project):
+    plot = ("plot", "out", "--sample", "s0", "--locus", "chr2", "--out")
+    assert not linmed(*plot, "probes.svg").stderr
+    _, states = working_cohort(project / "out")
+    shutil.rmtree(project / "out/.linmed")
+    shutil.rmtree(project / "arrays")
+    assert "only segments" in linmed(*plot, "segments.svg").stderr
+    assert (project / "probes.svg").stat().st_size > (project / "segments.svg").stat().st_size
+    cohort, published = published_cohort(project / "out")
+    assert published.rows() == states.select(published.columns).rows()
+    gained = cohort.segments.filter(state=1)
+    assert gained["sample"].to_list() == [0, 2, 4, 6] and set(gained["chrom"]) == {"chr2"}
+
+
 def test_options_after_two_dashes_reach_snakemake(project):
     assert "Reading" in linmed("run", "arrays", "--out", "out", "-n", "--", "--forceall").stderr
     assert "digraph" in linmed("run", "arrays", "--out", "out", "--", "--dag").stdout
@@ -97,6 +113,7 @@ def test_options_after_two_dashes_reach_snakemake(project):
         (["arrays", "--out", ""], "--out is empty"),
         (["arrays", "--cores", "0"], "--cores:"),
         (["arrays", "--phenotype", "er"], "Add --samples"),
+        (["arrays", "--samples", "sheet.csv", "--survival", "months,ded"], "ded"),
         (["arrays", "--out", "arrays/s0.tsv"], "is a file"),
         (
             ["--config", "typo.yaml"],
@@ -108,7 +125,9 @@ def test_options_after_two_dashes_reach_snakemake(project):
 def test_a_mistake_gets_one_message_with_the_place_and_the_cure(project, words, expected):
     (project / "typo.yaml").write_text("inputs: arrays\nmin_shar: 0.3\n")
     (project / "broken.yaml").write_text("inputs: arrays\n  pi: [0.3\n")
+    (project / "sheet.csv").write_text("sample,months,dead\ns0,3,1\ns1,5,0\n")
     assert expected in refusal("run", *words)
+    assert not list(project.glob("results/.linmed/logs/read*"))
 
 
 def test_roc_does_not_write_over_the_tables_of_a_run(project):

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -142,3 +143,13 @@ def test_an_edited_result_is_set_aside_and_other_files_stay(project):
 
 def test_a_result_is_never_both_input_and_output(project):
     assert "would replace" in refusal("run", "out/segments.seg", "--out", "out")
+
+
+def test_a_failed_run_leaves_no_large_files(project):
+    (project / "known.bed").write_text("not a BED file")
+    small = "import linmed.pipeline.workspace as w, linmed.cli.main as m; w.LARGE_MB = 0.03"
+    command = [sys.executable, "-c", f"{small}; m.main()", "run", "arrays", "--out", "new"]
+    done = subprocess.run([*command, "--labels", "known.bed"], capture_output=True, text=True)
+    assert "known.bed" in done.stderr
+    sizes = [path.stat().st_size for path in project.glob("new/.linmed/results/**/*.*")]
+    assert sizes and max(sizes) <= 30_000

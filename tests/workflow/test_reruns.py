@@ -88,11 +88,14 @@ def test_results_that_a_run_no_longer_makes_are_removed(project):
     assert tables(project / "out") == before
 
 
-def test_changed_library_code_reruns(project):
+def test_changed_library_code_reruns_only_the_steps_that_use_it(project):
     for part in ("scripts", "workflow", "resources"):
         shutil.copytree(REPOSITORY / part, project / "clone" / part)
     environment = os.environ | {"PYTHONPATH": str(project / "clone/scripts")}
     assert due(*RUN, env=environment) == {"Publishing"}
+    with next(project.glob("clone/scripts/linmed/report/**/*.css")).open("a") as style:
+        style.write("p { color: red; }\n")
+    assert {"Building"} <= due(*RUN, env=environment) <= PRESENTING
     with (project / "clone/scripts/linmed/estimate/linear_median.py").open("a") as source:
         source.write("BLOCK_VALUES = 1000\n")
     assert "Estimating" in due(*RUN, env=environment)

@@ -11,11 +11,10 @@ from linmed.cli.launch import launch, snakemake_options
 from linmed.cli.repeat import repeated_config
 from linmed.cli.templates import config_template, sheet_template
 from linmed.core.errors import InputError
-from linmed.core.settings import READING, SETTINGS
-from linmed.fetch.sources import is_remote
+from linmed.core.settings import SETTINGS
 from linmed.pipeline.checksums import read_json, signature
 from linmed.pipeline.config import DEMO_CONFIG, Config, check_config, read_config, resolve
-from linmed.pipeline.inputs import files_of, may_be_array
+from linmed.pipeline.inputs import find_arrays
 from linmed.pipeline.publish import RECEIPTS, RECORDS, WORK, published_paths, read_record
 
 FIRST_TO_READ = {"results": "report.html", "papers": "papers/tables.md"}
@@ -58,33 +57,20 @@ def init(args: Namespace) -> None:
 
 def convert(args: Namespace) -> None:
     """Write the inputs as one matrix."""
-    from linmed.fetch.download import Cache
-    from linmed.fetch.geo import Geo
+    from linmed.pipeline.downloads import download
+    from linmed.pipeline.load import Loader
     from linmed.prepare.convert import convert as write_matrix
-    from linmed.read.arrays import ArrayFile
-    from linmed.read.options import ReadOptions
-    from linmed.read.remote import fetch_source
-    from linmed.read.remote_names import named_by_source
 
     config = resolve(_options(args))
     if not config["inputs"]:
         raise InputError("Nothing to read. Give an INPUT.")
-    options = ReadOptions(**{name: config[name] for name in READING})
-    skip = {Path(config["probe_map"]).resolve()} if config["probe_map"] else set()
-    geo = Geo(Cache.at(config["cache"]), config["geo_url"], config["geo_query_url"])
-    files: list[Path | ArrayFile] = []
-    notes = []
+    files, remote = find_arrays(config)
     with tempfile.TemporaryDirectory() as scratch:
-        sources = {Path(scratch, str(n)): source for n, source in enumerate(config["inputs"])}
-        for folder, source in sources.items():
-            if is_remote(source):
-                fetched = fetch_source(source, folder, geo, may_be_array)
-                files += fetched.arrays
-                notes += fetched.notes
-            else:
-                files += files_of(Path(source), skip)
-        with named_by_source(sources):
-            notes += write_matrix(files, options, args.matrix)
+        download(config, remote, Path(scratch))
+        loader = Loader(config, files, Path(scratch))
+        with loader.naming_sources():
+            found = [each.file for each in loader.found()]
+            notes = loader.download_notes() + write_matrix(found, loader.options, args.matrix)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
 

@@ -21,6 +21,7 @@ from snakemake_logger_plugin_linmed import LogHandler as Progress
 
 PROFILES = WORKFLOW / "profiles"
 LOG = Path("logs", "snakemake.log")
+MORE_MEMORY = "Use fewer --cores, or ask for more, as in `-- --set-resources RULE:mem_mb=64000`."
 
 
 def snakemake_options(cores: str | None, profile: str | None, extra: Sequence[str]) -> list[str]:
@@ -90,12 +91,11 @@ def _snakemake(config: Config, words: list[str]) -> int:
 
     if reasons := [text for file in sorted(state.glob("*.failed")) if (text := file.read_text())]:
         raise InputError(reasons[0])
-    if any("OUT_OF_MEMORY" in error for error in Progress.errors):
-        raise InputError(
-            "A job ran out of memory. Ask for more, as in `-- --set-resources RULE:mem_mb=64000` "
-            f"with the rule that {LOG.absolute()} names, or use fewer --cores."
-        )
     first = [*Progress.errors, *LOG.read_text().splitlines()[-1:], ""][0]
+    if any("OUT_OF_MEMORY" in error for error in Progress.errors):
+        first = f"A job ran out of memory. {MORE_MEMORY}"
+    elif "'FAILED'" in first:  # only a job that was killed leaves no reason
+        first = f"A job was killed, most likely for want of memory. {MORE_MEMORY}"
     raise InputError(f"The run was stopped. {first} See {LOG.absolute()}.")
 
 

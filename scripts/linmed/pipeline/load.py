@@ -3,6 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -62,7 +63,9 @@ def read_cohort(*inputs: str | PathLike[str], threads: int = 1, **settings: Any)
         return loader.cohort()
 
 
-class _File(NamedTuple):
+class FoundFile(NamedTuple):
+    """A file of arrays, and the input that it came from."""
+
     source: str
     label: str  # names the file without saying where the study lies
     file: ArrayFile
@@ -85,33 +88,27 @@ class Loader:
 
     def arrays(self, batch: slice = slice(None)) -> tuple[list[Array], list[str]]:
         """Return the arrays of a batch of the files, and the readers' notes."""
-        options = ReadOptions(
-            **{name: self.config[name] for name in READING},
-            dyes_in_sheet=any(row.dye_swap is not None for row in self._rows),
-        )
         checksums = dict(self.checksums) | {
             str(folder / name): checksum
             for folder, listing in self._fetched
             for name, (_, checksum) in listing["files"].items()
         }
 
-        def read(given: _File) -> tuple[list[Array], list[str]]:
+        def read(given: FoundFile) -> tuple[list[Array], list[str]]:
             source, label, file = given
             with tempfile.TemporaryDirectory(dir=self.cache and self.cache.root) as scratch:
-                parse = partial(file.load, options, Path(scratch))
+                parse = partial(file.load, self.options, Path(scratch))
                 if not self.cache:
                     return parsed_arrays(parse(), source, label)
-                own = file.options(options)
+                own = file.options(self.options)
                 stated = vars(own) | {"probe_map": checksums.get(str(own.probe_map))}
                 # A lone sample may be named after its file.
                 key = [file.path.name, checksums[str(file.path)], file[2:], stated]
                 return cached_arrays(self.cache, key, parse, source, label)
 
-        sources = {folder / each["folder"]: each["source"] for folder, each in self._fetched}
-        with named_by_source(sources):
-            results = thread_map(read, [*self._local(), *self._remote()][batch], self.threads)
-        notes = [note for _, listing in self._fetched for note in listing["notes"]]
-        notes += sorted({note for _, some in results for note in some})
+        with self.naming_sources():
+            results = thread_map(read, self.found()[batch], self.threads)
+        notes = self.download_notes() + sorted({note for _, some in results for note in some})
         return [array for some, _ in results for array in some], notes
 
     def cohort(self, folder: Path | None = None) -> Cohort:
@@ -140,6 +137,28 @@ class Loader:
         arrays = [array for sample in samples if not sample.left_out for array in sample.arrays]
         return set(source_builds(arrays, self.config["genome"]))
 
+    def found(self) -> list[FoundFile]:
+        """Return the files that hold arrays, local and downloaded."""
+        return [*self._local(), *self._remote()]
+
+    def download_notes(self) -> list[str]:
+        """Return what the user should know about the downloads."""
+        return [note for _, listing in self._fetched for note in listing["notes"]]
+
+    def naming_sources(self) -> AbstractContextManager[None]:
+        """Let errors name a downloaded file by its source."""
+        return named_by_source(
+            {top / each["folder"]: each["source"] for top, each in self._fetched}
+        )
+
+    @cached_property
+    def options(self) -> ReadOptions:
+        """What the settings and the sheet say about the files."""
+        return ReadOptions(
+            **{name: self.config[name] for name in READING},
+            dyes_in_sheet=any(row.dye_swap is not None for row in self._rows),
+        )
+
     @cached_property
     def _rows(self) -> list[SheetRow]:
         rows = sheet.rows if (sheet := sample_sheet(self.config)) else []
@@ -154,7 +173,7 @@ class Loader:
         listings = read_json(self.downloads / LISTING) or []
         return [(self.downloads, listing) for listing in listings if "source" in listing]
 
-    def _local(self) -> Iterator[_File]:
+    def _local(self) -> Iterator[FoundFile]:
         """A folder is one study, and so are the files that are named from one folder."""
         studies = defaultdict[Path, dict[Path, tuple[str, str]]](dict)
         for source, path in self.files:
@@ -164,13 +183,15 @@ class Loader:
             else:
                 studies[Path(path).parent][Path(path)] = source, source
         for study in studies.values():
-            yield from (_File(*study[file.path], file) for file in array_files(list(study)))
+            yield from (FoundFile(*study[file.path], file) for file in array_files(list(study)))
 
-    def _remote(self) -> Iterator[_File]:
+    def _remote(self) -> Iterator[FoundFile]:
         for folder, listing in self._fetched:
             for name, probe_map, *rest in listing["arrays"]:
                 file = ArrayFile(folder / name, probe_map and folder / probe_map, *rest)
-                yield _File(listing["source"], shown_name(listing["source"], file.path.name), file)
+                yield FoundFile(
+                    listing["source"], shown_name(listing["source"], file.path.name), file
+                )
 
     def _annotation(self) -> Annotation:
         paths = {table: self.config[table] for table in ("genes", "cytobands")}

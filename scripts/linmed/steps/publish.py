@@ -3,6 +3,7 @@
 import platform
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -53,9 +54,10 @@ def run(job: Job) -> None:
     for path in edited:
         job.note(f"A result had been edited. It was written again; the edited copy is {path}.")
     job.written += [out / name for name in results]
-    for path in list(job.folder.rglob("*")):
-        if path.is_file() and not job.has(str(path.relative_to(job.folder))):
-            path.unlink()  # of a step that this run did not have
+    for path in sorted(job.folder.rglob("*"), reverse=True):
+        if not job.has(str(path.relative_to(job.folder))):  # of a step that this run did not have
+            with suppress(OSError):  # a folder goes only if it is empty by now
+                path.rmdir() if path.is_dir() else path.unlink()
 
 
 def _results(job: Job) -> Iterator[tuple[str, Path]]:

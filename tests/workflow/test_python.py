@@ -1,0 +1,77 @@
+"""Python and the command line give the same tables."""
+
+import pickle
+
+import pytest
+from polars.testing import assert_frame_equal
+
+import linmed
+from linmed.core.tables import rounded
+from linmed.pipeline.config import DEMO_CONFIG, check_config, read_config
+from linmed.read.results import read_result
+from running import tables
+
+DEMO = check_config(read_config(DEMO_CONFIG), DEMO_CONFIG.parent)
+
+
+@pytest.mark.parametrize("passed", [lambda t: t, lambda t: t.to_pandas()], ids=["polars", "pandas"])
+def test_the_public_functions_give_the_demos_tables(demo, passed):
+    cohort = linmed.read_cohort(**DEMO)
+    calls = linmed.call_shared(cohort)
+    states = passed(linmed.sample_states(cohort, passed(calls)))
+    peaks = linmed.focal_peaks(cohort)
+    arms = linmed.arm_states(cohort, states)
+    by_peak = linmed.peak_states(cohort, passed(peaks), states)
+    by_gene = linmed.gene_states(cohort, states)
+    burden = linmed.sample_burden(cohort, states, passed(arms))
+    regions = passed(linmed.shared_regions(passed(calls), cohort))
+    asked = {name: DEMO[name] for name in ("phenotype", "survival")}
+    features = map(passed, (burden, arms, by_peak, by_gene))
+    made = {
+        "qc": cohort.qc,
+        "linear_median": linmed.linear_median_table(cohort),
+        "calls": calls,
+        "regions": linmed.with_carriers(regions, cohort, states),
+        "peaks": linmed.with_names(passed(peaks), cohort.genes, cohort.cytobands),
+        "arms": linmed.shared_arms(cohort, states=states),
+        "arm_states": arms,
+        "peak_states": by_peak,
+        "gene_states": by_gene,
+        "burden": burden,
+        "associations": linmed.find_associations(cohort, *features, **asked),
+        "cooccurrence": linmed.find_cooccurrence(cohort, passed(arms), passed(by_peak)),
+        "roc/power": linmed.power_analysis(cohort, passed(calls)).summary,
+    }
+    for name, table in made.items():
+        ours = rounded(table.drop("first", "stop") if "stop" in table else table)
+        published = read_result(demo / f"{name}.tsv").select(ours.columns)
+        assert ours.height, name
+        assert_frame_equal(ours, published, check_dtypes=False, rel_tol=1e-6)
+    assert set(cohort.notes) <= set(linmed.load_results(demo).run["notes"])
+
+
+def test_every_table_of_a_run_loads(demo):
+    results = linmed.load_results(demo)
+    written = [name for name in results.run["outputs"] if ".tsv" in name or ".seg" in name]
+    assert sorted(results) == sorted(name.split(".")[0] for name in written)
+    for name, table in results.items():
+        if "chrom" in table:
+            assert len(results.ranges(name)) == table["chrom"].count()
+    assert results["gene_log2"].set_index("gene").loc["ERBB2", "T01":].astype(float).max() > 1
+
+
+def test_run_returns_the_results(project, finished):
+    results = linmed.run(project / "arrays", "out", pi=(0.2, 0.4, 0.6, 0.8, 1), cores=2)
+    assert results.run["config"]["out"] == str(project / "out")
+    assert results["regions"]["call"].to_list() == ["gain"]
+    assert tables(project / "out") == tables(finished / "out")
+
+
+def test_errors_name_keywords(project):
+    with pytest.raises(linmed.InputError, match=r"^`min_share`: 2\.0 is greater"):
+        linmed.run("arrays", "out", min_share=2)
+    with pytest.raises(linmed.InputError, match="Did you mean `genome`"):
+        linmed.read_cohort("arrays", genom="hg19")
+    with pytest.raises(linmed.InputError, match="Choose another `out`"):
+        linmed.run("out/segments.seg", "out")
+    assert pickle.loads(pickle.dumps(linmed.call_shared)) is linmed.call_shared
