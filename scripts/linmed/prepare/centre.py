@@ -14,15 +14,15 @@ LEVEL_SD = 0.04  # log2; how much long segments of one copy number differ on a r
 class Karyotypes(NamedTuple):
     """The segments that set the baselines, by sample and position.
 
-    `share` is a segment's part of its sample's length, and `joined` tells that it is on the
-    chromosome of the segment before it.
+    `share` is a segment's part of its sample's length, and `chromosome` a number that no other
+    chromosome of any sample has.
     """
 
     samples: int
     sample: NDArray[np.int64]
     log2: Floats
     share: Floats
-    joined: NDArray[np.bool_]
+    chromosome: NDArray[np.uint32]
 
     def total(self, values: Floats) -> Floats:
         """Return each sample's sum."""
@@ -50,7 +50,6 @@ def karyotypes(segments: pl.DataFrame, samples: int) -> Karyotypes:
     """Keep the autosomes, or X and Y of a sample that has nothing else."""
     autosomal = pl.col("chrom") < "chrX"
     length = (pl.col("end") - pl.col("start") + 1).cast(float)
-    same = [pl.col(name) == pl.col(name).shift() for name in ("sample", "chrom")]
     kept = (
         segments.filter(pl.col("mean").is_finite())
         .filter(autosomal | ~autosomal.any().over("sample"))
@@ -58,7 +57,7 @@ def karyotypes(segments: pl.DataFrame, samples: int) -> Karyotypes:
             pl.col("sample").cast(pl.Int64),
             pl.col("mean").cast(float),
             share=length / length.sum().over("sample"),
-            joined=pl.all_horizontal(same).fill_null(False),
+            chromosome=pl.struct("sample", "chrom").rle_id(),
         )
     )
     return Karyotypes(samples, *(column.to_numpy() for column in kept))

@@ -13,8 +13,9 @@ from linmed.prepare.lattice import BASELINE, PLOIDIES, STEP, Prior, Singles
 TYPICAL_CHANGE = 0.65  # log2
 FAINTEST = 0.04  # log2; normal genomes waver by less
 HIGHEST = 3.0  # ratio; an amplicon counts towards the ploidy as if it were no higher
-GAINED, LOST = 0.48, -0.53  # steps
-OWN_SCALE = 0.5
+GAINED, LOST = 0.48, -0.54  # steps
+OWN_SCALE = 0.6
+BATCH = 256  # samples
 PRIOR = Prior()
 
 
@@ -43,7 +44,7 @@ def fit_ploidy(
     ratios = np.exp2(((log2 - median[sample]) / scale[sample]).clip(max=10))
     mean = np.where(fixed, 1, genomes.total(share * ratios.clip(max=HIGHEST)).clip(0.01))
     counts = lattice.evidence(genomes, ratios / mean[sample] - 1)
-    batches = (slice(row, row + lattice.BATCH) for row in range(0, len(counts), lattice.BATCH))
+    batches = (slice(row, row + BATCH) for row in range(0, len(counts), BATCH))
     fits = [_summary(lattice.posterior(counts[rows], fixed[rows], prior)) for rows in batches]
     low, high, step, depth, other = np.hstack(fits)
 

@@ -29,19 +29,18 @@ def segment_states(
         return ((running[stop] - running[first]) / (stop - first).clip(1) - chosen).clip(0)
 
     probes = segments["probes"].fill_null(1).clip(1).to_numpy()
-    error = np.sqrt(own("noise") ** 2 / probes + own("scatter") ** 2)
+    error = own("noise") / np.sqrt(probes)
     measured = others(np.ones(mean.size, bool))
     neutral = others((mean > own("loss_below")) & (mean < own("gain_above")))
     state, certainty = np.zeros(mean.size, np.int8), np.ones(mean.size)
     for sign, limit, extreme in SIDES:
         half = np.abs(own(limit)).clip(1e-3)
-        reach, sd = sign * mean / half, error / half
-        faint = (reach > np.maximum(FAINT, 3 * sd)) & (reach < 1)
-        shared = others(faint) > SHARED * (neutral + 4)
+        reach, sd = sign * mean / half, np.hypot(error, own("scatter")) / half
+        least = np.maximum(FAINT, 3 * sd).clip(max=1)
+        shared = others((reach > least) & (reach < 1)) > SHARED * (neutral + 4)
         changed = (others(reach >= 1) + 0.2) / (measured + 2)
-        variance = sd**2 + SUBCLONAL_SD**2
-        odds = 2 * (reach - np.where(shared, np.maximum(FAINT, 3 * sd).clip(max=1), 1)) / variance
-        odds += np.log(changed / (1 - changed))
+        needed = np.where(shared, least, 1) - np.log(changed / (1 - changed)) * (error / half) ** 2 / 2
+        odds = 2 * (reach - needed) / (sd**2 + SUBCLONAL_SD**2)
         chance = 0.5 + np.tanh(odds / 2) / 2
         state += sign * (chance > 0.5) * (1 + (sign * mean > sign * own(extreme))).astype(np.int8)
         certainty = np.minimum(certainty, np.maximum(chance, 1 - chance))
