@@ -44,7 +44,9 @@ class Prior(NamedTuple):
     above: float = 3.3  # and above
     mean: float = 0.18  # the s.d. of the mean copy number about the ploidy,
     lean: float = 0.08  # and how far below it the mean tends to lie
-    empty: float = 10.0  # the cost of a baseline on which nothing lies
+    empty: float = 8.0  # the cost of a baseline on which nothing lies
+    gained: float = 0.48  # steps from the baseline, beyond which a segment has changed
+    lost: float = 0.54
 
 
 def evidence(genomes: Karyotypes, ratios: Floats) -> Singles:
@@ -120,7 +122,7 @@ def _log_densities(prior: Prior, distances: Floats) -> Floats:
     weights = (k > -PLOIDIES[:, None]) * prior.further_gain ** (k - 1).clip(0)
     weights /= weights.sum(axis=1, keepdims=True)
     k = k[:, None, None]
-    scatter = prior.scatter * np.array([1, 2, 4])[:, None, None, None]
+    scatter = prior.scatter * np.array([1, 3, 9])[:, None, None, None]
     sd = np.sqrt(scatter**2 + (prior.copy_scatter * step) ** 2 * (np.abs(k) + 0.13))
     peaks = np.exp((-0.5 * ((distances - k * step) / sd) ** 2).clip(-40)) / (2.5 * sd)
     clonal = np.einsum("pk,cksd->cpsd", weights, peaks)

@@ -1,35 +1,49 @@
 """The model of a sample: its baseline, the step of one copy, and the limits of its states."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from linmed.core.words import listing
 from linmed.prepare import lattice
 from linmed.prepare.centre import Floats, Karyotypes, karyotypes, median_levels, modal_levels
 from linmed.prepare.lattice import BASELINE, PLOIDIES, STEP, Prior, Singles
 
-TYPICAL_CHANGE = 0.65  # log2
-FAINTEST = 0.04  # log2; normal genomes waver by less
-HIGHEST = 3.0  # ratio; an amplicon counts towards the ploidy as if it were no higher
-GAINED, LOST = 0.48, -0.54  # steps
-OWN_SCALE = 0.6
-BATCH = 256  # samples
 PRIOR = Prior()
+TYPICAL_CHANGE = 0.65  # log2, in tumours on SNP arrays
+LARGEST_CHANGE = 0.9  # log2; where changes are typically larger, they are of several copies
+FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less than the first
+BROAD = 1 / 600  # of the genome
+OWN_SCALE = 0.6  # how far a sample's scale follows its own amplitude rather than the cohort's
+HIGHEST = 3.0  # ratio; an amplicon counts towards the mean as if it were no higher
+EXTREMES = (-0.7, 0.875)  # of the ploidy: a deep loss, and an amplification
+BATCH = 256  # samples
+
+
+class Scale(NamedTuple):
+    """Converts between each sample's log2 ratios and the linear ratios of `lattice`."""
+
+    centre: Floats
+    size: Floats
+
+    def linear(self, log2: Floats, sample: NDArray[np.int64]) -> Floats:
+        return np.exp2(((log2 - self.centre[sample]) / self.size[sample]).clip(max=10)) - 1
+
+    def log2(self, linear: Floats) -> Floats:
+        return self.centre + self.size * np.log2((1 + linear).clip(0.01))
 
 
 def fit_ploidy(
-    samples: pl.DataFrame,
-    segments: pl.DataFrame,
-    normalise: str,
-    prior: Prior = PRIOR,
+    samples: pl.DataFrame, segments: pl.DataFrame, normalise: str, prior: Prior = PRIOR
 ) -> pl.DataFrame:
     """Add each sample's model, given its uncentred segments.
 
     An `offset` that is not null stays. `other_offset` is a second baseline that fits about as
     well. `step` is what one more copy adds to the linear ratio. `scatter` is the s.d. of the
-    neutral segments. It and the four limits are centred log2 ratios.
+    neutral segments. It and the four limits of the states are centred log2 ratios.
     """
     genomes = karyotypes(segments, samples.height)
     sample, log2, share = genomes.sample, genomes.log2, genomes.share
@@ -39,33 +53,41 @@ def fit_ploidy(
         given = np.where(np.isnan(given), rule(genomes) if rule else 0, given)
     fixed = ~np.isnan(given)
 
-    median = np.where(fixed, given, median_levels(genomes))
-    scale = _scales(genomes, log2 - median[sample], samples["noise"].to_numpy())
-    ratios = np.exp2(((log2 - median[sample]) / scale[sample]).clip(max=10))
-    mean = np.where(fixed, 1, genomes.total(share * ratios.clip(max=HIGHEST)).clip(0.01))
-    counts = lattice.evidence(genomes, ratios / mean[sample] - 1)
-    batches = (slice(row, row + BATCH) for row in range(0, len(counts), BATCH))
-    fits = [_summary(lattice.posterior(counts[rows], fixed[rows], prior)) for rows in batches]
-    low, high, step, depth, other = np.hstack(fits)
-
-    def as_log2(ratios: Floats) -> Floats:
-        return median + scale * np.log2(mean * (1 + ratios).clip(0.01))
-
-    neutral = share * (log2 > as_log2(low)[sample]) * (log2 < as_log2(high)[sample])
-    offset = np.where(
-        genomes.total(neutral), genomes.quantile(log2, neutral), as_log2((low + high) / 2)
+    scale = common_scale(genomes, samples["noise"].to_numpy(), given)
+    ratios = scale.linear(log2, sample)
+    counts = lattice.evidence(genomes, ratios)
+    batches = (slice(row, row + BATCH) for row in range(0, samples.height, BATCH))
+    low, high, step, depth, rival = np.hstack(
+        [_summary(lattice.posterior(counts[rows], fixed[rows], prior), prior) for rows in batches]
     )
+
+    def between(low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the segments' weights in each sample's range, their sum and their median."""
+        weights = share * (ratios > low[sample]) * (ratios < high[sample])
+        total = genomes.total(weights)
+        middle = scale.log2((low + high) / 2)
+        return weights, total, np.where(total, genomes.quantile(log2, weights), middle)
+
+    weights, neutral, offset = between(low, high)
     offset = np.where(fixed, given, offset)
-    baseline = np.exp2((offset - median) / scale) / mean - 1
+    baseline = scale.linear(offset, np.arange(samples.height))
+    # Where the mean lies almost midway between two levels, either may be called the ploidy.
+    side = np.where(np.abs(baseline) > 0.35 * step, -np.sign(baseline), rival)
+    _, beside, other = between(low + side * step, high + side * step)
+    has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
+    depth = depth.clip(max=1 + baseline)
+    deep, amplified = (scale.log2(baseline + part * depth) - offset for part in EXTREMES)
+    # A genome with few changes does not show how pure it is, so it is taken for pure.
+    pure = np.median(scale.size) * np.interp(neutral, [0.8, 0.95], [0, 1])
     return samples.with_columns(
         offset=offset,
-        other_offset=pl.Series(np.where(fixed, np.nan, as_log2(other)), nan_to_null=True),
-        step=np.exp2(as_log2(baseline + step) - offset) - 1,
-        scatter=1.48 * genomes.quantile(np.abs(log2 - offset[sample]), neutral),
-        deep_below=as_log2(baseline - 0.75 * depth.clip(max=1 + baseline)) - offset,
-        loss_below=as_log2(low) - offset,
-        gain_above=as_log2(high) - offset,
-        amplified_above=as_log2(baseline + 0.875 * depth.clip(max=1 + baseline)) - offset,
+        other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
+        step=np.exp2(scale.log2(baseline + step) - offset) - 1,
+        scatter=1.48 * genomes.quantile(np.abs(log2 - offset[sample]), weights),
+        deep_below=np.minimum(deep, pure * np.log2(1 + EXTREMES[0])),
+        loss_below=scale.log2(low) - offset,
+        gain_above=scale.log2(high) - offset,
+        amplified_above=np.maximum(amplified, pure * np.log2(1 + EXTREMES[1])),
     )
 
 
@@ -80,29 +102,40 @@ def ploidy_notes(samples: pl.DataFrame) -> Iterator[str]:
         )
 
 
-def _scales(genomes: Karyotypes, deviations: Floats, noise: Floats) -> Floats:
-    """Return what to divide each sample's log2 ratios by, to make its changes of typical size."""
-    sample, share, sizes = genomes.sample, genomes.share, np.abs(deviations)
-    squares = genomes.total(sizes.clip(max=8) ** 2) / np.bincount(sample, None, len(noise)).clip(1)
+def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
+    """Return the scale on which changes have a typical size, and each sample's mean is 0.
+
+    Where `offsets` is not NaN, that level is 0 instead.
+    """
+    sample, share = genomes.sample, genomes.share
+    median = median_levels(genomes)
+    distances = np.abs(genomes.log2 - median[sample])
+    squares = genomes.total(distances.clip(max=8) ** 2) / genomes.total(share**0).clip(1)
     amplitude = np.sqrt(squares + (2 * noise) ** 2).clip(1e-6)
     own = (amplitude / np.median(amplitude)).clip(0.2, 5) ** OWN_SCALE
-    beyond = (9 * genomes.quantile(sizes, share)).clip(FAINTEST, 0.12)
-    changed = share @ (sizes > beyond[sample]) / len(noise)
-    least = TYPICAL_CHANGE * np.exp(np.interp(changed, [0.02, 0.05], [0, -2.5]))
-    broad = share > 1 / 600
-    sizes = np.append(sizes[broad] / own[sample[broad]], 1e-9)
+
+    # The typical change is the one below which lies half of the cohort's variance.
+    broad = share > BROAD
+    sizes = np.append((distances / own[sample])[broad], 1e-9)
     weights = np.append(share[broad], 1) * sizes**2
     typical = np.quantile(sizes, 0.5, weights=weights, method="inverted_cdf")
-    return own * np.clip(typical, least, 0.9) / TYPICAL_CHANGE
+    # Unless a twentieth of the cohort stands out, that may be only noise or a wave.
+    beyond = (9 * genomes.quantile(distances, share)).clip(FAINT_CHANGE, CLEAR_CHANGE)
+    changed = share[distances > beyond[sample]].sum() / genomes.samples
+    least = np.exp(np.interp(changed, [0.02, 0.05], np.log([TYPICAL_CHANGE, FAINT_CHANGE])))
+
+    scale = Scale(median, own * np.clip(typical, least, LARGEST_CHANGE) / TYPICAL_CHANGE)
+    mean = genomes.total(share * scale.linear(genomes.log2, sample).clip(max=HIGHEST - 1))
+    return Scale(np.where(np.isnan(offsets), scale.log2(mean), offsets), scale.size)
 
 
-def _summary(posterior: Singles) -> Floats:
-    """Return, for each sample, the limits of neutral, step, depth of a full loss, other level."""
+def _summary(posterior: Singles, prior: Prior) -> Floats:
+    """Return the limits of neutral, the step, the drop to no copies, and a rival's direction."""
     weights = posterior.sum(axis=1)
-    low, high = (lattice.quantile(BASELINE + limit * STEP, weights) for limit in (LOST, GAINED))
+    low = lattice.quantile(BASELINE - prior.lost * STEP, weights)
+    high = lattice.quantile(BASELINE + prior.gained * STEP, weights)
     depths = np.outer(PLOIDIES, STEP).ravel()
     depth = lattice.quantile(depths, posterior.reshape(len(weights), -1), 0.9)
-    below, above = weights * (low[:, None] > BASELINE), weights * (high[:, None] < BASELINE)
-    rival = np.where((below.sum(axis=1) > above.sum(axis=1))[:, None], below, above)
-    other = np.where(rival.sum(axis=1) > 0.2, lattice.quantile(BASELINE, rival), np.nan)
-    return np.array([low, high, lattice.quantile(STEP, weights), depth, other])
+    lower, higher = (lattice.quantile(BASELINE, weights, part) for part in (0.2, 0.8))
+    rival = (higher > high).astype(int) - (lower < low)
+    return np.array([low, high, lattice.quantile(STEP, weights), depth, rival])

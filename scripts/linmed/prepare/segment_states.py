@@ -39,7 +39,9 @@ def segment_states(
         least = np.maximum(FAINT, 3 * sd).clip(max=1)
         shared = others((reach > least) & (reach < 1)) > SHARED * (neutral + 4)
         changed = (others(reach >= 1) + 0.2) / (measured + 2)
-        needed = np.where(shared, least, 1) - np.log(changed / (1 - changed)) * (error / half) ** 2 / 2
+        needed = (
+            np.where(shared, least, 1) - np.log(changed / (1 - changed)) * (error / half) ** 2 / 2
+        )
         odds = 2 * (reach - needed) / (sd**2 + SUBCLONAL_SD**2)
         chance = 0.5 + np.tanh(odds / 2) / 2
         state += sign * (chance > 0.5) * (1 + (sign * mean > sign * own(extreme))).astype(np.int8)
