@@ -1,6 +1,7 @@
 """Speed and calibration of the association tests.
 
 python -m benchmarks.associations speed            against a loop of R's coxph
+python -m benchmarks.associations shuffles         on the real cohorts in ../shared
 python -m benchmarks.associations cooccurrence     with burden as the only link
 """
 
@@ -8,20 +9,37 @@ import argparse
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from benchmarks.timing import function_cpu, print_table
+import linmed
+from benchmarks.timing import HERE, function_cpu, print_table
 from linmed.associate.associations import find_associations
 from linmed.associate.cooccurrence import find_cooccurrence
+from linmed.associate.features import LEVELS
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.states import sample_columns
 
 States = NDArray[np.int8]
+DATA = HERE.parent.parent / "shared" / "data"
+STUDIES = {
+    ("nakao2004_colorectal/log2ratio.tsv.gz", "hg16"): [
+        {"phenotype": "mi"},
+        {"phenotype": "mi", "adjust": "burden"},
+        {"phenotype": "sex"},
+    ],
+    ("neve2006_breast_lines/log2ratio.tsv.gz", "hg16"): [
+        {"phenotype": "subtype"},
+        {"phenotype": "age"},
+        {"phenotype": "her2_positive", "adjust": "age"},
+    ],
+    ("tcga/prad/segments.seg.gz", "hg19"): [{"survival": "pfi_days,pfi_event"}],
+}
 LINKS = ("product", "odds", "own slopes", "two kinds")
 COXPH_LOOP = """library(survival); d <- read.delim(commandArgs(TRUE)[1])
 cat(system.time(for (x in d[-(1:2)]) coxph(Surv(d$time, d$event) ~ x))[[1]])"""
@@ -129,12 +147,46 @@ def speed_rows(genes: int = 25_000, samples: int = 500) -> Iterator[tuple[object
         yield name, ours, theirs, theirs / ours
 
 
+def study_tables(file: str, build: str) -> tuple[Cohort, list[pl.DataFrame]]:
+    """Return a real cohort, and the tables that `find_associations` takes after it."""
+    genes, sheet = DATA / "annotation" / build, (DATA / file).with_name("samples.tsv")
+    cohort = linmed.read_cohort(
+        DATA / file,
+        samples=sheet,
+        genome=build,
+        genes=genes / "genes.bed.gz",
+        cytobands=genes / "cytoBand.txt.gz",
+    )
+    states = linmed.sample_states(cohort, linmed.call_shared(cohort))
+    arms = linmed.arm_states(cohort, states)
+    peaks = linmed.peak_states(cohort, linmed.focal_peaks(cohort), states)
+    burden = linmed.sample_burden(cohort, states, arms)
+    return cohort, [burden, arms, peaks, linmed.gene_states(cohort, states)]
+
+
+def shuffle_rows(runs: int) -> Iterator[tuple[object, ...]]:
+    """Yield the runs in 100 in which each level has a hit, once the sheet's rows are shuffled."""
+    for (file, build), questions in STUDIES.items():
+        cohort, tables = study_tables(file, build)
+        for asked in questions:
+            hits = []
+            for seed in range(runs):
+                order = np.random.default_rng(seed).permutation(cohort.sheet.height)
+                sheet = cohort.sheet[order].with_columns(cohort.samples["sample"])
+                found = find_associations(replace(cohort, sheet=sheet), *tables, **asked)
+                hits.extend(found.filter(pl.col("q") <= 0.05)["level"].unique())
+            rates = (100 * hits.count(level) / runs for level in LEVELS)
+            yield file.rsplit("/", 1)[0], " + ".join(asked.values()), *rates
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("what", choices=("speed", "cooccurrence"))
+    parser.add_argument("what", choices=("speed", "shuffles", "cooccurrence"))
     parser.add_argument("--runs", type=int, default=100)
     asked = parser.parse_args()
     if asked.what == "speed":
         print_table(("Genes", "linmed, CPU s", "coxph loop, CPU s", "Ratio"), speed_rows())
-    elif asked.what == "cooccurrence":
+    elif asked.what == "shuffles":
+        print_table(("Cohort", "Test", *LEVELS), shuffle_rows(asked.runs))
+    else:
         print_table(("Samples", "Chromosomes", *LINKS), cooccurrence_rows(asked.runs))

@@ -11,7 +11,7 @@ from scipy.stats.contingency import odds_ratio
 from benchmarks.associations import bare_cohort, wide
 from linmed.associate.associations import SCHEMA, find_associations
 from linmed.associate.burden import sample_burden
-from linmed.associate.exact import fisher_p, odds_ratios
+from linmed.associate.exact import fisher_p, fisher_q, odds_ratios
 from linmed.associate.survival import survival_curves
 from linmed.core.genome import CHROM
 from linmed.core.states import UNMEASURED
@@ -53,6 +53,21 @@ def test_exact_answers_are_those_of_scipy(cells):
     )
 
 
+def test_q_values_count_the_p_values_that_each_table_could_have_given():
+    carriers = np.array([[25, 1], [4, 0], [12, 6], [9, 1], [2, 2], [25, 1]])
+    sizes = np.array([[31, 7]] * 5 + [[30, 7]])
+    p = fisher_p(carriers, sizes)
+    by_chance = np.zeros(len(p))
+    for total, (large, small) in zip(carriers.sum(axis=1), sizes, strict=True):
+        for k in range(max(total - large, 0), min(total, small) + 1):
+            own = stats.fisher_exact([[k, small - k], [total - k, large - total + k]]).pvalue
+            by_chance += (own <= p + 1e-9) * stats.hypergeom.pmf(k, large + small, total, small)
+    rates = by_chance / stats.rankdata(p, "max")
+    expected = np.maximum([rates[p >= own].min() for own in p], p)
+    assert fisher_q(carriers, sizes, p) == pytest.approx(expected)
+    assert expected[0] < stats.false_discovery_control(p)[0]
+
+
 def test_too_many_tables_to_list_fall_back_on_the_g_test():
     rng = np.random.default_rng(1)
     classes, gains = np.arange(400) % 8, 1 * (rng.random(400) < 0.4)
@@ -91,7 +106,7 @@ def test_genes_with_the_same_carriers_are_one_test_that_a_target_names():
         found = found.filter(level="gene")
         assert found["group"].to_list() == [leads] * 4 + ["gene5"] * 3 + ["gene7"]
         assert (found["feature"][0], found["group_size"][0]) == (leads, 4)
-        assert found["q"][0] == pytest.approx(2 * found["p"][0], abs=0)
+        assert found["q"][0] == pytest.approx(found["p"][0], abs=0)  # the other could not reach it
         assert found["carriers", "p"].row(-1) == (2, None)
 
 
@@ -116,6 +131,7 @@ def test_a_change_that_only_follows_burden_goes_once_burden_is_allowed_for():
     [
         {"survival": "time,event"},
         {"phenotype": "skewed"},
+        {"phenotype": "three"},
         {"phenotype": "three", "adjust": "burden"},
     ],
 )

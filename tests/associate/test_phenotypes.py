@@ -43,6 +43,7 @@ def test_events_may_be_words():
     ("columns", "asked", "message"),
     [
         ({"x": "a|A|NA"}, ("x", "", ""), "'x': the samples have only the value 'A'"),
+        ({"x": "a|a|M\ufffdller"}, ("x", "", ""), "of sample 's2', is not UTF-8"),
         ({"x": "NA|NA"}, ("x", "", ""), "no values"),
         ({"x": "a|b|c|d"}, ("x", "", ""), "4 samples have 4 different words"),
         ({"x": "1|2|3|4|5|6|7|8|9|10|11|>89"}, ("x", "", ""), "'>89', of sample 's11', is not a"),

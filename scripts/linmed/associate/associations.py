@@ -9,6 +9,7 @@ from scipy.stats import false_discovery_control
 
 from linmed.associate.comparisons import class_counts, compare_burden, compare_carriers
 from linmed.associate.discrimination import with_roc
+from linmed.associate.exact import fisher_q
 from linmed.associate.features import LEVELS, Features, burden_matrix, cohort_features
 from linmed.associate.phenotypes import (
     BURDEN,
@@ -186,7 +187,12 @@ def _level_rows(
     if not testable.any():
         return groups.join(table, on="lead").sort("lead", "rank")
     tests = tested(leads[testable], covariates)
-    tests = tests.with_columns(q=_q_values(tests))
+    if outcome.classes and not len(covariates):
+        counts = np.hstack([class_counts(p, outcome.members) for p in pieces(leads[testable])])
+        weaker = tests.select(_WEAKER_P.fill_null(1)).to_series().to_numpy()
+        tests = tests.with_columns(q=fisher_q(counts[0], counts[1], weaker))
+    else:
+        tests = tests.with_columns(q=_q_values(tests))
     if (hits := tests.filter(pl.col("q") <= fdr)).height:
         again = hits if covariates is with_burden else tested(hits["lead"].to_numpy(), with_burden)
         # What was no finding counts as a test that failed again.

@@ -4,6 +4,7 @@ A table is a row of `carriers` and the same row of `sizes`, with a column for ea
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,9 @@ from linmed.associate.phenotypes import Floats
 Counts = NDArray[np.int64]
 
 MOST_TABLES = 50_000  # with the same margins; each costs about 20 ns
+_FEW_TABLES = 2000  # with more, p-values are as good as continuous
 _TAIL = 0.025
+_TIE = 1 + 1e-7
 _TABLES_AT_ONCE = 1000
 
 
@@ -24,31 +27,56 @@ def fisher_p(carriers: Counts, sizes: Counts) -> Floats:
     >>> fisher_p(np.array([[0, 22]]), np.array([[7, 31]])).round(5).tolist()
     [0.00091]
     """
+    p = np.full(len(carriers), np.nan)
+    for rows, observed, chances in _nulls(carriers, sizes, MOST_TABLES):
+        p[rows] = (chances <= observed[:, None] * _TIE) @ chances
+    return p.clip(max=1)
+
+
+def fisher_q(carriers: Counts, sizes: Counts, p: Floats) -> Floats:
+    """Return Benjamini and Hochberg's q-values, with Heyse's allowance for discrete tests.
+
+    Small tables can give only a few p-values, so fewer than p × tests fall below p by chance.
+    """
+    ranked = np.sort(p)
+    by_chance = len(p) * ranked
+    for rows, _, chances in _nulls(carriers, sizes, _FEW_TABLES):
+        chances = np.sort(chances)
+        last_of_tie = np.append(chances[1:], np.inf) > chances * _TIE
+        possible = np.append(0, chances.cumsum()[last_of_tie])
+        reached = possible[possible.searchsorted(ranked * _TIE, "right") - 1]
+        by_chance += len(rows) * (reached - ranked)
+    q = np.minimum.accumulate((by_chance / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return q[ranked.searchsorted(p)].clip(p, 1)
+
+
+def _nulls(
+    carriers: Counts, sizes: Counts, most: int
+) -> Iterator[tuple[list[int], Floats, Floats]]:
+    """Yield rows with the same margins, their chances, and those of all such tables, if few."""
     common = 2 * carriers.sum(axis=1) > sizes.sum(axis=1)
     carriers = np.where(common[:, None], sizes - carriers, carriers)
-    log_factorials = gammaln(np.arange(sizes.max(initial=0) + 1) + 1)
+    log_factorials = gammaln(np.arange(sizes.sum(axis=1).max(initial=0) + 1) + 1)
 
-    def log_ways(size: Counts | int, chosen: Counts) -> Floats:
-        return -log_factorials[chosen] - log_factorials[size - chosen]
+    def log_ways(size: Counts | int, chosen: Counts | int) -> Floats:
+        return log_factorials[size] - log_factorials[chosen] - log_factorials[size - chosen]
 
     observed = log_ways(sizes, carriers).sum(axis=1)
     margins: dict[tuple[int, ...], list[int]] = {}
     for row, margin in enumerate(np.c_[carriers.sum(axis=1), np.sort(sizes)].tolist()):
         margins.setdefault(tuple(margin), []).append(row)
 
-    p = np.full(len(carriers), np.nan)
     for (total, *smaller, largest), rows in margins.items():
         choices = [min(size, total) + 1 for size in smaller]
-        if min(math.prod(choices), math.comb(total + len(smaller), total)) > MOST_TABLES:
+        if min(math.prod(choices), math.comb(total + len(smaller), total)) > most:
             continue
         left, ways = np.array([total]), np.zeros(1)
         for size, count in zip(smaller, choices, strict=True):
             table, chosen = np.nonzero(left[:, None] >= np.arange(count))
             left, ways = left[table] - chosen, ways[table] + log_ways(size, chosen)
         ways = ways[left <= largest] + log_ways(largest, left[left <= largest])
-        weights = np.exp(ways - ways.max())
-        p[rows] = (ways <= observed[rows, None] + 1e-7) @ weights / weights.sum()
-    return p.clip(max=1)
+        everything = log_ways(sum(smaller) + largest, total)
+        yield rows, np.exp(observed[rows] - everything), np.exp(ways - everything)
 
 
 def odds_ratios(carriers: Counts, sizes: Counts) -> Floats:

@@ -9,7 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
-from linmed.read.tables.cells import as_numbers, find_column, is_missing, listed
+from linmed.read.tables.cells import (
+    NOT_UTF8,
+    UNDECODED,
+    as_numbers,
+    find_column,
+    is_missing,
+    listed,
+)
 from linmed.roc.classes import class_key, settled_positive
 
 Floats = NDArray[np.floating]
@@ -196,6 +203,7 @@ def _cells(sheet: pl.DataFrame, column: str) -> pl.Series:
             f"{listed(sheet.columns, 30)}. Check the name and the header row."
         )
     cells = sheet[found].cast(pl.String).str.strip_chars()
+    _refuse_any(sheet, cells, cells.str.contains(UNDECODED).fill_null(False).to_numpy(), NOT_UTF8)
     return cells.set(cells.str.contains(_UNKNOWN), None)
 
 
