@@ -1,6 +1,7 @@
 """Run linmed as a user does, on small cohorts that the tests make."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -73,3 +74,8 @@ def visible_files(out):
 def can_unshare(*flags):
     probe = ["unshare", *flags, "true"]
     return os.path.exists("/usr/bin/unshare") and not subprocess.run(probe).returncode  # noqa: PTH110
+
+
+def examples(page, language):
+    text = (REPOSITORY / "docs" / page).read_text()
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))

@@ -9,14 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from running import REPOSITORY, read
+from running import REPOSITORY, examples, read
 
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), REPOSITORY / "config/README.md"]
-
-
-def examples(page, language):
-    text = (REPOSITORY / "docs" / page).read_text()
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
 
 
 def test_the_tutorial(tmp_path):
@@ -28,8 +23,9 @@ def test_the_tutorial(tmp_path):
     assert read(tmp_path / "study/results/roc/phenotype.tsv")["gene"][0] == "ERBB2"
 
 
-def test_the_python_page(monkeypatch):
-    monkeypatch.chdir(REPOSITORY)
+def test_the_python_page(tmp_path, monkeypatch):
+    (tmp_path / "resources").symlink_to(REPOSITORY / "resources")
+    monkeypatch.chdir(tmp_path)
     names = {}
     exec(examples("python.md", "python"), names)
     assert "MYC" in ",".join(names["regions"]["genes"].drop_nulls())

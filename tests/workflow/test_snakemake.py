@@ -6,25 +6,7 @@ import sys
 import pytest
 
 import linmed
-from running import due, read, tables, visible_files
-
-IMPORTER = """
-import linmed
-
-rule all:
-    input: "gains.txt"
-
-module cohort:
-    snakefile: str(linmed.SNAKEFILE)
-    config: {"inputs": ["arrays"], "out": "out"}
-
-use rule * from cohort as linmed_*
-
-rule count_gains:
-    input: "out/regions.tsv"
-    output: "gains.txt"
-    shell: "grep -cw gain {input} > {output}"
-"""
+from running import due, examples, read, tables, visible_files
 
 
 def snakemake(*words):
@@ -72,7 +54,7 @@ def test_the_summary_lists_the_results_and_deleting_takes_only_those(project, wo
 
 
 def test_another_workflow_imports_the_rules_and_builds_on_a_result(project):
-    (project / "Snakefile").write_text(IMPORTER)
+    (project / "Snakefile").write_text(examples("clusters.md", "snakemake"))
     (project / "out/regions.tsv").unlink()
     snakemake("-R", "linmed_build_report")
     assert (project / "gains.txt").read_text() == "1\n"
