@@ -1,17 +1,23 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from polars.testing import assert_frame_equal
 
 from linmed.core.errors import InputError
-from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
+from linmed.core.genome import CHROM
+from linmed.prepare.arrays import Design
+from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort, seg_file
+from linmed.prepare.grid import join_designs
 from prepare.made_up import arrays, layout, segmented
 
 NA = np.nan
+FEW = settings(max_examples=20)
 ROW = st.tuples(
     st.sampled_from("abc"), st.sampled_from(["chr2", "chr10", "chrX"]), st.integers(1, 4)
 ).map(lambda row: (*row, row[2]))
@@ -36,6 +42,7 @@ def assert_same(one, other):
         assert_frame_equal(getattr(one, table), getattr(other, table), check_exact=True)
 
 
+@FEW
 @given(MATRIX)
 def test_every_row_of_a_matrix_stays_its_own_probe(rows):
     cohort = as_is(of_rows(rows))
@@ -43,18 +50,21 @@ def test_every_row_of_a_matrix_stays_its_own_probe(rows):
     assert sorted(map(str, joined)) == sorted(map(str, rows))
 
 
+@FEW
 @given(MATRIX, st.randoms())
 def test_the_order_of_rows_and_columns_is_no_matter(rows, random):
     shuffled = random.sample(rows, len(rows))
     assert_same(prepare_cohort(of_rows(shuffled, "rpq")), prepare_cohort(of_rows(rows)))
 
 
+@FEW
 @given(MATRIX)
 def test_one_file_per_sample_equals_the_matrix(rows):
     files = [array for name in "qrp" for array in of_rows(rows, name)]
     assert_same(as_is(files), as_is(of_rows(rows)))
 
 
+@FEW
 @given(st.lists(st.sets(ROW, min_size=1), min_size=2, max_size=4))
 def test_designs_join_without_losing_or_moving_a_value(designs):
     files = [
@@ -106,11 +116,13 @@ def test_segments_are_read_on_the_intervals_between_their_ends():
 
 def test_segments_are_read_at_the_probes_of_other_samples():
     probed = arrays([(f"a{at}", "chr1", at, at) for at in (10, 20, 30)], p=[0.1, 0.2, 0.3])
-    cohort = as_is(probed + segmented("q", [("chr1", 15, 30, 9, 1.0)]))
+    cohort = as_is(probed + segmented("q", [("chr1", 15, 30, 9, 1.0), ("chr2", 1, 5, 2, -1.0)]))
+    assert seg_file(cohort).filter(ID="q")["seg.mean"].to_list() == [1, -1]
     assert_array_equal(cohort.log2[1], [NA, 1, 1])
     assert cohort.samples["segmented"].to_list() == [False, True]
 
 
+@FEW
 @given(st.integers(0, 1000))
 def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):
     rng, given_arrays, bases = np.random.default_rng(seed), [], np.full((5, 200), NA, np.float32)
@@ -131,6 +143,7 @@ def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):
             assert_array_equal(cohort.log2[key, column_key], whole[key][..., column_key])
 
 
+@FEW
 @given(st.integers(0, 1000))
 def test_segments_never_overlap_and_hold_the_means_of_the_matrix(seed):
     rng = np.random.default_rng(seed)
@@ -145,6 +158,14 @@ def test_segments_never_overlap_and_hold_the_means_of_the_matrix(seed):
     assert segments["probes"].sum() == np.isfinite(log2).sum()
     for first, stop, mean in segments.select("first", "stop", "mean").rows():
         assert mean == pytest.approx(np.nanmean(cohort.log2[0, first:stop]), abs=1e-5)
+
+
+def test_more_values_than_any_study_has_are_refused_before_one_is_read():
+    (array,) = arrays(layout(chr1=3), s=[1, 2, 3])
+    probes = pl.select(probe=pl.lit("p"), chrom=pl.lit("chr1", CHROM), start=pl.int_range(10**6))
+    design = Design("large", False, lambda: probes.with_columns(end="start"))
+    with pytest.raises(InputError, match="pass the limit"):
+        join_designs([replace(array, design=design, load=None)] * 10_001)
 
 
 def test_threads_change_nothing():

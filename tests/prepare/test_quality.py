@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
+from linmed.core.errors import InputError
 from linmed.prepare.cohort import prepare_cohort
 from linmed.read.sheet import SheetRow
-from prepare.made_up import arrays, layout, named, real
+from prepare.made_up import arrays, layout, named, read, real
 
 PROBES = layout(**{f"chr{number}": 500 for number in range(1, 7)})
 
@@ -75,9 +78,9 @@ def test_an_undeclared_dye_swap_among_replicates_is_flagged(tumours, declared):
     assert ("check dye_swap" in found.get("s", "")) != declared
 
 
-def test_two_neve_lines_come_from_one_patient(data):
+def test_the_neve_lines_that_come_from_one_patient(data):
     found = flags(real(data, "neve"))
-    assert list(found) == ["AU565", "SKBR3"]
+    assert list(found) == ["AU565", "SKBR3", "ZR751", "ZR75B"]
     assert found["AU565"].startswith("likely duplicate of SKBR3")
 
 
@@ -91,6 +94,45 @@ def test_reversed_colorectal_tumours_are_found(data):
     found = [flags(given, [SheetRow(array.name, dye_swap=True)]) for array in given[::4]]
     right = [list(each) == [array.name] for each, array in zip(found, given[::4], strict=True)]
     assert sum(right) >= 8  # a tumour with hardly any change has no sign to tell
+
+
+@pytest.mark.parametrize("count", [8, 16, 20, 32])
+def test_mirrored_groups_stop_the_run_until_the_sheet_states_the_signs(data, count):
+    given = real(data, "nakao")
+    turned = [replace(a, load=lambda a=a: -a.load()) for a in given[:count]] + given[count:]
+    with pytest.raises(InputError, match=r"mirror each other.*dye_swap"):
+        prepare_cohort(turned)
+    sheet = [SheetRow(array.name, dye_swap=row < count) for row, array in enumerate(given)]
+    assert prepare_cohort(turned, sheet).segments.equals(prepare_cohort(given).segments)
+    assert (
+        prepare_cohort(turned, [replace(row, dye_swap=False) for row in sheet]).qc["flag"].count()
+    )
+
+
+def test_one_chromosome_gained_in_some_and_lost_in_others_is_no_mirror():
+    log2 = np.random.default_rng(1).normal(0, 0.1, (20, 3000))
+    log2[:, :500] += np.repeat([0.5, -0.5], 10)[:, None]
+    assert prepare_cohort(arrays(PROBES, **named(log2))).samples.height == 20
+
+
+def test_a_second_hybridisation_is_told_by_its_breakpoints_and_a_copy_by_its_noise():
+    rng = np.random.default_rng(1)
+    steps = rng.choice([-0.6, 0.6], (12, 3000)) * (rng.random((12, 3000)) < 0.008)
+    log2 = (steps.cumsum(axis=1) + 0.6) % 1.8 - 0.6
+    log2[1], log2[2:6] = log2[0], 0
+    log2 += rng.normal(0, 0.1, log2.shape)
+    log2[3] = (log2[2] + 0.1).round(2)
+    found = flags(arrays(PROBES, **named(log2)))
+    twins = {name: flag for name, flag in found.items() if "duplicate" in flag}
+    assert list(twins) == ["s00", "s01", "s02", "s03"]
+    assert "of s01" in twins["s00"] and "private breakpoints" in twins["s00"]
+    assert "of s03" in twins["s02"] and "noise" in twins["s02"]
+
+
+def test_liver_tumours_with_one_landscape_are_no_duplicates(data):
+    found = flags(read(data / "tcga" / "lihc" / "segments.seg.gz"))
+    twins = [name[:12] for name, flag in found.items() if "duplicate" in flag]
+    assert twins and all(twins.count(patient) == 2 for patient in twins)
 
 
 def test_duplicate_glioblastomas_share_a_patient(data):

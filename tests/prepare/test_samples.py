@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -79,6 +80,47 @@ def test_different_arrays_with_one_name_are_an_error_but_copies_are_not():
 def test_a_row_without_an_array_is_an_error_that_suggests_a_name():
     with pytest.raises(InputError, match=r"lists 'MCF-7'.*There are: MCF7\."):
         as_is(arrays(PROBES, MCF7=[1, 2, 3], other=[1, 2, 4]), SheetRow("MCF-7"))
+
+
+def test_rows_of_patients_without_an_array_are_counted():
+    given = arrays(PROBES, a=[1, 2, 3], b=[3, 1, 2], c=[2, 1, 3])
+    cohort = as_is(given, *map(SheetRow, "abcpqrs"))
+    assert cohort.qc["sample"].to_list() == list("abc")
+    assert cohort.notes == ("The sample sheet lists 4 without an array: p, q, r and s.",)
+    for sheet in (map(SheetRow, "apq"), [SheetRow("a"), SheetRow("b"), SheetRow("p", normal=True)]):
+        with pytest.raises(InputError, match="lists 'p', but no array"):
+            as_is(given, *sheet)
+
+
+def test_a_tcga_patient_stands_for_each_of_their_samples():
+    names = ["TCGA-AA-0001-01", "TCGA-AA-0001-06", "TCGA-AA-0002-01"]
+    given = arrays(PROBES, **dict.fromkeys(names, (1, 2, 3)))
+    sheet = [SheetRow(f"TCGA-AA-000{n}", cells={"age": f"6{n}"}) for n in (1, 2, 3)]
+    assert as_is(given, *sheet).sheet.rows() == list(zip(names, ["61", "61", "62"], strict=True))
+
+
+def test_a_source_is_a_study_or_else_a_design():
+    def several(file, names, probes=PROBES):
+        return arrays(probes, file, **dict.fromkeys(names, range(probes.height)))
+
+    dense = layout(7000, chr1=20)
+    given = several("x/data.tsv", "abc") + several("y/data.tsv", "defg") + several("late.tsv", "h")
+    for row, name in enumerate("ijk"):  # each file has dropped a probe of its own
+        given += several(f"{name}.txt", name, dense.filter(pl.row_index() != row))
+    assert as_is(given).qc["source"].to_list() == [
+        *["x/data.tsv"] * 3,
+        *["y/data.tsv"] * 5,
+        *["design 1"] * 3,
+    ]
+    assert as_is(given[:3]).qc["source"].to_list() == ["cohort"] * 3
+
+
+def test_the_sheets_offset_and_a_list_of_changes_are_not_centred_again():
+    rows = [("chr1", 1, 9000, 90, 0.5), ("chr2", 1, 1000, 10, 0.0)]
+    listed = [replace(array, centred=True) for array in segmented("listed", rows)]
+    given = listed + segmented("fitted", rows) + segmented("stated", rows)
+    cohort = prepare_cohort(given, [SheetRow("stated", offset=0.25)], normalise="mode")
+    assert cohort.samples["offset"].to_list() == pytest.approx([0.5, 0, 0.25], abs=1e-3)
 
 
 def test_one_array_cannot_be_two_samples():

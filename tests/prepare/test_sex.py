@@ -2,9 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from linmed.estimate.arms import arm_states
 from linmed.prepare.cohort import prepare_cohort
 from linmed.read.sheet import SheetRow
-from prepare.made_up import arrays, layout, named, real
+from prepare.made_up import arrays, layout, named, read, real
 
 PROBES = layout(500_000, chr1=400, chrX=308, chrY=40)
 X, Y = slice(400, 708), slice(708, 748)
@@ -24,6 +25,12 @@ def prepared(log2, has_y=True, **stated):
     given = named(log2 if has_y else log2[:, : Y.start])
     sheet = [SheetRow(name, **stated) for name in given]
     return prepare_cohort(arrays(PROBES if has_y else PROBES[: Y.start], **given), sheet)
+
+
+def states(cohort, chrom):
+    """Return the state of each sample's longest segment."""
+    on = cohort.segments.filter(chrom=chrom).sort("sample", pl.col("end") - pl.col("start"))
+    return on.unique("sample", keep="last", maintain_order=True)["state"].to_list()
 
 
 def levels(cohort, probes):
@@ -56,7 +63,9 @@ def test_sex_is_inferred_and_leaves_no_trace(shifts, sexes, has_y):
 def test_a_changed_arm_of_x_survives(shift, change, arm, other_arm, has_y):
     log2 = samples(*[shift] * 8)
     log2[:4, arm] += change
-    cohort = prepared(log2, has_y)
+    # X alone cannot tell a female who lost Xq from a male who gained Xp.
+    stated = {"sex": "female", "reference_sex": "male"} if shift[0] > 0 and not has_y else {}
+    cohort = prepared(log2, has_y, **stated)
     assert levels(cohort, arm) == pytest.approx([change] * 4 + [0] * 4, abs=0.05)
     assert levels(cohort, other_arm) == pytest.approx([0] * 8, abs=0.05)
 
@@ -135,8 +144,8 @@ def test_females_that_lost_an_x_keep_the_loss_and_show_that_y_is_background():
 
 
 def test_a_weak_y_does_not_turn_females_into_gains_of_x():
-    cohort = prepared(samples(*[(0.8, -0.2)] * 8, MATCHED, MATCHED, (0.8, 0)))
-    assert levels(cohort, X) == pytest.approx([0] * 10 + [0.8], abs=0.04)
+    cohort = prepared(samples(*[(0.8, -0.2)] * 8, MATCHED, MATCHED))
+    assert levels(cohort, X) == pytest.approx([0] * 10, abs=0.04)
 
 
 def test_males_on_a_female_reference_do_not_lose_x_with_their_y():
@@ -161,6 +170,53 @@ def test_the_hicks_tumours_all_differ_from_their_reference(data):
     cohort = prepare_cohort(real(data, "hicks"))
     assert cohort.samples["sex"].to_list() == ["female"] * 5
     assert np.isnan(cohort.log2[:, cohort.chromosomes["chrX"]]).mean() < 0.05
-    unchanged = (pl.col("chrom") == "chrX") & pl.col("start").is_between(85e6, 118e6)
-    assert np.abs(levels(cohort, cohort.probes.select(unchanged).to_series())).max() < 0.1
+    assert set(states(cohort, "chrX")) <= {0, None}
     assert np.isnan(cohort.log2[:, cohort.chromosomes["chrY"]]).all()
+
+
+def test_x_alone_cannot_tell_males_from_a_loss_so_its_state_is_missing():
+    cohort = prepared(samples(*[(-0.6, 0), MATCHED] * 10), has_y=False)
+    assert states(cohort, "chrX") == [None, 0] * 10
+    assert any("Nothing tells sex" in note for note in cohort.notes)
+
+
+def test_one_shifted_x_is_a_change_only_in_a_tumour_whose_autosomes_move_as_far():
+    log2 = samples(*[(-0.6, 0)] * 2, *[MATCHED] * 28)
+    log2[1:, :60] -= 0.6
+    assert states(prepared(log2, has_y=False), "chrX")[:3] == [None, -1, 0]
+
+
+def test_y_is_lost_in_males_without_a_sheet_and_left_out_where_nothing_shows_it():
+    assert (
+        np.sign(states(prepared(samples(*[(0, -1.3), MATCHED] * 5)), "chrY")).tolist()
+        == [-1, 0] * 5
+    )
+    cohort = prepared(samples(*[MATCHED] * 10))
+    assert states(cohort, "chrY") == [] and any("Y is left out" in n for n in cohort.notes)
+
+
+def test_each_source_has_its_own_reference():
+    one = arrays(PROBES, "one", **named(samples(*[FEMALE_ON_MALE, MATCHED] * 3)))
+    other = samples(*[(-0.2, 0), (-0.4, 0), (-0.7, 0), *[MATCHED] * 3])
+    cohort = prepare_cohort(
+        one + arrays(PROBES, "other", **dict(zip("uvwxyz", other, strict=True)))
+    )
+    assert levels(cohort, X) == pytest.approx([0] * 6 + [-0.2, -0.4, -0.7, 0, 0, 0], abs=0.04)
+
+
+def test_sarcomas_keep_their_loss_of_xq(data):
+    given = read(data / "tcga" / "sarc" / "segments.seg.gz")
+    cohort = prepare_cohort(given)
+    found = arm_states(cohort).filter(arm="Xq").select(cohort.samples["sample"].to_list()).row(0)
+    xq = cohort.arms.filter(arm="Xq").row(0, named=True)
+    as_given = prepare_cohort(given, normalise="none").log2[:, xq["first"] : xq["stop"]]
+    assert None not in found
+    lost = np.nanmedian(as_given, axis=1) < -0.15
+    assert np.mean(np.less(found, 0)) == pytest.approx(lost.mean(), abs=0.05)
+
+
+def test_glioblastomas_show_their_sex_and_no_change_of_x(data):
+    cohort = prepare_cohort(real(data, "tcga"))
+    assert 95 <= (cohort.samples["sex"] == "female").sum() <= 110
+    found = states(cohort, "chrX")
+    assert found.count(0) > 220 and found.count(0) + found.count(None) > 265

@@ -21,7 +21,7 @@ from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.passes import WritableMatrix, probe_values, segment_samples, write_samples
-from linmed.prepare.ploidy import fit_ploidy, ploidy_notes
+from linmed.prepare.ploidy import fit_ploidy
 from linmed.prepare.quality import compared, described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
 from linmed.prepare.segment_states import segment_states
@@ -108,7 +108,6 @@ def prepare_cohort(
     segments, noise = write_samples(samples, segments, values, grid, matrix, threads)
     segments = _with_states(samples, segments)
     samples = compared(samples, segments, noise, grid.probes, sizes)
-    notes += ploidy_notes(samples)
     samples, has_probes = flagged(samples), pl.col("first") < pl.col("stop")
     return Cohort(
         probes=grid.probes,

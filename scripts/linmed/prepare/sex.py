@@ -22,10 +22,11 @@ X_QUANTILES = (0.5, 0.2, 0.8)  # an arm may have changed, so any of these may be
 MIN_Y_PROBES = 3
 DOSE_SPREAD, Y_SPREAD = 0.15, 0.35  # s.d. of a sex shift from array to array, as shares of it
 CHANGE_SPREAD = 0.6  # the same for real changes, which vary with purity and ploidy
+LEAST_DOSE = 0.3  # log2; with Y to confirm it, half of this will do
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
 SURE = 0.9  # probability
 NEARLY_ALL = 0.8  # of the samples; tumours do not share a change of all X so widely
-Y_LOST, Y_DEEPEST_LOSS, Y_ABSENT = -0.5, -1.2, -2.0  # log2
+Y_BACKGROUND, Y_DEEPEST_LOSS, Y_ABSENT = 0.5, -1.2, -2.0  # log2
 FITTED_SAMPLES = 300  # of a source, evenly spaced
 # The shares of the females and of the males whose reference is of the other sex.
 MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
@@ -48,12 +49,13 @@ class _Mixture(NamedTuple):
 
 
 class _Source(NamedTuple):
-    """Each sample's three levels of X, its Y, and 1, 0 or NaN for a stated female."""
+    """Each sample's three levels of X, its Y, and 1, 0 or NaN for a stated female, and `_alone`."""
 
     x: Floats
     y: Floats
     female: Floats
     female_reference: Floats
+    alone: NDArray[np.bool_]
 
 
 def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
@@ -68,7 +70,7 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     enough = pl.col("probes").fill_null(MIN_Y_PROBES).sum().over("sample") >= MIN_Y_PROBES
     y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
-    everyone = _Source(x, y, *stated.to_numpy().T)
+    everyone = _Source(x, y, *stated.to_numpy().T, _alone(x, segments))
     judged = [
         _judge(_Source(*(each[rows] for each in everyone))).with_columns(row=pl.Series(rows))
         for rows in samples.with_row_index().group_by("source").agg("index")["index"].to_list()
@@ -99,6 +101,17 @@ def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Ite
             f"Nothing tells sex from a change of the whole X in {listing(x_open)}, whose X has the "
             "state NA. To settle it, give sex and reference_sex in a sample sheet."
         )
+    on_y = sexes.filter(pl.col("y").is_not_nan() & pl.col("sex").is_null())["y_shift"]
+    if len(on_y) == samples["stated_sex"].null_count() > 0 and on_y.is_nan().all() and centring:
+        yield "Y is left out, since nothing shows that any sample has one. Give sex in a sheet."
+
+
+def _alone(x: Floats, segments: pl.DataFrame) -> NDArray[np.bool_]:
+    """Mark the samples whose whole X lies twice as far from 0 as their autosomes reach."""
+    least = np.abs(x).min(axis=1)
+    rows = np.flatnonzero(least >= LEAST_DOSE)
+    autosomes = segments.filter(pl.col("sample").is_in(rows.tolist()), pl.col("chrom") < "chrX")
+    return least > 2 * np.abs(_quantiles(autosomes, len(x), (0.02, 0.98))).max(axis=1)
 
 
 def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) -> Floats:
@@ -117,7 +130,7 @@ def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) 
 
 def _judge(source: _Source) -> pl.DataFrame:
     """Fit one source's mixture, and read each sample's sex and shifts from it."""
-    x, y, female, female_reference = source
+    x, y, female, female_reference, alone = source
     design, mixture = _fit(source)
     joint = _densities(source, design, mixture)
     posterior = joint / joint.sum(axis=(0, 1))
@@ -127,31 +140,37 @@ def _judge(source: _Source) -> pl.DataFrame:
 
     # How far X moves differs from array to array, so an unchanged X is centred on itself.
     expected = direction * mixture.dose
-    distances = np.abs(x - expected[:, None]) + mixture.spread * (np.arange(x.shape[1]) > 0)
+    slack = np.where(direction, LEAST_DOSE, mixture.spread)  # before the median is passed over
+    distances = np.abs(x - expected[:, None]) + np.outer(slack, np.arange(x.shape[1]) > 0)
     own = x[rows, distances.argmin(axis=1)]
     kept = changed >= SURE
     if (typical := (direction != 0) & (unchanged > changed) & ~np.isnan(own)).any():
         expected = direction * np.median(np.abs(own[typical]))
     x_shift = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
-    shown = ~np.isnan(y) | ~np.isnan(female) | (np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5)
-    x_open = ~sure | (~kept & (changed > unchanged)) | ((direction != 0) & ~shown)
+    x_open = (~sure | (~kept & (changed > unchanged))) & direction.any() & ~np.isnan(own)
+    # Without Y or the sheet, a shift looks like a real change, unless nearly every sample has it.
+    blind = np.isnan(y) & np.isnan(female)
+    nearly_all = np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5
+    stray = blind & alone & (direction == 0) & np.isnan(female_reference)
+    x_open |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
+    x_shift[stray] = x[stray, 0]
 
     usual = {MALE_REFERENCE: 0.0, FEMALE_REFERENCE: 1.0}.get(design, np.nan)
     reference = np.where(np.isnan(female_reference), usual, female_reference)
     inferred = np.where(sure, np.where(direction, direction > 0, reference), np.nan)
     # Where neither DNA has a Y, its probes show background. Only a Y that is there can be lost.
-    male = (female == 0) | (inferred == 0) | (np.sum(y < Y_LOST) > max(y.size / 20, 1))
+    y_sds = (y - mixture.y_background) / (2 * mixture.spread)
+    male = (female == 0) | (inferred == 0) | (np.sum(y_sds < -4) > max(y.size / 20, 1))
     has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
     has_y &= (female == 0) | ~(y < Y_ABSENT)
-    y_stays = np.abs(y - mixture.y_background) < 4 * mixture.spread
-    y_shift = np.where(y_stays, y, mixture.y_background)
+    y_shift = np.where(np.abs(y_sds) < 2, y, mixture.y_background)
     return pl.DataFrame(
         {
             "sex": pl.Series(inferred).replace_strict({1: "female", 0: "male"}, default=None),
             "direction": direction,
             "x_shift": x_shift,
             "y_shift": np.where(has_y, y_shift, np.nan),
-            "x_open": x_open & direction.any() & ~np.isnan(own),
+            "x_open": x_open,
         }
     )
 
@@ -164,12 +183,12 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
     rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
     source = _Source(*(each[rows] for each in source))
     has_y = not np.isnan(source.y).all()
-    near_zero = source.y[np.abs(source.y) < -Y_LOST]
+    near_zero = source.y[np.abs(source.y) < Y_BACKGROUND]
     rare, free = (0.02, 0.1), (0.02, 0.1, 0.2, 0.35, 0.5, 0.7)
     mismatched = _Mixture(
         # X alone shows neither a rare mismatch nor a faint one.
         females=(0, 0.2, 0.35, 0.5, 0.65, 0.8, 1, *[0.03, 0.97] * has_y),
-        dose=np.geomspace(0.15 if has_y else 0.3, 1, 12),
+        dose=np.geomspace(LEAST_DOSE / (1 + has_y), 1, 12),
         y_dose=np.geomspace(0.3, 5, 9),
         y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
         spread=(0.03, 0.06, 0.1),
@@ -200,7 +219,7 @@ def _climb(source: _Source, design: tuple[float, float], grids: _Mixture) -> tup
 
 def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) -> Floats:
     """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
-    x, y, female, female_reference = source
+    x, y, female, female_reference, _ = source
     errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
     female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
     stated = ~np.isnan(female_reference)

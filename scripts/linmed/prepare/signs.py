@@ -16,6 +16,7 @@ MIN_BINS = 100  # fewer correlate by chance
 CLEAR_R = 0.3  # with the rest, for a sample to belong to a group
 LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
 SHUFFLES, SHUFFLED_SAMPLES, SHUFFLED_SDS = 20, 500, 4.0
+LEAST_SD = 0.02  # of the fit; shuffling a single changed chromosome hardly moves it
 ROUNDS = 20
 
 
@@ -73,7 +74,7 @@ def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) 
     parts = np.split(some, np.flatnonzero(np.diff(chromosomes)) + 1, axis=1)
     shuffled = (np.hstack([rng.permutation(part) for part in parts]) for _ in range(SHUFFLES))
     fit, *fits = (np.mean(np.nan_to_num(cohort_agreement(each)) ** 2) for each in (some, *shuffled))
-    if fit > np.mean(fits) + SHUFFLED_SDS * np.std(fits) + 1e-9:
+    if fit > np.mean(fits) + SHUFFLED_SDS * max(np.std(fits), LEAST_SD * np.mean(fits)):
         raise InputError(
             f"Two groups of samples mirror each other, as if the sign of one were reversed: "
             f"{listing(fewer, 40)} gain what {listing(more, 40)} lose. Samples with few changes "
