@@ -48,11 +48,11 @@ def own_errors(
 
     changed = pl.col("sign").fill_null(1).abs() * model.persistent
     segments = background_segments(cohort).with_columns(pl.col("level") * changed)
-    stretches = (Stretch(cohort, segments, rows) for rows in pieces)
+    stretches = [Stretch(cohort, segments, rows) for rows in pieces]
+    log2 = np.hstack([stretch.log2 for stretch in stretches])
+    levels = np.hstack([stretch.painted("level") for stretch in stretches])
     probed = np.isin(np.flatnonzero(~segmented), samples)
-    errors[~segmented[samples]] = np.hstack(
-        [(s.log2 - s.painted("level"))[probed] for s in stretches]
-    )
+    errors[~segmented[samples]] = (model.batches.removed(log2, levels) - levels)[probed]
     # The segments miss carriers of short regions.
     usable = np.ones(calls.height, bool)
     for first, stop in shared_regions(calls).select("first", "stop").iter_rows():

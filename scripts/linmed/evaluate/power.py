@@ -10,6 +10,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
+from linmed.estimate.adaptive.background import BatchEffects
 from linmed.estimate.adaptive.counting import count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
 from linmed.estimate.caller import EVEN, log_odds
@@ -55,7 +56,12 @@ def power_analysis(
         errors, model = own_errors(cohort, calls, None, some), None
     else:
         errors = own_errors(cohort, calls, model, some)
-        model = replace(model, noise=model.noise.take(probed), step=model.step[probed])
+        model = replace(
+            model,
+            batches=BatchEffects.none(),
+            noise=model.noise.take(probed),
+            step=model.step[probed],
+        )
     shares = sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS})
     tolerated, spacing = _tolerated_local_fdr(calls, fdr), _bases_per_probe(cohort)
 

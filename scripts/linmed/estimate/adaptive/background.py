@@ -1,4 +1,7 @@
-"""What lies under the short shared changes: each sample's long segments."""
+"""What lies under the short shared changes: each sample's long segments, and batch effects."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -7,7 +10,11 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import probe_edges
 from linmed.core.states import bridged_segments
+from linmed.estimate.adaptive.noise import standardised
 from linmed.estimate.adaptive.priors import SHORT
+
+MOST_COMPONENTS, SAMPLES_PER_COMPONENT = 4, 5
+CLEAR = 1.3  # how far a component's variance must pass the largest that independent noise gives
 
 
 def background_segments(cohort: Cohort) -> pl.DataFrame:
@@ -58,3 +65,51 @@ class Stretch:
         pieces = np.full(self._lengths.size, elsewhere, np.float32)
         pieces[1::2] = self._segments[column].to_numpy()
         return np.repeat(pieces, self._lengths).reshape(self.log2.shape)
+
+
+@dataclass(frozen=True)
+class BatchEffects:
+    """Waves and probe biases that each array shows to its own degree: principal components.
+
+    Only differences between arrays are read, since a shift in all of them may be a change.
+    """
+
+    sd: NDArray[np.float64]
+    readers: NDArray[np.float32]  # components × samples: from standardised errors to heights
+    loadings: NDArray[np.float32]  # samples × components: from heights to log2 ratios
+
+    @classmethod
+    def fit(cls, residuals: NDArray[np.float32], sd: NDArray[np.float64]) -> Self:
+        """Learn from samples × probes of distances from the segments."""
+        z, (samples, probes) = standardised(residuals, sd), residuals.shape
+        common = (1 / sd / np.linalg.norm(1 / sd)).astype(np.float32)
+        contrasts = z - np.outer(common, common @ z)
+        spread = np.sqrt(np.maximum((contrasts**2).mean(axis=1, keepdims=True), 0.1))
+        contrasts /= spread
+        count = min(MOST_COMPONENTS, samples // SAMPLES_PER_COMPONENT, probes)
+        axes = np.random.default_rng(0).standard_normal((samples, count), np.float32)
+        for _ in range(12):  # subspace iteration
+            axes = np.linalg.qr(contrasts @ (contrasts.T @ axes)).Q
+        heights = axes.T @ contrasts
+        variances = (heights**2).mean(axis=1)
+        # Marchenko and Pastur's edge, raised because the cleanest arrays weigh most in the mean.
+        edge = (1 + (samples / probes) ** 0.5) ** 2 / (1 - np.sort(np.append(common, 0))[-2] ** 2)
+        kept = variances > CLEAR * edge
+        # A sample's own noise is part of the heights, and must not pass for its loading.
+        shared = z @ heights[kept].T / probes - spread * axes[:, kept]
+        readers = (axes[:, kept] / spread).T
+        readers -= np.outer(readers @ common, common)
+        return cls(sd, readers, (sd[:, None] * shared / variances[kept]).astype(np.float32))
+
+    @classmethod
+    def none(cls) -> Self:
+        """Return those of values that are already free of them."""
+        return cls(np.ones(0), *np.zeros((2, 0, 0), np.float32))
+
+    def removed(
+        self, log2: NDArray[np.float32], levels: NDArray[np.float32]
+    ) -> NDArray[np.float32]:
+        """Return samples × probes of values without the batch effects."""
+        if not self.readers.size:
+            return log2
+        return log2 - self.loadings @ (self.readers @ standardised(log2 - levels, self.sd))

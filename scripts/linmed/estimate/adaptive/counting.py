@@ -120,12 +120,13 @@ def _count_events(
 ) -> None:
     """Add the events of a stretch to the `kept` rows of `counts`."""
     start, levels = stretch.rows.start, stretch.painted("level")
-    everywhere = Likelihood(stretch.log2, levels, model.densities)
+    log2 = model.batches.removed(stretch.log2, levels)
+    everywhere = Likelihood(log2, levels, model.densities)
     counts.shift[kept.start : kept.stop] += everywhere.mean[kept.start - start : kept.stop - start]
     probes = everywhere.promising(min_share)
     if not probes.size:
         return
-    likelihood = Likelihood(stretch.log2[:, probes], levels[:, probes], model.densities)
+    likelihood = Likelihood(log2[:, probes], levels[:, probes], model.densities)
     evidence = likelihood.evidence(model.shares, np.diff(probes, prepend=-2) == 1, model.persistent)
     events = _likely_events(evidence, posterior(evidence, model.rates), model.shares)
     row = start + probes[events.probe]

@@ -133,22 +133,20 @@ class Likelihood:
         return np.array(fits)
 
     def changed(self, windows: Windows, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Return kinds × shares × windows of log likelihoods, each at the best of a few biases.
+        """Return kinds × shares × windows of log likelihoods.
 
-        A change moves a window's probes alike, so their differences are bias in any case.
+        A change moves a window's probes alike, so their differences are bias in any case. Their
+        mean is tried as bias, and as none.
         """
         shrinkage = self._shrinkage(self.bias_sd)
         weight, total = windows.sums(np.array([shrinkage, shrinkage * self.mean]))
         apparent = windows.spread(shrinkage * self.mean)
-        own = apparent - windows.spread(shrinkage) * (total / weight)[:, None]
-        usual = 1.3 * self.bias_sd * weight**0.5 / windows.width
-        inside = windows.spread(np.ones(1))
-        best = np.array(-np.inf)
-        for common in (total / windows.width, -usual, 0 * usual, usual):
-            bias = own + common[:, None] * inside
-            fit = self._mixtures(self.densities.kinds, windows, bias, shares)
-            best = np.maximum(best, fit - ((bias / self.bias_sd) ** 2).sum(axis=1) / 2)
-        return best
+        fits = (
+            self._mixtures(self.densities.kinds, windows, bias, shares)
+            - ((bias / self.bias_sd) ** 2).sum(axis=1) / 2
+            for bias in (apparent, apparent - windows.spread(shrinkage) * (total / weight)[:, None])
+        )
+        return np.maximum(*fits)
 
     def carrier_log_ratios(self, probes: Integers) -> NDArray[np.float32]:
         """Return kinds × samples × probes: how much better a carrier explains each value."""

@@ -8,11 +8,18 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
-from linmed.estimate.adaptive.background import Stretch, background_segments
+from linmed.estimate.adaptive.background import BatchEffects, Stretch, background_segments
 from linmed.estimate.adaptive.chain import improved_rates
 from linmed.estimate.adaptive.likelihood import PROMISING, Densities, Likelihood
 from linmed.estimate.adaptive.noise import MIN_SD, Noise, probe_means
-from linmed.estimate.adaptive.priors import ADDITIVE, KIND_WEIGHTS, Rates, share_grid
+from linmed.estimate.adaptive.priors import (
+    ADDITIVE,
+    FAULT_WEIGHTS,
+    KIND_WEIGHTS,
+    SIZES,
+    Rates,
+    share_grid,
+)
 
 TRAINING_VALUES = 1_000_000
 TRAINING_PROBES = (1_000, 16_000)
@@ -29,6 +36,7 @@ class Model:
     """All that the caller learns from the samples that have probes."""
 
     persistent: bool  # whether the same samples carry a change along its length
+    batches: BatchEffects
     noise: Noise
     step: NDArray[np.float64]
     additive: float
@@ -53,6 +61,8 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     levels = np.hstack([stretch.painted("level") for stretch in stretches])
     rough_sd, step = np.fmax(samples["noise"].to_numpy(), MIN_SD), samples["step"].to_numpy()
 
+    batches = BatchEffects.fit(log2 - levels, rough_sd)
+    log2 = batches.removed(log2, levels)
     noise = _calm_noise(log2 - levels, rough_sd)
     persistent = samples.height < cohort.samples.height or _carriers_persist(
         log2, levels, noise, step, shares
@@ -61,12 +71,12 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
         levels, step = np.zeros_like(levels), np.full_like(step, 0.5)
         noise = _calm_noise(log2, rough_sd)
     linked, rates = np.ones(log2.shape[1], bool), Rates.vague(shares.size)
-    additive = _fit_additive(log2, levels, noise, step, shares)
+    step, additive = _fit_effects(log2, levels, noise, step, shares)
     likelihood = Likelihood(log2, levels, Densities.build(noise, step, additive))
     evidence = likelihood.evidence(shares, linked, persistent)
     for _ in range(ROUNDS):
         rates = improved_rates(evidence, rates)
-    return Model(persistent, noise, step, additive, shares, rates)
+    return Model(persistent, batches, noise, step, additive, shares, rates)
 
 
 def training_rows(cohort: Cohort) -> list[slice]:
@@ -117,25 +127,29 @@ def _carriers_persist(
     return bool(anew[changed].clip(-PROMISING, PROMISING).sum() < CLEARLY)
 
 
-def _fit_additive(
+def _fit_effects(
     log2: NDArray[np.float32],
     levels: NDArray[np.float32],
     noise: Noise,
     step: NDArray[np.float64],
     shares: NDArray[np.float64],
-) -> float:
-    """Return the share of additive noise that best explains the probes that look changed."""
+) -> tuple[NDArray[np.float64], float]:
+    """Return the steps, and the share of additive noise, that best explain the changed probes."""
     some = _spread(len(log2), TELLING[0])
-    each = [Densities.build(noise.take(some), step[some], additive) for additive in ADDITIVE]
-    probes = Likelihood(log2[some], levels[some], each[1]).promising(TYPICAL_SHARE)
+    usual = Densities.build(noise.take(some), step[some], ADDITIVE[0])
+    probes = Likelihood(log2[some], levels[some], usual).promising(TYPICAL_SHARE)
     telling = np.ix_(some, probes[_spread(probes.size, TELLING[1])])
+    faults = Likelihood(log2[telling], levels[telling], usual).faults()
+    unchanged = (faults + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1)) + PROMISING
 
-    def log_likelihood(densities: Densities) -> float:
+    def log_likelihood(size: float, additive: float) -> float:
+        densities = Densities.build(usual.noise, size * step[some], additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
-        fits = likelihood.changed(likelihood.each, shares)
-        return float((fits + np.log(KIND_WEIGHTS)[:, None, None]).max(axis=(0, 1)).sum())
+        fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
+        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
 
-    return ADDITIVE[np.argmax([log_likelihood(densities) for densities in each])]
+    additive = max(ADDITIVE, key=lambda additive: log_likelihood(1, additive))
+    return step * max(SIZES, key=lambda size: log_likelihood(size, additive)), additive
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:
