@@ -9,7 +9,7 @@ import pytest
 
 import geo_files
 from linmed.core.errors import InputError
-from linmed.fetch import limits
+from linmed.fetch import failures
 from linmed.fetch.download import Cache
 
 TABLE = b"probe\tchrom\tstart\tend\tA\n" + b"p\t1\t1\t2\t0.5\n" * 500
@@ -137,10 +137,10 @@ def test_other_protocols_are_refused_at_once(server, cache, waits):
 
 
 def test_files_past_the_limits_are_refused(server, cache, monkeypatch):
-    huge = server.answer(TABLE, headers={"Content-Length": limits.MAX_BYTES + 1})
+    huge = server.answer(TABLE, headers={"Content-Length": failures.MAX_BYTES + 1})
     with pytest.raises(InputError, match="limit of 200 GB"):
         cache.get(server.offer("/huge", huge))
-    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(failures, "ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         cache.get(server.offer("/packed", gzip.compress(bytes(10**6))))
     assert (len(server.requests), kept(cache)) == (2, [])

@@ -12,7 +12,7 @@ import xlsxwriter
 
 import geo_files as geo
 from linmed.core.errors import InputError
-from linmed.fetch import archives, limits
+from linmed.fetch import archives, failures
 from linmed.fetch.geo import Geo
 from linmed.fetch.ucsc import ucsc_table
 from linmed.pipeline.inputs import may_be_array
@@ -267,7 +267,7 @@ def test_links_in_an_archive_are_ignored(server, run, tmp_path):
     ],
 )
 def test_unusable_archives_are_refused(server, run, monkeypatch, members, words):
-    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(failures, "ALWAYS_UNPACKED_BYTES", 1000)
     monkeypatch.setattr(archives, "MAX_MEMBERS", 3)
     with pytest.raises(InputError, match=words):
         run(server.offer("/study.zip", zipped(members)))

@@ -107,7 +107,11 @@ def matrix(folder, values):
 
 @pytest.mark.parametrize(
     ("code", "scale"),
-    [*((code, None) for code in (-999, -99, 999, -9.99, -1022, 0)), (-1, "ratio"), (0, "ratio")],
+    [
+        *((code, None) for code in (-999, -99, 999, -9.99, -1022, 1000, 0)),
+        (-1, "ratio"),
+        (0, "ratio"),
+    ],
 )
 def test_a_code_is_missing(tmp_path, code, scale):
     values = np.where(HOLES, code, 2**NOISY if scale else NOISY)
@@ -131,6 +135,11 @@ def test_a_code_is_missing(tmp_path, code, scale):
 def test_real_zeros_and_floors_stay(tmp_path, values):
     (profiles,) = read(matrix(tmp_path, values), scale="log2")
     np.testing.assert_allclose(table(profiles)["T1"], values, atol=1e-6)
+
+
+def test_a_code_does_not_hide_that_ratios_are_linear(tmp_path):
+    with pytest.raises(InputError, match="--scale ratio"):
+        read(matrix(tmp_path, np.where(HOLES, -1, 2**NOISY)))
 
 
 def test_a_code_among_segments_is_missing(tmp_path):

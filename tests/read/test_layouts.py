@@ -224,6 +224,19 @@ def test_two_genomes_under_one_name_are_refused(tmp_path):
         read(save(tmp_path, tabs("sample|chrom|start|end|seg.mean", *lines)))
 
 
+def test_clones_of_many_lengths_are_probes_whatever_their_values_are_called(tmp_path):
+    lines = (
+        f"c{n}|{c}|{start}|{start + 100_000 + 97 * n}|-0.{n}"
+        for n, (c, start, _) in enumerate(BINS)
+    )
+    assert not read(save(tmp_path, tabs("Clone|Chr|Start|End|Mean log2 ratio", *lines)))[0].segments
+
+
+def test_a_matrix_may_name_its_array_design(tmp_path):
+    text = tabs("probe|array|chrom|start|T1|T2", "a|244K|1|5000000|-0.5|-0.25")
+    assert read(save(tmp_path, text))[0].samples == ["T1", "T2"]
+
+
 def test_a_design_of_whole_chromosomes_places_probes_at_their_positions(tmp_path):
     design = tabs(
         "SEQ_ID|PROBE_ID|POSITION", "chr1:1-247249719|a|5000000", "chr1:1-247249719|b|7000000"

@@ -131,7 +131,7 @@ def test_the_cut_seg_file_reads_once_its_last_line_is_gone(formats, tmp_path):
         ("generic_tables/acgh_log2_ratios.txt", "--probe-map"),
         ("generic_tables/acgh_clones_info.txt", "no column of ratios"),
         ("genepix/10Mbslide28.gpr", "--probe-map"),
-        ("genepix/manor_not_atf.gpr", "not clear which of 'TEST_B_MEAN'"),
+        ("genepix/manor_not_atf.gpr", "intensities"),
         ("ucsf_spot_sproc/manor_spot_level.txt", "a chromosome and a position"),
         ("nimblegen/expression_532_pair.txt", "holds no ratios"),
         ("genes/refFlat_hg19.txt", "no format that linmed knows"),

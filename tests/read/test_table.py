@@ -10,9 +10,8 @@ import pytest
 from linmed.core.errors import InputError
 from linmed.read.arrays import read_arrays
 from linmed.read.profiles import probes
-from linmed.read.tables import limits
 from linmed.read.tables.cells import as_numbers, numbers
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import LIMITS, Source
 from linmed.read.tables.table import read_table
 from reading import MATRIX, read, rows, save, table, tabs
 
@@ -187,7 +186,7 @@ def test_a_large_table_waits_on_disk_and_keeps_its_line_numbers(tmp_path, monkey
     [("rows", 50), ("samples", 1), ("columns", 5), ("bytes when unpacked", 1000)],
 )
 def test_each_limit_refuses(tmp_path, monkeypatch, what, most):
-    monkeypatch.setitem(limits.LIMITS, what, most)
+    monkeypatch.setitem(LIMITS, what, most)
     with pytest.raises(InputError, match=f"more than {most:,} {what}"):
         read(save(tmp_path, gzip.compress(long_matrix(100).encode())))
 
@@ -207,7 +206,7 @@ def test_a_sheet_with_a_far_cell_is_refused(tmp_path):
 
 
 def test_a_workbook_is_measured_before_it_is_opened(tmp_path, monkeypatch):
-    monkeypatch.setitem(limits.LIMITS, "bytes in a workbook when unpacked", 1000)
+    monkeypatch.setitem(LIMITS, "bytes in a workbook when unpacked", 1000)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 2000)
     with pytest.raises(InputError, match="bytes in a workbook"):

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from linmed.core.errors import InputError
-from linmed.fetch.limits import MAX_MEMBERS, check_unpacked_size
+from linmed.fetch.failures import MAX_MEMBERS, check_unpacked_size
+from linmed.fetch.sources import plain_name
 
-_LONGEST_NAME_BYTES = 200
 # Not images, and not the single channels of NimbleGen or Affymetrix.
 _TABLES = re.compile(
     r"(?i)^(?!\.|readme).*(?<!pair)\.(txt|gpr|tsv|csv|seg|cnr|cns|cn|sproc|xlsx?|gff|adf|sdrf)(\.gz)?$"
@@ -25,17 +25,6 @@ class _Member(NamedTuple):
     size: int
     is_file: bool
     open: Callable[[], IO[bytes] | None]
-
-
-def plain_name(name: str) -> str:
-    r"""Return the last part of a path, as a name that is safe on any file system.
-
-    >>> plain_name("../../etc/passwd"), plain_name("C:\\data\\a?.txt"), plain_name("data/..")
-    ('passwd', 'a_.txt', 'download')
-    """
-    last = re.sub(r'[\x00-\x1f:*?"<>|]', "_", re.split(r"[/\\]", name)[-1])
-    short = last.encode(errors="replace")[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
-    return short if short.strip(". ") else "download"
 
 
 def may_hold_ratios(name: str) -> bool:

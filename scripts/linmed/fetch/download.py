@@ -25,9 +25,9 @@ from linmed.fetch.failures import (
     NotFoundError,
     UnreachableError,
     check_content,
+    check_size,
     check_status,
 )
-from linmed.fetch.limits import check_size
 
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 120.0

@@ -1,4 +1,4 @@
-"""Recognise a failed download, also when the server calls it a success."""
+"""Recognise a failed or oversized download, also when the server calls it a success."""
 
 import gzip
 import re
@@ -16,8 +16,12 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from linmed.core.errors import InputError
-from linmed.fetch.limits import check_unpacked_size
 
+# Real cohorts stay far below each limit.
+MAX_BYTES = 200 * 10**9
+MAX_MEMBERS = 100_000
+MAX_EXPANSION = 200  # tables of numbers pack about 4 to 1
+ALWAYS_UNPACKED_BYTES = 10**8
 _WEB_PAGE = re.compile(rb"\W{0,100}?<(\?xml|!--|!doctype|html|head|body)", re.IGNORECASE)
 _GEO_TABLE = re.compile(rb"!(?:[Ss]ample|[Pp]latform|series_matrix)_table_(begin|end)")
 _BLOCK_BYTES = 1 << 22
@@ -83,6 +87,22 @@ def check_status(response: requests.Response) -> None:
         error = ForbiddenError if status == HTTPStatus.FORBIDDEN else NotFoundError
         raise error(
             f"{answer} Try again later, and check that the address is right and needs no login."
+        )
+
+
+def check_size(size_bytes: float, url: str) -> None:
+    """Refuse a download that is, or says that it will be, too large."""
+    if size_bytes > MAX_BYTES:
+        raise InputError(f"{url} passes the limit of {MAX_BYTES / 1e9:g} GB. Check the address.")
+
+
+def check_unpacked_size(unpacked_bytes: int, packed_bytes: int, name: str) -> None:
+    """Refuse a file that has grown too much, so far, in being unpacked."""
+    limit = min(MAX_BYTES, max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed_bytes))
+    if unpacked_bytes > limit:
+        raise InputError(
+            f"{name} unpacks to more than {limit / 1e9:.3g} GB, the limit for a download of its "
+            "size. If it is the right file, unpack it yourself and give the folder."
         )
 
 

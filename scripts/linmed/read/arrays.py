@@ -10,11 +10,11 @@ from typing import NamedTuple
 from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles, SegmentedProfiles
 from linmed.fetch.archives import is_archive, may_hold_ratios, unpack
+from linmed.fetch.sources import named_by_source
 from linmed.read.formats import agilent, dialects, genepix, generic, geo_series, magetab
 from linmed.read.formats.soft import is_soft
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.columns import KNOWN
-from linmed.read.remote_names import named_by_source
 from linmed.read.tables.source import Source
 
 # Each module has `recognises(source)` and `read(source, options)`.

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from linmed.core.errors import InputError
-from linmed.fetch.archives import may_hold_ratios, plain_name
+from linmed.fetch.archives import may_hold_ratios
 from linmed.fetch.download import Download
 from linmed.fetch.failures import NotFoundError, UnreachableError, try_all
 from linmed.fetch.geo import Geo
+from linmed.fetch.sources import named_by_source, plain_name
 from linmed.read.formats.geo_samples import why_unusable
 from linmed.read.formats.soft import Record, matrix_records, soft_records
-from linmed.read.remote_names import named_by_source
 from linmed.read.tables.cells import listed
 from linmed.read.tables.source import Source
 

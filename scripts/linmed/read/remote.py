@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linmed.core.errors import InputError
-from linmed.fetch.archives import is_archive, may_hold_ratios, plain_name, unpack
+from linmed.fetch.archives import is_archive, may_hold_ratios, unpack
 from linmed.fetch.download import Download
 from linmed.fetch.geo import Geo
-from linmed.fetch.sources import geo_accession, mirrored
+from linmed.fetch.sources import geo_accession, mirrored, named_by_source, plain_name, url_name
 from linmed.read.arrays import READERS, ArrayFile, array_files
 from linmed.read.formats.geo_samples import dye_of_test, why_unusable
 from linmed.read.geo_accessions import Holdings, download_accession
-from linmed.read.remote_names import named_by_source, url_name
 from linmed.read.tables.cells import listed
 from linmed.read.tables.source import Source
 

@@ -40,8 +40,8 @@ _SEXES = dict.fromkeys(("female", "f", "woman", "xx", "46xx"), "female")
 _SEXES |= dict.fromkeys(("male", "m", "man", "xy", "46xy"), "male")
 # A lone dash is a value: ER + or -.
 _NO_VALUE = (
-    r"(?i)^(\[[a-z ]+\]|n[./]?a\.?|nan|null|unknown|missing|\?+|'?--+|\."
-    r"|not[ _](available|applicable|reported|evaluated|collected|specified|recorded|known))$"
+    r"(?i)^(\[(not [a-z]+|unknown|discrepancy|pending|completed)\]|n[./]?a\.?|nan|null|unknown"
+    r"|not[ _](available|applicable|reported|evaluated|collected|specified|known)|\?+|'?--+|\.)$"
 )
 
 

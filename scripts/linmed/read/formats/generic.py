@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 
@@ -95,9 +96,19 @@ def _loci(
         if (nameless := rows[layout.names].is_null() & loci["chrom"].is_not_null()).any():
             why = "names no sample. Name it on every row."
             refuse_cell(rows, layout.names, nameless, path, why)
+        _refuse_mistyped(rows, layout.names, path)
         loci = loci.with_columns(sample=unguard(pl.lit(rows[layout.names])))
     markers = numbers(rows, layout.markers, path, whole=True) if layout.markers else None
     return loci.with_columns(rows[LINE], markers=markers), notes
+
+
+def _refuse_mistyped(rows: pl.DataFrame, column: str, path: Path) -> None:
+    """A few rows under another spelling of a sample's name would become a sample of their own."""
+    plain = pl.nth(0).str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
+    counts = rows[column].alias("name").value_counts()
+    if len(rare := counts.filter(2 * pl.col("count") <= pl.col("count").max().over(plain))["name"]):
+        why = "is spelled otherwise in other rows. Give each sample one name, unlike any other."
+        refuse_cell(rows, column, rows[column].is_in(rare.implode()), path, why)
 
 
 def _named(

@@ -27,9 +27,8 @@ from linmed.read.formats.soft import (
 )
 from linmed.read.options import ReadOptions
 from linmed.read.profiles.probes import probe_profiles, read_wide, set_aside
-from linmed.read.tables import limits
 from linmed.read.tables.cells import find_column, listed, require_column
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import Source, enforce_limit
 
 _BATCH_VALUES = 12_000_000
 _ID = "\nid"  # no sample can have this name
@@ -69,7 +68,7 @@ class _Series:
         if sample.accession in self.names:
             raise InputError(f"{self.source.path} has {sample.accession} twice. Remove one.")
         self.names.add(sample.accession)
-        limits.enforce(self.source.path, len(self.names), "samples")
+        enforce_limit(self.source.path, len(self.names), "samples")
         if reason := why_unusable(sample, self.record):
             self.left_out[reason].append(sample.accession)
         return not reason

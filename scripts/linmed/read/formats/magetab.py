@@ -12,6 +12,7 @@ from linmed.read.options import ReadOptions
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import check_probe_names
 from linmed.read.profiles.columns import locate
+from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.positions import stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.tables.cells import find_column, key, listed, require_column
@@ -25,7 +26,6 @@ _FIRST_LINE = re.compile(
 _IDF_LINE = re.compile(r'"?(investigation title|mage-tab version)"?[\t,;]', re.I)
 _ADF_LINE = re.compile(r'(?i)"?array design name"?\t|.{0,500}\bcomposite_chr_coords\b')
 _SDRF_HEADER = re.compile(r"(?i)(?=.*\bsource[ _.]name\b).*\b(hybridi[sz]ation|assay)[ _.]name\b")
-_ABOUT_A_RATIO = re.compile(r"(?i)err|p[ _.-]?val|dev|\bsd\b|flag|weight")
 
 
 def recognises(source: Source) -> bool:
@@ -92,16 +92,13 @@ def _ratio_column(sample: str, quantities: dict[str, str], asked: str | None, pa
     if asked:
         column = require_column(quantities.values(), path, asked)
         return next(name for name, quantity in quantities.items() if quantity == column)
-    if len(quantities) == 1:
-        return next(iter(quantities))
-    for word in ("log", "ratio", "value"):
-        found = [
-            n for n, q in quantities.items() if word in key(q) and not _ABOUT_A_RATIO.search(q)
-        ]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            break
+    headings = {name: parse_heading(quantity) for name, quantity in quantities.items()}
+    values = {
+        n: h.rank(False) for n, h in headings.items() if h.names_value and not h.is_statistic(False)
+    }
+    found = [name for name in values if values[name] == min(values.values())] or list(quantities)
+    if len(found) == 1:
+        return found[0]
     raise InputError(
         f"{path}: {sample!r} has the quantities {listed(quantities.values())}, of which not "
         "exactly one is a ratio. Name the one to read with --value-column."

@@ -133,7 +133,7 @@ def _ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
 
 def _check_linear(values: NDArray[np.floating], loci: pl.DataFrame, path: Path) -> list[str]:
     """Log2 ratios fall on both sides of 0, or come close to it, unless a small region is gained."""
-    values = values[np.isfinite(values)]
+    values = values[np.isfinite(values) & (values != -1)]  # a code for missing on a linear scale
     if len(values) < 10 or np.mean(values < 0) > 0.01 or values.min() == values.max():
         return []
     levels = np.unique(values)

@@ -127,7 +127,7 @@ def _by_content(table: Table, named: Located) -> Located:
         has_end = 0 < len(starts) == len(ends) and all(map(operator.le, starts, ends))
         has_end = has_end and 2 * sum(map(operator.lt, starts, ends)) > len(starts)
         rises = sum(map(operator.lt, starts, starts[1:])) > 0.8 * len(starts)
-        if named.start and (after[:1] == [named.start] or not preview[chrom][0].isdigit()):
+        if named.start and (after[:1] == [named.start] or "chr" in key(chrom + preview[chrom][0])):
             found.append(named._replace(chrom=chrom))
         elif not named.start and (has_end or rises) and max(ends if has_end else starts) > 10_000:
             found.append(Located(None, chrom, after[0], after[1] if has_end else None))

@@ -19,17 +19,9 @@ _LOGS = _words("log log2 log10 logr lrr l2r cnlr chip")
 _RATIOS = _words("ratio ratios rat depthratio copyratio foldchange")
 _COPIES = _words("cn tcn copy copies copynumber copynumbers ntot")
 _SEGMENT = _words("seg segm segment segmented")
-_AVERAGES = _words("mean median average avg")
+_LEVELS = _words("mean median average avg val value values raw")
 _CORRECTED = _words("corrected adjusted normalized normalised denoised")
-_VALUES = (
-    _LOGS
-    | _RATIOS
-    | _COPIES
-    | _SEGMENT
-    | _AVERAGES
-    | _CORRECTED
-    | {"val", "value", "values", "raw"}
-)
+_VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _LEVELS | _CORRECTED
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
     "z zscore score smooth smoothed smoothing ci lower upper lcl ucl quantile percentile posterior "
@@ -81,14 +73,12 @@ Heading(owner='P1_N', words=()))
 
     @property
     def names_ratio(self) -> bool:
-        """Whether the words are those of a ratio or of a SEG file's value, such as `Seg.CN`."""
-        is_seg_value = self.says(_SEGMENT) and self.says(_VALUES - _SEGMENT)
-        return is_seg_value or self.says(_LOGS | _RATIOS)
+        return self.names_segments or self.says(_LOGS | _RATIOS)
 
     @property
     def names_segments(self) -> bool:
-        """Whether the values are means over segments."""
-        return self.says(_AVERAGES) or (self.says(_SEGMENT) and self.names_ratio)
+        """Whether the words are those of a SEG file's value, such as `seg.mean` or `Seg.CN`."""
+        return self.says(_SEGMENT) and self.says(_VALUES - _SEGMENT)
 
     @property
     def scale(self) -> str | None:

@@ -255,6 +255,8 @@ def _names_column(
 ) -> str | None:
     """Return the column that names each row's sample, by its heading or else by its content."""
     has_value = any(heading.names_value for heading in columns.values.values()) or is_segmented
+    if not has_value and located.probe and key(located.probe) in PROBE and len(columns.signed) > 1:
+        return None  # a matrix, whatever its annotation is called
     fitting = [
         name
         for name in table.names

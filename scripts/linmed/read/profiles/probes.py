@@ -13,8 +13,8 @@ from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_probes, check_sign
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import to_log2, without_codes
-from linmed.read.tables import limits
 from linmed.read.tables.cells import LINE
+from linmed.read.tables.source import enforce_limit
 from linmed.read.tables.table import Table
 
 _HELD_BYTES = 48_000_000
@@ -91,7 +91,7 @@ def read_wide(
     Missing values are NaN. If the table's source has a scratch folder, large tables
     wait there instead of in memory.
     """
-    limits.enforce(table.path, len(samples), "samples")
+    enforce_limit(table.path, len(samples), "samples")
     scratch = table.source.scratch
     rows: list[pl.DataFrame] = []
     held: list[pl.DataFrame] = []

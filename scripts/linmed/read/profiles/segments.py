@@ -14,8 +14,8 @@ from linmed.read.options import ReadOptions
 from linmed.read.profiles.checks import check_segments, check_sign
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import to_log2, without_codes
-from linmed.read.tables import limits
 from linmed.read.tables.cells import refuse_cell
+from linmed.read.tables.source import enforce_limit
 
 _MOST_OF_THE_AUTOSOMES_BP = 2_150_000_000  # three quarters
 _TWO_GENOMES_BP = 5_000_000_000
@@ -47,7 +47,7 @@ def segment_profiles(
         notes.append(f"{backwards.sum():,} segments with no length and no probes were left out.")
         segments = segments.filter(~backwards)
     names = segments["sample"].unique().sort()
-    limits.enforce(path, len(names), "samples")
+    enforce_limit(path, len(names), "samples")
     segments = _sorted(segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)}))
 
     scale = scale or options.scale

@@ -40,6 +40,8 @@ def without_codes(
             cells, found = column.to_numpy(), []
             if np.fmin.reduce(cells) <= max(lowest, -9) or np.fmax.reduce(cells) >= nines[0]:
                 found = list(np.unique(cells[(cells <= lowest) | np.isin(np.abs(cells), nines)]))
+                high = np.unique(cells[cells >= -_LOWEST_LOG])  # intensities have many such
+                found += list(high) if len(high) <= 3 and scale not in LINEAR else []
             if found := found + [np.float32(0)] * (are_probes and _zeros_are_codes(cells)):
                 own = pl.col(column.name)
                 masks.append(pl.when(~own.is_in(found)).then(own).otherwise(math.nan))

@@ -4,27 +4,52 @@ import gzip
 import io
 import lzma
 import os
+import re
 import unicodedata
+import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import fastexcel
+import polars as pl
 from isal import isal_zlib
 from xopen import xopen
 
 from linmed.core.errors import InputError
-from linmed.read.tables import limits
-from linmed.read.tables.workbook import WORKBOOK_SIGNATURES, sheet_as_text
+from linmed.read.tables.cells import key, listed
+from linmed.read.tables.header import shows_ratios
 
+# Each is well above real use; docs/inputs.md lists them.
+LIMITS = {
+    "rows": 20_000_000,
+    "samples": 50_000,
+    "columns": 200_000,
+    "bytes in one line": 16_000_000,
+    "bytes when unpacked": 50_000_000_000,
+    "cells in a sheet": 100_000_000,
+    "bytes in a workbook when unpacked": 1_000_000_000,
+}
 BLOCK_BYTES = 9_000_000
 HEAD_BYTES = 250_000
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _DAMAGE: tuple[Any, ...] = (EOFError, gzip.BadGzipFile, isal_zlib.error, lzma.LZMAError)
 _SUFFIXES = {
     *(".gz", ".bz2", ".xz", ".txt", ".tsv", ".csv", ".tab", ".xlsx", ".xls", ".ods"),
     *(".gpr", ".gff", ".cnr", ".cns", ".cn", ".seg", ".sproc", ".bed", ".bedgraph", ".pgxseg"),
 }
+
+
+def enforce_limit(path: Path, count: int, what: str) -> None:
+    """Refuse a file that has more than the limit of `what`."""
+    if count > LIMITS[what]:
+        raise InputError(
+            f"{path} has more than {LIMITS[what]:,} {what}, which is linmed's limit. "
+            "Check that it is the right file, or split it."
+        )
 
 
 def decode(data: bytes) -> str:
@@ -113,18 +138,18 @@ class Source:
         if self._content is None:
             # Opened without its name, since browsers unpack a file and leave it the suffix.
             with open(os.open(self.path, os.O_RDONLY), "rb") as file:  # noqa: PTH123
-                if not file.peek().startswith(WORKBOOK_SIGNATURES):
+                if not file.peek().startswith(_WORKBOOKS):
                     with xopen(file, "rb", threads=0) as stream:
                         yield stream
                     return
-            self._content = sheet_as_text(self.path, self._known, self._ratios)
+            self._content = _sheet_as_text(self.path, self._known, self._ratios)
         yield io.BytesIO(self._content)
 
     def _whole_lines(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
         unpacked, unfinished = 0, b""
         while data := stream.read(_to_line_end(stream, size)):
             unpacked += len(data)
-            limits.enforce(self.path, unpacked, "bytes when unpacked")
+            enforce_limit(self.path, unpacked, "bytes when unpacked")
             # A CR at the very end may be the first half of a line end.
             stop = data.rfind(b"\n") + 1 or data.rstrip(b"\r").rfind(b"\r") + 1
             if stop:
@@ -134,7 +159,7 @@ class Source:
                 )
                 unfinished = b""
             unfinished += data[stop:]
-            limits.enforce(self.path, len(unfinished), "bytes in one line")
+            enforce_limit(self.path, len(unfinished), "bytes in one line")
             del data
         if unfinished:
             yield _with_plain_line_ends(unfinished)
@@ -156,3 +181,63 @@ def _with_plain_line_ends(block: bytes) -> bytes:
     if first >= 0 and block[first + 1 : first + 2] != b"\n":
         block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return block if block.endswith(b"\n") else block + b"\n"
+
+
+def _sheet_as_text(path: Path, known: Collection[str], ratios: bool) -> bytes:
+    """Return the sheet with most `known` column names, or else the first that holds a table.
+
+    If `ratios` are wanted, tables that show some go before those that have more of the names.
+    """
+    sheets = _visible_sheets(path)
+    keys = set(map(key, known))
+    hits = {
+        name: max(
+            (len(keys & {key(c) for c in row if c}) for row in sheet[:30, :50].rows()), default=0
+        )
+        for name, sheet in sheets.items()
+    }
+    best = max(sheets, key=lambda name: (hits[name], min(*sheets[name].shape, 3)), default=None)
+    equals = [name for name in sheets if 1 < hits[name] == hits[str(best)]]
+    if ratios:
+        equals = [name for name in sheets if hits[name] > 1 and _has_ratios(sheets[name])] or equals
+    best = next(iter(equals), best)
+    if len(equals) > 1:
+        raise InputError(
+            f"{path} has tables of the same kind on the sheets {listed(equals)}. "
+            "Save those that you mean as separate files."
+        )
+    return sheets[best].write_csv(separator="\t", include_header=False).encode() if best else b""
+
+
+def _has_ratios(sheet: pl.DataFrame) -> bool:
+    return shows_ratios(cell for row in sheet[:200, :50].rows() for cell in row if cell)
+
+
+def _visible_sheets(path: Path) -> dict[str, pl.DataFrame]:
+    try:
+        if zipfile.is_zipfile(path):
+            _enforce_limits(path)
+        book = fastexcel.read_excel(path.read_bytes())
+        sheets = (
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        )
+        return {s.name: pl.DataFrame(s) for s in sheets if s.visible == "visible" and s.width}
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(
+            f"{path} is not a workbook that can be opened. Save it again as xlsx or text; "
+            "if it is an archive, unpack it and give the folder."
+        ) from error
+
+
+def _enforce_limits(path: Path) -> None:
+    """A sheet is loaded whole, as a rectangle that reaches its farthest cell."""
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        enforce_limit(path, size, "bytes in a workbook when unpacked")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(2000))
+            if corner:
+                width = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
+                enforce_limit(path, width * int(corner[2]), "cells in a sheet")

@@ -17,7 +17,6 @@ import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.tables import limits
 from linmed.read.tables.cells import (
     LINE,
     MISSING,
@@ -37,7 +36,7 @@ from linmed.read.tables.header import (
     headings,
     split,
 )
-from linmed.read.tables.source import Source, decode
+from linmed.read.tables.source import Source, decode, enforce_limit
 
 _Schema = dict[str, pl.DataType]
 _PIECE_BYTES = 200_000
@@ -91,7 +90,7 @@ class Table:
         if len(header) == 1 and {len(cells) for cells in self._first_rows} == {len(first.split())}:
             header = first.split()
         self.header = headings(header if has_header else None, self._first_rows)
-        limits.enforce(self.path, len(self.header), "columns")
+        enforce_limit(self.path, len(self.header), "columns")
         self.names = distinct_names(self.header)
         self.unnamed = [n for n, cell in zip(self.names, self.header, strict=True) if not cell]
 
@@ -151,7 +150,7 @@ class Table:
                     pieces += reversed(parts)
                     continue
                 lines = piece.count(b"\n") if frame is None else frame.height
-                limits.enforce(self.path, line + lines, "rows")
+                enforce_limit(self.path, line + lines, "rows")
                 if frame is None:
                     frame = self._irregular(piece, line, schema, ragged)
                 yield self._tidy(frame, schema, piece)
