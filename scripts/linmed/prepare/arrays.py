@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from linmed.core.profiles import ByContent, Profiles, SegmentedProfiles, with_ne
 
 BATCH_VALUES = 8_000_000  # taken from a file at a time
 SEGMENT_COLUMNS = ("chrom", "start", "end", "markers")
+Stated = tuple[str, str, str | None, bool | None, bool]  # the fields of an `Array` from `file` on
 
 
 @dataclass(frozen=True)
@@ -56,17 +58,14 @@ def arrays_in_memory(
     profiles: Profiles | SegmentedProfiles, file: str = "", source: str = ""
 ) -> list[Array]:
     """Return the arrays of a file that fits in memory."""
-    stated = {name: getattr(profiles, name) for name in ("build", "swapped", "centred")}
-    array = partial(Array, file=file, source=source, **stated)
+    stated = file, source, profiles.build, profiles.swapped, profiles.centred
     if isinstance(profiles, SegmentedProfiles):
-        empty = Design("", True, pl.DataFrame), partial(np.empty, 0, np.float32), 0, 0
         table = profiles.table.with_columns(pl.col("sample").rle_id())
-        return with_segment_rows([array(name, *empty) for name in profiles.samples], table)
+        parts = _segment_parts([f"{file}/{name}" for name in profiles.samples], table)
+        named = zip(profiles.samples, parts, strict=True)
+        return [_array(name, design, log2, stated) for name, (design, log2) in named]
     design, columns = sort_profiles(profiles)
-    return [
-        array(name, design, partial(np.asarray, log2), log2.size, count_measured(log2))
-        for name, log2 in columns
-    ]
+    return [_array(name, design, log2, stated) for name, log2 in columns]
 
 
 def segment_rows(arrays: Sequence[Array]) -> pl.DataFrame:
@@ -81,20 +80,11 @@ def segment_rows(arrays: Sequence[Array]) -> pl.DataFrame:
 
 def with_segment_rows(arrays: Sequence[Array], table: pl.DataFrame) -> list[Array]:
     """Return the arrays with the segments of a table like that of `segment_rows`, in order."""
-    rows, log2 = table.select(SEGMENT_COLUMNS), table["log2"].cast(pl.Float32).to_numpy()
-    edges = np.searchsorted(table["sample"].to_numpy(), np.arange(len(arrays) + 1)).tolist()
-
-    def filled(array: Array, first: int, stop: int) -> Array:
-        loci = partial(rows.slice, first, stop - first)
-        return replace(
-            array,
-            design=Design(f"{array.file}/{array.name}", True, loci),
-            load=partial(np.asarray, log2[first:stop]),
-            rows=stop - first,
-            measured=count_measured(log2[first:stop]),
-        )
-
-    return list(map(filled, arrays, edges, edges[1:]))
+    parts = _segment_parts([array.design.digest for array in arrays], table)
+    return [
+        _array(a.name, design, log2, (a.file, a.source, a.build, a.swapped, a.centred))
+        for a, (design, log2) in zip(arrays, parts, strict=True)
+    ]
 
 
 def with_common_gaps(arrays: list[Array]) -> list[Array]:
@@ -127,6 +117,19 @@ def stored_log2(path: Path, rows: int, offset: int) -> NDArray[np.float32]:
 def count_measured(log2: NDArray[np.float32]) -> int:
     """Return how many values are not missing."""
     return int(np.count_nonzero(np.isfinite(log2)))
+
+
+def _array(name: str, design: Design, log2: NDArray[np.float32], stated: Stated) -> Array:
+    return Array(name, design, partial(np.asarray, log2), log2.size, count_measured(log2), *stated)
+
+
+def _segment_parts(
+    digests: list[str], table: pl.DataFrame
+) -> Iterator[tuple[Design, NDArray[np.float32]]]:
+    rows, log2 = table.select(SEGMENT_COLUMNS), table["log2"].cast(pl.Float32).to_numpy()
+    edges = np.searchsorted(table["sample"].to_numpy(), np.arange(len(digests) + 1)).tolist()
+    for digest, (first, stop) in zip(digests, pairwise(edges), strict=True):
+        yield Design(digest, True, partial(rows.slice, first, stop - first)), log2[first:stop]
 
 
 @lru_cache(maxsize=1)

@@ -87,7 +87,7 @@ def prepare_cohort(
     arrays = with_common_gaps(arrays)
     given, grid = with_arrays(given, arrays), join_designs(arrays)
     samples = described(given, sample_sources(given, grid))
-    build = settle_build(grid.probes, annotation, samples["build"].drop_nulls().first())
+    build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
     blocks = Blocks(grid, annotation.genes, annotation.cytobands) if centring else None
@@ -165,8 +165,8 @@ def _minus(segments: pl.DataFrame, offsets: pl.Series) -> pl.DataFrame:
 
 def _with_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     """Add the states. Where X may be sex or change, only its extreme states are known."""
-    x_open = (pl.col("chrom") == "chrX") & samples["x_open"].gather(segments["sample"])
-    known = ~x_open | (pl.col("state").abs() == 2)
+    x_unknown = (pl.col("chrom") == "chrX") & samples["x_unknown"].gather(segments["sample"])
+    known = ~x_unknown | (pl.col("state").abs() == 2)
     stated = segment_states(samples, segments)
     return stated.with_columns(pl.when(known).then(pl.col("state", "certainty")))
 

@@ -67,19 +67,20 @@ def stray_probes(
 
 def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid) -> pl.DataFrame:
     """Return centred segments with X and Y at 0, less those that show nothing but sex."""
-    direction, x_shift, y_shift = (
-        pl.lit(sexes[name]).gather(pl.col("sample")) for name in ("direction", "x_shift", "y_shift")
+    direction, x_removed, y_removed = (
+        pl.lit(sexes[name]).gather(pl.col("sample"))
+        for name in ("direction", "x_removed", "y_removed")
     )
     on_x, on_y = pl.col("chrom") == "chrX", pl.col("chrom") == "chrY"
-    shift = pl.when(on_x).then(x_shift).when(on_y).then(y_shift).otherwise(0)
+    shift = pl.when(on_x).then(x_removed).when(on_y).then(y_removed).otherwise(0)
     shared = pl.any_horizontal(
         False, *((pl.col("start") >= a) & (pl.col("end") <= b) for a, b in _shared_with_y(grid))
     )
-    short = (pl.col("mean") * direction).is_between(LEAST_DOSE - x_shift.abs(), -STRAY)
+    short = (pl.col("mean") * direction).is_between(LEAST_DOSE - x_removed.abs(), -STRAY)
     shifted = segments.with_columns(pl.col("mean") - shift)
     return shifted.filter(pl.col("mean").is_not_nan() & ~(on_x & shared & short))
 
 
 def _shared_with_y(grid: Grid) -> list[tuple[int, int]]:
-    last = int(grid.end[max(np.searchsorted(grid.start, Y_START) - 1, 0)]) - X_START
+    last = int(grid.end[max(int(grid.start.searchsorted(Y_START)) - 1, 0)]) - X_START
     return [(0, PAR1_END), TRANSPOSED, (last - PAR2_BASES, last)] if last >= HUMAN_X_BASES else []

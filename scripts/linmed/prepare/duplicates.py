@@ -21,8 +21,10 @@ NOISE_PROBES, NOISE_R = 512, 0.9
 
 def noise_sample(row: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the steps between some evenly spaced pairs of neighbouring probes."""
+    if row.size <= 2 * NOISE_PROBES:
+        return np.zeros(NOISE_PROBES, np.float32)
     some = np.linspace(0, row.size - 2, NOISE_PROBES).astype(int)
-    return row[some + 1] - row[some] if row.size > 2 * NOISE_PROBES else np.zeros(NOISE_PROBES)
+    return row[some + 1] - row[some]
 
 
 def closest_samples(

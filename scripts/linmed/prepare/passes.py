@@ -124,8 +124,8 @@ def write_samples(
     noise = np.zeros((samples.height, NOISE_PROBES), np.float32)
     if matrix is None:
         return segments, noise
-    offset, direction, x_shift, y_shift = (
-        samples[name].to_numpy() for name in ("offset", "direction", "x_shift", "y_shift")
+    offset, direction, x_removed, y_removed = (
+        samples[name].to_numpy() for name in ("offset", "direction", "x_removed", "y_removed")
     )
     first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
     painted = PaintedSegments(segments, samples.height, grid.probes.height)
@@ -136,16 +136,16 @@ def write_samples(
         return values[row]() - np.float32(offset[row])
 
     mismatched = [row for row in np.flatnonzero(direction).tolist() if row in values]
-    signed = ((centred(row) * int(direction[row]), abs(x_shift[row])) for row in mismatched)
-    stray = stray_probes(signed, grid) if mismatched else []
+    signed = ((centred(row) * int(direction[row]), abs(x_removed[row])) for row in mismatched)
+    stray = stray_probes(signed, grid) if mismatched else np.empty(0, np.intp)
 
     def write(row: int) -> SegmentColumns | None:
         if row not in values:
             matrix[row] = painted[row]
             return None
         log2 = centred(row)
-        log2[first_x:first_y] -= x_shift[row]
-        log2[first_y:] -= y_shift[row]
+        log2[first_x:first_y] -= x_removed[row]
+        log2[first_y:] -= y_removed[row]
         if direction[row]:
             log2[stray] = np.nan
         matrix[row], noise[row] = log2, noise_sample(log2)

@@ -27,7 +27,7 @@ FIRST_COLUMNS = (
 )
 WORKING_COLUMNS = (
     *("reference_sex", "sign_stated", "centred", "skew", "constant", "duplicate"),
-    *("direction", "x_shift", "y_shift", "x_open"),
+    *("direction", "y_removed"),
 )
 
 

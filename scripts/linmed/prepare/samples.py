@@ -110,7 +110,7 @@ def _rows_with_arrays(
     for name in sorted({array.name for array in arrays} - {row.sample for row in sheet}):
         for length in BARCODE_LENGTHS if name.startswith("TCGA-") else ():
             longer[name[:length]].append(name)
-    present, absent = [], []
+    present, absent = list[SheetRow](), list[SheetRow]()
     for row in sheet:
         if row.source or (row.array or row.sample) in known:
             present.append(row)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.words import listing
 
@@ -31,7 +31,7 @@ FITTED_SAMPLES = 300  # of a source, evenly spaced
 # The shares of the females and of the males whose reference is of the other sex.
 MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
 MISMATCHED = (MALE_REFERENCE, FEMALE_REFERENCE, (1.0, 1.0), (0.5, 0.5))
-UNSHIFTED = {"direction": 0, "x_shift": 0.0, "y_shift": 0.0, "x_open": False}
+UNSHIFTED = {"direction": 0, "x_removed": 0.0, "y_removed": 0.0, "x_unknown": False}
 
 
 class _Mixture(NamedTuple):
@@ -57,12 +57,15 @@ class _Source(NamedTuple):
     female_reference: Floats
     alone: NDArray[np.bool_]
 
+    def take(self, rows: ArrayLike) -> "_Source":
+        return self._make(each[np.asarray(rows)] for each in self)
+
 
 def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
-    """Return `x y sex direction x_shift y_shift x_open` for each sample.
+    """Return `x y sex direction x_removed y_removed x_unknown` for each sample.
 
     `samples` has `source stated_sex reference_sex centred`, and `segments` are centred. The shifts
-    are to be subtracted; that of Y is NaN where Y means nothing. `x_open` marks the samples in
+    are to be subtracted; that of Y is NaN where Y means nothing. `x_unknown` marks the samples in
     which nothing tells sex from a change of the whole X.
     """
     x = _quantiles(segments.filter(chrom="chrX"), samples.height, X_QUANTILES)
@@ -70,9 +73,10 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     enough = pl.col("probes").fill_null(MIN_Y_PROBES).sum().over("sample") >= MIN_Y_PROBES
     y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
-    everyone = _Source(x, y, *stated.to_numpy().T, _alone(x, segments))
+    female, female_reference = stated.to_numpy().T
+    everyone = _Source(x, y, female, female_reference, _alone(x, segments))
     judged = [
-        _judge(_Source(*(each[rows] for each in everyone))).with_columns(row=pl.Series(rows))
+        _judge(everyone.take(rows)).with_columns(row=pl.Series(rows))
         for rows in samples.with_row_index().group_by("source").agg("index")["index"].to_list()
     ]
     sexes = pl.concat(judged).sort("row").drop("row").with_columns(x=x[:, 0], y=y)
@@ -85,8 +89,8 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
 
 def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Iterator[str]:
     """Say in which samples X is shifted, and what became of that."""
-    shifted, x_open = (
-        samples["sample"].filter(sexes[n].cast(bool)) for n in ("direction", "x_open")
+    shifted, x_unknown = (
+        samples["sample"].filter(sexes[n].cast(bool)) for n in ("direction", "x_unknown")
     )
     if len(shifted):
         outcome = "The shift was removed."
@@ -96,12 +100,12 @@ def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Ite
             f"X is shifted, as a reference of the other sex would shift it, in {len(shifted)} of "
             f"{samples.height} samples ({listing(shifted)}). {outcome}"
         )
-    if len(x_open) and centring:
+    if len(x_unknown) and centring:
         yield (
-            f"Nothing tells sex from a change of the whole X in {listing(x_open)}, whose X has the "
+            f"Nothing tells sex from a change of the whole X in {listing(x_unknown)}, whose X has the "
             "state NA. To settle it, give sex and reference_sex in a sample sheet."
         )
-    on_y = sexes.filter(pl.col("y").is_not_nan() & pl.col("sex").is_null())["y_shift"]
+    on_y = sexes.filter(pl.col("y").is_not_nan() & pl.col("sex").is_null())["y_removed"]
     if len(on_y) == samples["stated_sex"].null_count() > 0 and on_y.is_nan().all() and centring:
         yield "Y is left out, since nothing shows that any sample has one. Give sex in a sheet."
 
@@ -146,14 +150,14 @@ def _judge(source: _Source) -> pl.DataFrame:
     kept = changed >= SURE
     if (typical := (direction != 0) & (unchanged > changed) & ~np.isnan(own)).any():
         expected = direction * np.median(np.abs(own[typical]))
-    x_shift = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
-    x_open = (~sure | (~kept & (changed > unchanged))) & direction.any() & ~np.isnan(own)
+    x_removed = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
+    x_unknown = (~sure | (~kept & (changed > unchanged))) & direction.any() & ~np.isnan(own)
     # Without Y or the sheet, a shift looks like a real change, unless nearly every sample has it.
     blind = np.isnan(y) & np.isnan(female)
     nearly_all = np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5
     stray = blind & alone & (direction == 0) & np.isnan(female_reference)
-    x_open |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
-    x_shift[stray] = x[stray, 0]
+    x_unknown |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
+    x_removed[stray] = x[stray, 0]
 
     usual = {MALE_REFERENCE: 0.0, FEMALE_REFERENCE: 1.0}.get(design, np.nan)
     reference = np.where(np.isnan(female_reference), usual, female_reference)
@@ -163,14 +167,14 @@ def _judge(source: _Source) -> pl.DataFrame:
     male = (female == 0) | (inferred == 0) | (np.sum(y_sds < -4) > max(y.size / 20, 1))
     has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
     has_y &= (female == 0) | ~(y < Y_ABSENT)
-    y_shift = np.where(np.abs(y_sds) < 2, y, mixture.y_background)
+    y_removed = np.where(np.abs(y_sds) < 2, y, mixture.y_background)
     return pl.DataFrame(
         {
             "sex": pl.Series(inferred).replace_strict({1: "female", 0: "male"}, default=None),
             "direction": direction,
-            "x_shift": x_shift,
-            "y_shift": np.where(has_y, y_shift, np.nan),
-            "x_open": x_open,
+            "x_removed": x_removed,
+            "y_removed": np.where(has_y, y_removed, np.nan),
+            "x_unknown": x_unknown,
         }
     )
 
@@ -181,7 +185,7 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
     if not rows.size:
         return MATCHED, _Mixture()
     rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
-    source = _Source(*(each[rows] for each in source))
+    source = source.take(rows)
     has_y = not np.isnan(source.y).all()
     near_zero = source.y[np.abs(source.y) < Y_BACKGROUND]
     rare, free = (0.02, 0.1), (0.02, 0.1, 0.2, 0.35, 0.5, 0.7)

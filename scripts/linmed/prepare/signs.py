@@ -55,7 +55,7 @@ def cohort_agreement(means: Floats) -> Floats:
         pattern /= max(np.abs(pattern).max(), 1e-9)
     turned = units * np.sign(np.einsum("sb,b", units, pattern))[:, None]
     r = correlations(units, turned.sum(axis=0) - turned)
-    return r * (np.sign(np.sum(r >= CLEAR_R) - np.sum(r <= -CLEAR_R)) or np.sign(np.nansum(r)))
+    return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
 
 
 def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) -> None:
