@@ -43,7 +43,9 @@ def gene_log2(cohort: Cohort) -> pl.DataFrame:
     That is the mean of the sample's probes or segments, weighted by their overlap with the gene,
     or else the nearest one. Probes are not smoothed, since that could erase a narrow amplicon.
     """
-    values = gene_ratios(cohort, cohort.genes).round(DECIMALS) + np.float32(0)  # no -0
+    values = gene_ratios(cohort, cohort.genes)
+    for row in values:  # in place, since the matrix can be large; adding 0 leaves no -0
+        np.add(row.round(DECIMALS), 0, out=row)
     return sample_columns(cohort.genes.select(LOCUS), values.T, cohort)
 
 

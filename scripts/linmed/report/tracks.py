@@ -11,6 +11,17 @@ COLOURS = {call: ",".join(map(str, bytes.fromhex(rgb[1:]))) for call, rgb in CAL
 _ZERO_BASED_START = (pl.col("start") - 1).clip(0)
 
 
+def write_track(table: pl.DataFrame, path: Path) -> None:
+    """Write the track that `path` names, from `regions`, `peaks`, `linear_median` or `calls`."""
+    if path.suffix == ".bed":
+        write_bed(table, path, "Focal peaks" if path.stem == "peaks" else "Shared regions")
+    elif path.stem == "log2_median":
+        write_bedgraph(table, pl.col("median").log(2), path, "Median log2 ratio")
+    else:
+        call = path.stem.removesuffix("_share")
+        write_bedgraph(table, pl.col(f"{call}_pi"), path, f"Share with a {call}", call)
+
+
 def write_bed(changes: pl.DataFrame, path: Path, description: str) -> None:
     """Write `chrom start end call q cytoband` rows as BED9, coloured by their call.
 
@@ -39,21 +50,20 @@ def write_bedgraph(
     bedGraph allows no overlaps, so probes with the same start give their median, and a probe
     ends where the next begins.
     """
-    next_start = pl.col("start").shift(-1).over("chrom")
-    steps = (
-        probes.lazy()
-        .select("chrom", _ZERO_BASED_START, "end", value=value.cast(pl.Float64))
-        .filter(pl.col("value").is_finite(), pl.col("end") > pl.col("start"))
-        .group_by("chrom", "start", maintain_order=True)
-        .agg(pl.col("end").max(), pl.col("value").median())
-        .with_columns(pl.min_horizontal("end", next_start))
-        .collect()
+    steps = probes.select("chrom", _ZERO_BASED_START, "end", value=value.cast(pl.Float64))
+    steps = steps.filter(pl.col("value").is_finite(), pl.col("end") > pl.col("start"))
+    next_start = pl.when(pl.col("chrom") == pl.col("chrom").shift(-1)).then(
+        pl.col("start").shift(-1)
     )
+    if steps.select((next_start == pl.col("start")).any()).item():
+        by_start = steps.group_by("chrom", "start", maintain_order=True)
+        steps = by_start.agg(pl.col("end").max(), pl.col("value").median())
+    steps = steps.with_columns(pl.min_horizontal("end", next_start))
     colours = f"color={COLOURS[call]} altColor={COLOURS['loss']}"
     _write(rounded(steps), path, f'type=bedGraph description="{description}" {colours}')
 
 
 def _write(rows: pl.DataFrame, path: Path, attributes: str) -> None:
-    header = f'track name="{path.stem}" {attributes}\n'
-    body = rows.write_csv(separator="\t", include_header=False, quote_style="never")
-    path.write_bytes((header + body).encode())
+    with path.open("wb", buffering=0) as file:
+        file.write(f'track name="{path.stem}" {attributes}\n'.encode())
+        rows.write_csv(file, separator="\t", include_header=False, quote_style="never")
