@@ -88,7 +88,7 @@ def test_calls_regions_and_states_count_the_same_carriers(name):
 
 def test_regions_of_one_source_are_flagged_only_if_another_covers_them():
     levels = np.zeros((20, 120))
-    levels[:4, 10:20] = levels[4:16, 30:40] = levels[:6, 90:100] = 0.5
+    levels[:6, 10:20] = levels[4:16, 30:40] = levels[:6, 90:100] = 0.5
     levels[10:, 60:] = np.nan
     cohort = cohort_of(levels, chromosomes=2)
     calls = call_shared(cohort)

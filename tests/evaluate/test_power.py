@@ -6,6 +6,7 @@ from benchmarks.power import SORT, trial
 from benchmarks.scenarios import Scenario, as_cohort
 from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared
+from linmed.estimate.regions import shared_regions
 from linmed.evaluate.planting import Change, own_errors, plant
 from linmed.evaluate.power import power_analysis
 
@@ -61,7 +62,9 @@ def test_the_cohorts_own_changes_are_not_left_in_its_errors():
     log2[200:600, :10] += 0.58
     log2[1000:1002, 5:15] -= 1
     cohort = as_cohort(log2, 1)
-    errors = own_errors(cohort, call_shared(cohort), fit_model(cohort, 0.2), np.arange(20))
+    errors = own_errors(
+        cohort, shared_regions(call_shared(cohort)), fit_model(cohort, 0.2), np.arange(20)
+    )
     assert errors.std() == pytest.approx(0.1, rel=0.03)
     assert np.abs(errors.mean(axis=0)).max() < 0.12
 

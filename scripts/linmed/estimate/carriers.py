@@ -9,7 +9,7 @@ from linmed.core.intervals import Integers, coverage, probe_edges, with_position
 from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
 from linmed.core.tables import as_polars, joined
 
-CLEAR_LEAD = 4  # times the share of the other sources
+CLEAR_LEAD, CLEAR_P = 4, 0.01  # times the share of the other sources, and in Fisher's test
 
 
 def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataFrame:
@@ -20,7 +20,7 @@ def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataF
     """
     segments = bridged_segments(cohort, probe_edges(cohort.probes))
     runs = segments.select("sample", "chrom", "first", "stop", "state").drop_nulls("state")
-    if calls is not None and "gain_pi" in calls.columns and not cohort.samples["segmented"].all():
+    if calls is not None and not cohort.samples["segmented"].all():
         runs = _with_short_changes(runs, cohort, as_polars(calls))
     continues = pl.all_horizontal(
         pl.col("first") == pl.col("stop").shift(),
@@ -80,8 +80,8 @@ def region_states(regions: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -
 def single_source(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.bool_]:
     """Tell which rows, with `call first stop`, only one source supports though others cover them.
 
-    That source has most of the carriers, and at its rate the other samples would have had
-    several times as many as they do.
+    That source has most of the carriers, and a share of them that is several times that of the
+    other samples, by more than luck would give.
     """
     if "source" not in cohort.samples.columns or cohort.samples["source"].n_unique() < 2:
         return np.zeros(table.height, bool)
@@ -94,12 +94,12 @@ def single_source(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> 
     ):
         np.add.at(counts, (row, source[sample]), 1)
     leading = np.arange(table.height), carriers.argmax(axis=1)
-    others = carriers.sum(axis=1) - carriers[leading]
-    rate = carriers[leading] / covering[leading].clip(1)
-    expected = rate * (covering.sum(axis=1) - covering[leading])
-    return (carriers[leading] > np.maximum(others, 1)) & (
-        expected > CLEAR_LEAD * np.maximum(others, 0.5)
-    )
+    own, size = carriers[leading], covering[leading]
+    others, rest = carriers.sum(axis=1) - own, covering.sum(axis=1) - size
+    from scipy.stats import hypergeom  # slow to import
+
+    p = hypergeom.cdf(others, size + rest, own + others, rest)
+    return (own > others) & (own * rest > CLEAR_LEAD * others * size) & (p < CLEAR_P)
 
 
 def _counts(cohort: Cohort, states: pl.DataFrame) -> tuple[NDArray[np.float64], Integers, Integers]:

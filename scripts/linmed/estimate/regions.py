@@ -11,17 +11,20 @@ from linmed.estimate.carriers import sample_states, single_source
 from linmed.estimate.germline import germline_variants
 
 
-def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.DataFrame:
+def shared_regions(
+    calls: pl.DataFrame, cohort: Cohort | None = None, states: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """Return `chrom start end call probes copy_number pi q first stop` for each run of a call.
 
     `copy_number` and `pi` are medians over the region's probes, `q` is the lowest among them,
-    and `first:stop` are rows of `calls`. Given the cohort, regions also get a `flag`.
+    and `first:stop` are rows of `calls`. Given the cohort, regions also get a `flag`,
+    for which its `sample_states` are used if they are at hand.
     """
     calls = as_polars(calls)
     regions = (
-        calls.with_columns(
-            run=pl.struct("chrom", "call").rle_id(), row=np.arange(calls.height, dtype=np.int64)
-        )
+        calls.lazy()
+        .with_row_index("row")
+        .with_columns(run=pl.col("chrom").rle_id() + pl.col("call").rle_id())
         .filter(pl.col("call") != "neutral")
         .group_by("run", maintain_order=True)
         .agg(
@@ -33,17 +36,19 @@ def shared_regions(calls: pl.DataFrame, cohort: Cohort | None = None) -> pl.Data
             copy_number=pl.col("copy_number").quantile(0.5, "nearest").cast(pl.Int64),
             pi=pl.col("pi").median(),
             q=pl.col("q").min(),
-            first=pl.col("row").first(),
-            stop=pl.col("row").last() + 1,
+            first=pl.col("row").first().cast(pl.Int64),
+            stop=pl.col("row").last().cast(pl.Int64) + 1,
         )
         .drop("run")
+        .collect()
     )
     if cohort is None:
         return regions
+    states = sample_states(cohort, calls) if states is None else states
     flags = {
         "germline": _germline(regions, cohort),
         "single probe": (regions["probes"] == 1) & (not cohort.samples["segmented"].all()),
-        "single source": single_source(regions, cohort, sample_states(cohort, calls)),
+        "single source": single_source(regions, cohort, states),
     }
     return regions.with_columns(
         flag=pl.coalesce(

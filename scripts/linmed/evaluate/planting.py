@@ -13,7 +13,6 @@ from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.model import Model, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import RUN_PROBES, SHORT
-from linmed.estimate.regions import shared_regions
 from linmed.prepare.segment import segment
 from linmed.prepare.segment_states import segment_states
 
@@ -28,11 +27,11 @@ class Change(NamedTuple):
     @property
     def flank(self) -> int:
         """The unchanged probes on either side. The segmenter needs more of them."""
-        return 2 if self.probes <= SHORT else 5 + self.probes // 2
+        return 2 if self.probes <= SHORT else 3 + self.probes // 4
 
 
 def own_errors(
-    cohort: Cohort, calls: pl.DataFrame, model: Model | None, samples: NDArray[np.intp]
+    cohort: Cohort, regions: pl.DataFrame, model: Model | None, samples: NDArray[np.intp]
 ) -> NDArray[np.float32]:
     """Return some `samples` × probes without their changes, but with their waves and gaps.
 
@@ -54,8 +53,8 @@ def own_errors(
     probed = np.isin(np.flatnonzero(~segmented), samples)
     errors[~segmented[samples]] = (model.batches.removed(log2, levels) - levels)[probed]
     # The segments miss carriers of short regions.
-    usable = np.ones(calls.height, bool)
-    for first, stop in shared_regions(calls).select("first", "stop").iter_rows():
+    usable = np.ones(cohort.probes.height, bool)
+    for first, stop in regions.select("first", "stop").iter_rows():
         usable[first:stop] = model.persistent and stop - first > RUN_PROBES
     usable = np.concatenate([usable[rows] for rows in pieces])
     return errors[:, usable] if usable.sum() >= RUN_PROBES else errors

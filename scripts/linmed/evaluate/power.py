@@ -9,7 +9,6 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
-from linmed.core.tables import as_polars
 from linmed.estimate.adaptive.background import BatchEffects
 from linmed.estimate.adaptive.counting import count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
@@ -48,14 +47,14 @@ def power_analysis(
     `calls` are those of `call_shared` at the same settings, and `model` saves fitting theirs again.
     docs/power.md explains the columns.
     """
-    calls, model = as_polars(calls), model or fit_model(cohort, min_share)
+    regions, model = shared_regions(calls), model or fit_model(cohort, min_share)
     rng, total = np.random.default_rng(seed), cohort.samples.height
     some = np.sort(rng.permutation(total)[:MOST_SAMPLES])
     probed = np.isin(np.flatnonzero(~cohort.samples["segmented"].to_numpy()), some).nonzero()[0]
     if model is None or not probed.size:
-        errors, model = own_errors(cohort, calls, None, some), None
+        errors, model = own_errors(cohort, regions, None, some), None
     else:
-        errors = own_errors(cohort, calls, model, some)
+        errors = own_errors(cohort, regions, model, some)
         model = replace(
             model,
             batches=BatchEffects.none(),
@@ -63,7 +62,7 @@ def power_analysis(
             step=model.step[probed],
         )
     shares = sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS})
-    tolerated, spacing = _tolerated_local_fdr(calls, fdr), _bases_per_probe(cohort)
+    tolerated, spacing = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort)
 
     def trial(widths: tuple[int, ...]) -> list[dict[str, object]]:
         changes = [Change(c, w, s) for w in widths for s in shares for c in COPY_NUMBERS]
@@ -98,12 +97,13 @@ def power_analysis(
     return Power(table.drop("fpf", "tpf"), curves.explode("fpf", "tpf"))
 
 
-def _tolerated_local_fdr(calls: pl.DataFrame, fdr: float) -> float:
+def _tolerated_local_fdr(regions: pl.DataFrame, fdr: float) -> float:
     """Return the rate up to which one more region would have been called beside the cohort's."""
-    q = shared_regions(calls)["q"].to_numpy()
+    q = regions["q"].to_numpy()
     return min(fdr + q.size * (fdr - q.max(initial=0)), EVEN)
 
 
 def _bases_per_probe(cohort: Cohort) -> float:
-    spans = cohort.probes.group_by("chrom").agg(span=pl.col("end").max() - pl.col("start").min())
-    return int(spans["span"].sum()) / cohort.probes.height
+    starts, ends = cohort.probes["start"], cohort.probes["end"]
+    spans = (ends[rows.stop - 1] - starts[rows.start] for rows in cohort.chromosomes.values())
+    return sum(spans) / cohort.probes.height

@@ -16,8 +16,8 @@ def run(job: Job) -> None:
     fdr, threads = job.settings["fdr"], job.threads
     calls = call_shared(cohort, min_share=min_share, fdr=fdr, threads=threads, model=model)
     job.publish("calls", calls)
-    job.save("shared_regions", shared_regions(calls, cohort))
     states = sample_states(cohort, calls)
+    job.save("shared_regions", shared_regions(calls, cohort, states))
     job.save("states", states)
     job.publish("sample_states", state_intervals(cohort, states))
     for sentence in caveats(cohort.samples.height, min_share):

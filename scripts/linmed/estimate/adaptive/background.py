@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
+from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import probe_edges
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
@@ -28,22 +29,22 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     )
     if cohort.samples["segmented"].all():
         return segments
-    segmented = pl.lit(cohort.samples["segmented"]).gather("sample")
-    long = pl.when(segmented | (pl.col("probes") > SHORT))
-    long = long.then(pl.struct("level", "sign", "certainty"))
-    before, after = (
-        fill.over("sample", "chrom") for fill in (long.forward_fill(), long.backward_fill())
+    sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
+    long = cohort.samples["segmented"].to_numpy()[sample] | (segments["probes"].to_numpy() > SHORT)
+    piece = sample * len(CHROMOSOMES) + segments["chrom"].to_physical().to_numpy()
+    rows = np.arange(segments.height)
+    sides = np.array(
+        [
+            np.maximum.accumulate(np.where(long, rows, 0)),
+            np.minimum.accumulate(np.where(long, rows, rows.size - 1)[::-1])[::-1],
+        ]
     )
-    gaps = [(pl.col(side).struct["level"] - pl.col("mean")).abs() for side in ("before", "after")]
-    closer = pl.when(gaps[0] <= gaps[1]).then("before").otherwise(pl.coalesce("after", "before"))
-    agrees = closer.struct["sign"] == pl.col("sign")
-    return (
-        segments.with_columns(before=before, after=after)
-        .with_columns(
-            level=closer.struct["level"].fill_null(0),
-            certainty=(closer.struct["certainty"] * agrees).fill_null(0),
-        )
-        .drop("before", "after")
+    gaps = np.where(long[sides] & (piece[sides] == piece), np.abs(mean[sides] - mean), np.inf)
+    closer, exists = sides[gaps.argmin(axis=0), rows], gaps.min(axis=0) < np.inf
+    agrees = (segments["sign"][closer] == segments["sign"]).fill_null(False).to_numpy()
+    return segments.with_columns(
+        level=mean[closer] * exists,
+        certainty=segments["certainty"].to_numpy()[closer] * (exists & agrees),
     )
 
 
@@ -55,7 +56,7 @@ class Stretch:
         first, stop, sample = (segments[name].to_numpy() for name in ("first", "stop", "sample"))
         own = np.flatnonzero((stop > rows.start) & (first < rows.stop) & probed[sample])
         self.log2 = cohort.log2[slice(None) if probed.all() else np.flatnonzero(probed), rows]
-        self.rows, self._segments = rows, segments[own]
+        self.rows, self._segments, self._own = rows, segments, own
         ends = np.column_stack([first[own], stop[own]]).clip(rows.start, rows.stop) - rows.start
         ends += (probed.cumsum() - 1)[sample[own], None] * self.log2.shape[1]
         self._lengths = np.diff(ends.ravel(), prepend=0, append=self.log2.size)
@@ -63,7 +64,7 @@ class Stretch:
     def painted(self, column: str, elsewhere: float = 0) -> NDArray[np.float32]:
         """Return samples × probes of a column of the segments."""
         pieces = np.full(self._lengths.size, elsewhere, np.float32)
-        pieces[1::2] = self._segments[column].to_numpy()
+        pieces[1::2] = self._segments[column][self._own].to_numpy()
         return np.repeat(pieces, self._lengths).reshape(self.log2.shape)
 
 

@@ -86,22 +86,25 @@ def _log_copies(log2: NDArray, step: NDArray[np.float64]) -> NDArray[np.float64]
 def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) -> Counts:
     size, steps = cohort.probes.height, cohort.samples["step"].to_numpy()
 
-    def total(rows: pl.DataFrame, weights: NDArray | None = None) -> NDArray[np.float64]:
-        opened, closed = (np.bincount(rows[end], weights, size + 1) for end in ("first", "stop"))
-        return (opened - closed)[:-1].cumsum(dtype=float)
+    def add_up(rows: pl.DataFrame, weights: list[NDArray], totals: NDArray[np.float64]) -> None:
+        ends = np.concatenate([rows["first"], rows["stop"]])
+        for weight, total in zip(weights, totals, strict=True):
+            np.bincount(ends, np.append(weight, -weight), size + 1)[:-1].cumsum(out=total)
 
-    def totals(rows: pl.DataFrame) -> list[NDArray[np.float64]]:
+    totals, shift = np.empty((4, 2, size)), np.empty((1, size))
+    for way, sign in enumerate(SIGNS.values()):
+        rows = segments.filter(sign=sign)
         sure = rows["certainty"].to_numpy().astype(float)
         copies = _log_copies(rows["mean"].to_numpy(), steps[rows["sample"]])
-        return [total(rows, each) for each in (None, copies, sure, sure * (1 - sure))]
-
-    each_way = [totals(segments.filter(sign=sign)) for sign in SIGNS.values()]
-    carriers, log_copies, mean, variance = np.stack(each_way, axis=1)
+        add_up(rows, [np.ones(rows.height), copies, sure, sure * (1 - sure)], totals[:, way])
+    add_up(segments, [segments["level"].to_numpy().clip(-1, 1)], shift)
+    carriers, log_copies, mean, variance = totals
     samples = samples_counted(cohort, segments)
-    shift = total(segments, segments["level"].to_numpy().clip(-1, 1)) / samples
     probability = _at_least(carriers_needed(min_share, samples), mean, variance)
-    added = np.zeros_like(carriers)
-    return Counts(probability, carriers, added, log_copies, mean, variance, samples, shift)
+    added = np.zeros(carriers.shape)
+    return Counts(
+        probability, carriers, added, log_copies, mean, variance, samples, shift[0] / samples
+    )
 
 
 class _Events(NamedTuple):
