@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import matplotlib
@@ -6,9 +8,11 @@ import polars as pl
 import pytest
 from PIL import Image
 
+import linmed
 from benchmarks.associations import bare_cohort, wide
 from linmed.associate.associations import find_associations
 from linmed.associate.survival import survival_curves
+from linmed.core.bundle import RESOURCES
 from linmed.core.settings import DEFAULTS
 from linmed.pipeline.job import Job
 from linmed.report import palette
@@ -86,6 +90,18 @@ def test_survival_panels_give_the_numbers_at_risk():
     assert (axes.get_title("left"), axes.get_xticks().tolist()) == ("arm0 gain", [0, 5, 10, 15, 20])
     at_risk = " ".join(text.get_text() for text in axes.texts[1:])
     assert at_risk == "At risk Carriers 6 3 0 0 0 Others 14 13 11 6 1"
+
+
+def test_one_sample_shows_its_profile_and_no_shares(tmp_path):
+    matrix = pl.read_csv(
+        RESOURCES / "demo" / "log2ratio.tsv.gz", separator="\t", infer_schema=False
+    )
+    matrix[:, :5].write_csv(tmp_path / "one.tsv", separator="\t")
+    linmed.run([tmp_path / "one.tsv"], tmp_path / "out", power=False)
+    linmed_plot = [sys.executable, "-m", "linmed", "plot", tmp_path / "out", "--sample=T01"]
+    subprocess.run([*linmed_plot, "--out", tmp_path / "T01.png"], check=True)
+    drawn = (tmp_path / "out" / "figures" / "genome.png").read_bytes()
+    assert drawn == (tmp_path / "T01.png").read_bytes()
 
 
 def test_any_column_names_give_files_of_their_own():

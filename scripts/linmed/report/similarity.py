@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from linmed.report.axis import GenomeAxis
 
 BINS = 200
-MOST_CLUSTERED = 1000
+MOST_CLUSTERED = 600
 
 
 def similarity_order(states: pl.DataFrame, axis: GenomeAxis, samples: int) -> list[int]:

@@ -14,6 +14,7 @@ from linmed.report.figures.strip import (
     Floats,
     Strip,
     add_state_key,
+    feature_label,
     fill,
     paint,
     rgba,
@@ -65,7 +66,8 @@ def samples_figure(findings: Findings, strip: Strip) -> Figure:
     """Draw the samples' states, with similar samples side by side."""
     names = findings.samples
     order = similarity_order(findings.states, strip.axis, len(names))
-    order = order[:: (len(order) - 1) // MOST_DRAWN_SAMPLES + 1]
+    count = min(len(order), MOST_DRAWN_SAMPLES)
+    order = [order[row * len(order) // count] for row in range(count)]
     height = float(np.clip(2.2 * len(order), 14, 125))
     figure = new_figure(height + 17)
     axes = strip.track(figure, top=7, height=height)
@@ -112,7 +114,7 @@ def _draw_differences(
     figure: Figure, strip: Strip, rows: pl.DataFrame, fdr: float, top: float
 ) -> None:
     """Each level has a line for gains and one for losses, darker where burden is not the cause."""
-    hits, levels = rows.filter(pl.col("q") <= fdr), ("arm", "peak", "gene")
+    hits, levels = rows.filter(pl.col("q") <= fdr), ("peak", "arm", "gene")
     level = hits["level"].replace_strict(levels, range(len(levels)), return_dtype=pl.Int64)
     lost, remains = (
         (hits["call"] == "loss").to_numpy(),
@@ -126,10 +128,10 @@ def _draw_differences(
 
     above = strip.track(figure, top + 4, height=5)
     above.set_axis_off()
-    marks = "dark if also with burden allowed for" if hits.height else "none"
+    marks = "dark ones remain once burden is allowed for" if hits.height else "none"
     above.set_title(f"Differences at q ≤ {fdr:g}: {marks}", pad=2)
     peaks = hits.filter(level="peak").head(2 * LABELS_PER_SIDE)
-    names, centres = list(map(shortened, peaks["feature"])), strip.centres(peaks)
+    names, centres = list(map(feature_label, peaks["feature"])), strip.centres(peaks)
     for number, x, row in stacked(names, centres, 2):
         colour = palette.CALLS[peaks["call"][number]]
         above.text(x, 0.1 + 0.45 * row, names[number], ha="center", size=5.5, color=colour)

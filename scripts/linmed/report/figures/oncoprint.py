@@ -18,6 +18,7 @@ from linmed.report.figures.strip import (
     NEUTRAL,
     PIXELS,
     add_state_key,
+    feature_label,
     paint,
     rgba,
     shortened,
@@ -65,10 +66,10 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         )
     for block in blocks:
         names = [
-            f"{shortened(name, 15)} {call}" for name, call in block.table["feature", "call"].rows()
+            f"{feature_label(name)} {call}" for name, call in block.table["feature", "call"].rows()
         ]
         axes = add_rows(_state_colours(block), names)
-        for row, share in enumerate(np.nanmean(block.carriers, axis=1)):
+        for row, share in enumerate(np.nanmean(block.carriers, axis=1) if len(order) > 1 else []):
             y = (row + 0.5) / len(names)
             axes.text(1.048 * PIXELS, y, words.percent(share), ha="right", va="center", size=5.5)
     _draw_key(figure, words.count(len(order), "sample") + "; white is unknown", lines, top)

@@ -103,7 +103,7 @@ def _draw_ratios(axes: Axes, cohort: Cohort, strip: Strip, sample: int) -> None:
         x, log2 = strip.centres(cohort.probes), np.asarray(cohort.log2[sample], float)
         drawn = (x >= 0) & (x <= PIXELS) & np.isfinite(log2)
         x, log2 = x[drawn], log2[drawn]
-        extremes += list(np.quantile(log2, [0.0005, 0.9995], method="nearest")) if x.size else []
+        extremes += list(np.quantile(log2, [0.002, 0.998], method="nearest")) if x.size else []
         log2 = log2.clip(min(extremes) - 0.1, max(extremes) + 0.1)  # strays stay, at the edge
         # Of millions of probes, most would fall on a dot that is already drawn.
         dots = np.unique(np.rint(2 * x) * 1000 + np.rint(400 * log2 / np.ptp(extremes)), True)[1]

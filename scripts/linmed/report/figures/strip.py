@@ -1,5 +1,6 @@
 """A stretch of the genome across a figure, and what every track along it needs."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -166,6 +167,16 @@ def paint(
 def rgba(*colours: str) -> NDArray[np.uint8]:
     """Return a row of four bytes for each colour."""
     return np.rint(to_rgba_array(colours) * 255).astype(np.uint8)
+
+
+def feature_label(name: str, most: int = 15) -> str:
+    """Return a feature's name for a figure. That of a peak without a target is its locus.
+
+    >>> feature_label("chr7:23950000-24040816"), feature_label("MYC")
+    ('chr7:23.9 Mb', 'MYC')
+    """
+    locus = re.fullmatch(r"(chr\w+):(\d+)-\d+", name)
+    return f"{locus[1]}:{int(locus[2]) / 1e6:.1f} Mb" if locus else shortened(name, most)
 
 
 def shortened(name: str, most: int = 14) -> str:

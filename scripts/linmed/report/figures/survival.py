@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from linmed.associate.survival import KEYS
 from linmed.report import palette, words
-from linmed.report.figures.strip import shortened
+from linmed.report.figures.strip import feature_label, shortened
 from linmed.report.style import add_axes, new_figure, notice_figure
 
 COLUMNS, PANELS = 3, 6
@@ -48,7 +48,7 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
 
 def _name_test(axes: Axes, test: words.Row) -> None:
     others = f" (and {test['group_size'] - 1:,} more)" if test["group_size"] > 1 else ""
-    name = f"{shortened(test['feature'], 20)} {test['call'] or ''}{others}"
+    name = f"{feature_label(test['feature'], 20)} {test['call'] or ''}{others}"
     axes.set_title(name.replace("_", " ") if test["level"] == "burden" else name, pad=12)
     ratio = "HR not estimable"
     if None not in (limits := [test["effect"], test["effect_low"], test["effect_high"]]):
