@@ -12,13 +12,18 @@ CHROMOSOME_SPAN = 1 << 40
 REACH = 2_000_000  # bases; a probe says nothing about what lies further away
 
 
+def next_start() -> pl.Expr:
+    """Select the start of the next row, if that is on the same chromosome."""
+    return pl.when(pl.col("chrom") == pl.col("chrom").shift(-1)).then(pl.col("start").shift(-1))
+
+
 def probe_edges(probes: pl.DataFrame) -> Integers:
     """Return running totals of the bases that each probe speaks for, starting with 0.
 
     A probe speaks for itself and for half of the gap on either side, up to `REACH`. So rows
     `first:stop` are `edges[stop] - edges[first]` bases wide, for probes and segments alike.
     """
-    following = pl.col("start").shift(-1).over("chrom")
+    following = next_start()
     length = pl.min_horizontal(pl.col("end") + 1, following) - pl.col("start")
     half_gap = ((following - pl.col("end") - 1) // 2).clip(0, REACH).fill_null(0)
     widths = (length + half_gap + half_gap.shift(1, fill_value=0)).clip(1)

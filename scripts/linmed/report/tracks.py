@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from linmed.core.intervals import next_start
 from linmed.core.tables import rounded
 from linmed.report.palette import CALLS
 
@@ -52,13 +53,10 @@ def write_bedgraph(
     """
     steps = probes.select("chrom", _ZERO_BASED_START, "end", value=value.cast(pl.Float64))
     steps = steps.filter(pl.col("value").is_finite(), pl.col("end") > pl.col("start"))
-    next_start = pl.when(pl.col("chrom") == pl.col("chrom").shift(-1)).then(
-        pl.col("start").shift(-1)
-    )
-    if steps.select((next_start == pl.col("start")).any()).item():
+    if steps.select((next_start() == pl.col("start")).any()).item():
         by_start = steps.group_by("chrom", "start", maintain_order=True)
         steps = by_start.agg(pl.col("end").max(), pl.col("value").median())
-    steps = steps.with_columns(pl.min_horizontal("end", next_start))
+    steps = steps.with_columns(pl.min_horizontal("end", next_start()))
     colours = f"color={COLOURS[call]} altColor={COLOURS['loss']}"
     _write(rounded(steps), path, f'type=bedGraph description="{description}" {colours}')
 
