@@ -10,7 +10,7 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.tables import rounded
 from linmed.pipeline.cache import Cache
-from linmed.pipeline.cohort_files import load_cohort
+from linmed.pipeline.cohort_files import MATRIX_FILE, load_cohort
 
 
 @dataclass
@@ -60,7 +60,9 @@ class Job:
 
     def save(self, name: str, table: pl.DataFrame) -> None:
         """Save a table for later steps."""
-        table.write_ipc(self.path(f"{name}.arrow"), compression="lz4")
+        # Beside a matrix, tables are small. Without one, they are worth the slower packing.
+        has_matrix = (self.folder / "cohort" / MATRIX_FILE).exists()
+        table.write_ipc(self.path(f"{name}.arrow"), compression="lz4" if has_matrix else "zstd")
 
     def publish(self, name: str, table: pl.DataFrame) -> None:
         """Save a table that is a result, so that later steps see the numbers that users see."""
