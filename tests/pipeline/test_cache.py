@@ -37,7 +37,7 @@ def run(folder, store, batches=1):
         batch = {"scatteritem": f"{number}-of-{batches}"}
         read.run(job(settings | batch, cache=Cache(store / "kept")))
     prepare.run(job(settings, cache=Cache(store / "kept")))
-    made = [steps / "cohort/log2.npy", steps / "qc.arrow", steps / "segments.arrow"]
+    made = [steps / "cohort/log2.npy", steps / "qc.arrow", steps / "cohort/segments.arrow"]
     return {path.name: path.read_bytes() for path in made}
 
 

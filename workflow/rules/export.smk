@@ -18,17 +18,12 @@ rule compare_results:
 
 
 rule export_results:
-    """Write the IGV tracks and the workbook."""
+    """Write the workbook."""
     input:
         FINDINGS,
         settings=settings("export", findings=FINDINGS),
     output:
         result("results.xlsx"),
-        result("tracks/regions.bed"),
-        result("tracks/peaks.bed"),
-        result("tracks/log2_median.bedGraph"),
-        result("tracks/gain_share.bedGraph"),
-        result("tracks/loss_share.bedGraph"),
     log:
         workspace.log("export"),
     group:
@@ -36,6 +31,14 @@ rule export_results:
     resources:
         **REQUEST,
     message:
-        "Exporting tracks and the workbook"
+        "Exporting the workbook"
     run:
         run_step(input, output, threads, log)
+
+
+workspace.export("segments.seg", COHORT)
+workspace.export("tracks/regions.bed", table("regions"))
+workspace.export("tracks/peaks.bed", table("peaks"))
+workspace.export("tracks/log2_median.bedGraph", table("linear_median"))
+workspace.export("tracks/gain_share.bedGraph", table("calls"))
+workspace.export("tracks/loss_share.bedGraph", table("calls"))

@@ -16,7 +16,6 @@ rule prepare_samples:
     output:
         directory(COHORT),
         result("qc.tsv"),
-        result("segments.seg"),
     log:
         workspace.log("prepare"),
     group:

@@ -41,7 +41,7 @@ MB_PER_MB_AND_THREAD = 0.2  # a few copies of the largest chromosome, a twelfth 
 BASE_MINUTES = 10
 MB_PER_MINUTE = 200  # a tenth of the measured speed, for slow nodes and file systems
 GZIP_RATIO = 3
-_TABLE = re.compile(r"\.(tsv|tsv\.gz|seg)$")
+_TABLE = re.compile(r"\.tsv(\.gz)?$")
 _UNDECODED = re.compile("[\ud800-\udfff]")  # how Python holds bytes that are not UTF-8
 
 
@@ -89,6 +89,10 @@ class Workspace:
         """Return where a result waits to be published. A table waits as `table` of its stem."""
         self._public[name] = _TABLE.sub(".arrow", name)
         return self.path(self._public[name])
+
+    def export(self, name: str, path: str) -> None:
+        """Add a result that is only another format of an intermediate, and so needs no rule."""
+        self._public[name] = os.path.relpath(path, self._folder / STEPS)
 
     def made(self) -> list[str]:
         """Return every intermediate that the rules have named so far."""

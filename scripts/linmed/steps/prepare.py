@@ -2,7 +2,6 @@
 
 from linmed.pipeline.cohort_files import save_cohort
 from linmed.pipeline.job import Job
-from linmed.prepare.cohort import seg_file
 from linmed.steps.read import loader_of
 
 
@@ -12,7 +11,6 @@ def run(job: Job) -> None:
     cohort = loader_of(job).cohort(folder)
     save_cohort(cohort, folder)
     job.publish("qc", cohort.qc)
-    job.publish("segments", seg_file(cohort))
     job.notes += cohort.notes
     if job.cache:
         job.cache.discard_unused()

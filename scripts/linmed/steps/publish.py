@@ -11,11 +11,21 @@ import polars as pl
 from linmed.core.bundle import PACKAGE
 from linmed.core.checksum import sha256
 from linmed.core.parallel import thread_map
-from linmed.core.tables import write_packed_tsv, write_tsv
+from linmed.core.tables import write_packed_tsv, write_rounded_tsv, write_tsv
 from linmed.pipeline.checksums import code_checksum, read_json, versions, write_json
+from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.inputs import LISTING
 from linmed.pipeline.job import Job
 from linmed.pipeline.publish import FORMAT_VERSION, RECORDS, publish
+from linmed.prepare.cohort import seg_file
+from linmed.report.tracks import write_track
+
+WRITERS = {
+    ".tsv": write_rounded_tsv,  # `Job.publish` has rounded it
+    ".gz": write_packed_tsv,
+    ".bed": write_track,
+    ".bedGraph": write_track,
+}
 
 
 def run(job: Job) -> None:
@@ -24,12 +34,7 @@ def run(job: Job) -> None:
     results = dict(sorted(_results(job)))
 
     def write(name: str) -> str:
-        (drafts / name).parent.mkdir(parents=True, exist_ok=True)
-        if results[name].suffix == ".arrow":
-            writer = write_packed_tsv if name.endswith(".gz") else write_tsv
-            writer(pl.read_ipc(results[name]), drafts / name)
-        else:
-            shutil.copyfile(results[name], drafts / name)
+        _write(results[name], drafts / name)
         return sha256(drafts / name)
 
     steps = [f"steps.{path.stem}" for path in sorted(PACKAGE.glob("steps/*.py"))]
@@ -58,6 +63,17 @@ def run(job: Job) -> None:
         if not job.has(str(path.relative_to(job.folder))):  # of a step that this run did not have
             with suppress(OSError):  # a folder goes only if it is empty by now
                 path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _write(source: Path, target: Path) -> None:
+    """Write an intermediate in the format that the result's name asks for."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.suffix == ".seg":
+        write_tsv(seg_file(load_cohort(source)), target)
+    elif source.suffix == ".arrow":
+        WRITERS[target.suffix](pl.read_ipc(source), target)
+    else:
+        shutil.copyfile(source, target)
 
 
 def _results(job: Job) -> Iterator[tuple[str, Path]]:
