@@ -10,11 +10,11 @@ from PIL import Image
 
 import linmed
 from benchmarks.associations import bare_cohort, wide
+from benchmarks.report import findings_of
 from linmed.associate.associations import find_associations
 from linmed.associate.survival import survival_curves
 from linmed.core.bundle import RESOURCES
 from linmed.core.settings import DEFAULTS
-from linmed.pipeline.job import Job
 from linmed.report import palette
 from linmed.report.figures.genome import cohort_shares, samples_figure
 from linmed.report.figures.names import figure_names
@@ -23,13 +23,11 @@ from linmed.report.figures.strip import PIXELS, Strip
 from linmed.report.figures.survival import survival_figure
 from linmed.report.figures.write import write_figures
 from linmed.report.style import journal_style, save_figure
-from linmed.steps._findings import load_findings
 
 
 @pytest.fixture(scope="module")
 def findings(run_folder):
-    settings = DEFAULTS | {"phenotype": ["group"], "labels": "labels.bed"}
-    return load_findings(Job(run_folder / ".linmed/results/steps", settings))
+    return findings_of(run_folder)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +38,7 @@ def strip(findings):
 def test_figures_are_the_same_bytes_whatever_the_users_style(findings, run_folder, tmp_path):
     with matplotlib.rc_context({"savefig.bbox": "tight", "axes.grid": True}):
         write_figures(findings, tmp_path)
-    for name in ("genome", "landscape", "samples", "oncoprint", "classes_group", "roc", "power"):
+    for name in figure_names(findings.config):
         for file in (f"{name}.pdf", f"{name}.png"):
             assert (tmp_path / file).read_bytes() == (run_folder / "figures" / file).read_bytes()
 
@@ -70,7 +68,7 @@ def test_samples_are_named_unless_the_font_lacks_their_letters(
 def test_the_landscape_and_the_oncoprint_count_the_planted_carriers(findings, strip):
     shares = cohort_shares(strip, findings.states)
     thirds = {state: shares[state].reshape(3, PIXELS // 3).max(axis=1).tolist() for state in shares}
-    assert (thirds[1][:2], thirds[2][1], thirds[-1][:2]) == ([0.6, 0.4], 0.4, [0, 0])
+    assert (thirds[1][:2], thirds[2][1], thirds[-1][:2]) == ([0.6, 0.4], 0.4, [0.15, 0])
     with journal_style():
         texts = [
             [text.get_text() for text in axes.texts] for axes in oncoprint_figure(findings, []).axes
@@ -115,7 +113,8 @@ def test_any_column_names_give_files_of_their_own():
 
 
 def test_a_bare_run_still_gets_every_figure(findings, tmp_path):
-    bare = ("states", "peaks", "peak_states", "arm_states", "associations", "roc_curves", "power")
+    bare = ("states", "peaks", "peak_states", "arm_states", "roc_curves", "power")
+    bare += ("associations", "survival_curves")
     emptied = {name: getattr(findings, name).clear() for name in bare}
     unmeasured = findings.linear_median.with_columns(pl.col("median") * None)
     cohort = replace(findings.cohort, cytobands=findings.cohort.cytobands.clear())

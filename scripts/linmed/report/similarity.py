@@ -23,7 +23,7 @@ def similarity_order(states: pl.DataFrame, axis: GenomeAxis, samples: int) -> li
     np.add.at(steps, (sample, probes.searchsorted(first)), np.sign(state))
     np.add.at(steps, (sample, probes.searchsorted(stop)), -np.sign(state))
     signs = steps.cumsum(axis=1)
-    some = signs[:: (samples - 1) // MOST_CLUSTERED + 1]
+    some = signs[np.random.default_rng(0).permutation(samples)[:MOST_CLUSTERED]]
     some = some[leaves_list(linkage(some, "ward"))]
     # These are small integers, so the distances are exact and the order is reproducible.
     nearest = (np.square(some).sum(axis=1) - 2 * signs @ some.T).argmin(axis=1)
