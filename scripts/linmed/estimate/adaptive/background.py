@@ -44,7 +44,7 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     agrees = (segments["sign"][closer] == segments["sign"]).fill_null(False).to_numpy()
     return segments.with_columns(
         level=mean[closer] * exists,
-        certainty=segments["certainty"].to_numpy()[closer] * (exists & agrees),
+        certainty=np.where(exists & agrees, segments["certainty"].to_numpy()[closer], 0),
     )
 
 
