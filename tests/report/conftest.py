@@ -68,12 +68,15 @@ def write_inputs(folder):
     (folder / "labels.bed").write_text("chr1\t55000000\t90000000\tgain\n")
 
 
-def run_linmed(*arguments):
-    subprocess.run([sys.executable, "-m", "linmed", "run", *arguments], check=True)
+@pytest.fixture(scope="session")
+def run_linmed():
+    return lambda *arguments: subprocess.run(
+        [sys.executable, "-m", "linmed", "run", *arguments], check=True
+    )
 
 
 @pytest.fixture(scope="session")
-def run_folder(tmp_path_factory):
+def run_folder(run_linmed, tmp_path_factory):
     """The results of a real run on a cohort whose changes are known."""
     folder = tmp_path_factory.mktemp("private_folder")
     write_inputs(folder)
@@ -91,7 +94,7 @@ def run_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def one_sample_folder(run_folder, tmp_path_factory):
+def one_sample_folder(run_linmed, run_folder, tmp_path_factory):
     """The results of a run on T01 alone, without genes or bands."""
     folder = tmp_path_factory.mktemp("one")
     matrix = pl.read_csv(run_folder.parent / "matrix.tsv", separator="\t")

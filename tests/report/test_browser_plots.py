@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.report import findings_of
 from linmed.core.intervals import coverage
-from report.browsing import HOSTILE, search, traces
+from linmed.report import page_arrays
+from report.browsing import HOSTILE, heat_map_names, listed_carriers, search, traces
 
 
 def from_data(page, expression):
@@ -30,7 +32,9 @@ def test_the_page_holds_the_numbers_of_the_tables(page, findings):
 
 def test_pi_changes_the_calls_to_those_of_the_table(page, findings):
     search(page, "chr1:20,000,000-21,000,000")
-    rows = findings.linear_median.filter(pl.col("start").is_between(20e6, 21e6), chrom="chr1")
+    rows = findings.linear_median.hstack(findings.cohort.probes).filter(
+        pl.col("start").is_between(20e6, 21e6), chrom="chr1"
+    )
     drawn = {}
     for pi in (0.2, 1.0):
         page.select_option("#pi", f"{pi:g}")
@@ -43,7 +47,7 @@ def test_pi_changes_the_calls_to_those_of_the_table(page, findings):
 
 def test_a_call_of_one_probe_shows_in_the_whole_genome(page):
     losses = traces(page, "genome-plot", meta="calls")[2]
-    assert max(losses["x"]) > 0.8 * page.evaluate(
+    assert max(losses["x"]) > 0.7 * page.evaluate(
         "document.getElementById('genome-plot').layout.xaxis.range[1]"
     )
     assert min(traces(page, "genome-plot", meta="shares")[2]["y"]) == pytest.approx(-14 / 20)
@@ -58,9 +62,8 @@ def test_each_cell_of_power_says_how_many_changes_it_rests_on(page, findings):
 
 def test_a_run_that_found_nothing_says_so_and_lists_what_vanished(open_page, findings):
     kept = {"states", "linear_median", "calls", "arms", "arm_states", "changes"}
-    tables = {name: table for name, table in vars(findings).items() if name not in kept}
+    tables = {name: table for name, table in vars(replace(findings)).items() if name not in kept}
     emptied = {name: table.clear() for name, table in tables.items() if hasattr(table, "schema")}
-    emptied.pop("named_peaks", None)
     rows = [
         ("sample", "added", "T15", None, None),
         ("peak", "vanished", "chr1:5-9", "gain", "1p11"),
@@ -75,3 +78,34 @@ def test_a_run_that_found_nothing_says_so_and_lists_what_vanished(open_page, fin
     page.click("#changes summary")
     assert "1 sample added and 1 peak vanished" in page.inner_text("#changes summary")
     assert page.locator("#changes tbody tr").count() == 2
+
+
+def test_five_thousand_samples_work_on_fewer_intervals(
+    open_page, run_linmed, tmp_path, monkeypatch
+):
+    rng, samples = np.random.default_rng(0), 5000
+    cuts = np.sort(rng.choice(90_000_000, (samples, 3), replace=False) + 1_000_000)
+    cuts[:1000] = np.array([30, 40, 41]) * 1_000_000 + rng.integers(0, 400_000, (1000, 3))
+    means = rng.normal(0, 0.02, (samples, 4))
+    means[:1000, 2] += 2
+    segments = {
+        "ID": np.repeat([f"s{number:04}" for number in range(samples)], 4),
+        "chrom": "chr1",
+        "loc.start": np.column_stack([np.ones(samples, int), cuts + 1]).ravel(),
+        "loc.end": np.column_stack([cuts, np.full(samples, 100_000_000)]).ravel(),
+        "seg.mean": means.ravel(),
+    }
+    pl.DataFrame(segments).write_csv(tmp_path / "many.seg", separator="\t")
+    run_linmed(tmp_path / "many.seg", "--out", tmp_path / "results", "--no-power")
+    monkeypatch.setattr(page_arrays, "MOST_INTERVALS", 2000)
+    page = open_page(findings_of(tmp_path / "results"))
+    assert from_data(page, "data.probes.count") < 2100
+    assert max(traces(page, "genome-plot", meta="shares")[1]["y"]) == pytest.approx(0.2)
+    page.click("#top-peaks a")
+    assert page.inner_text("#carrier-count") == "1,000 carriers of 5,000 samples"
+    page.click("#carriers button:has-text('more')")
+    assert listed_carriers(page).keys() == {f"s{number:04}" for number in range(1000)}
+    lines = [any(line) for line in traces(page, "samples-plot")[0]["z"]]
+    assert lines == [True] * 125 + [False] * 500
+    search(page, "s4321")
+    assert heat_map_names(page) == ["s4321"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from linmed.core.settings import DEFAULTS
 from linmed.report import page_arrays
-from linmed.report.methods import methods_paragraph, shown_settings
+from linmed.report.methods import methods_paragraphs, shown_settings
 from linmed.report.page import render_page
 
 
@@ -29,11 +29,43 @@ def test_the_page_is_the_same_every_time(findings):
     assert render_page(findings) == render_page(replace(findings))
 
 
+def methods_of(findings, **changed):
+    return " ".join(methods_paragraphs(replace(findings, **changed)))
+
+
 def test_methods_follow_the_settings(findings):
     config = DEFAULTS | {"normalise": "none", "min_share": 0.125, "fdr": 0.01, "seed": 7}
-    text = methods_paragraph(replace(findings, config=config, roc_summary=pl.DataFrame()))
-    assert all(part in text for part in ("without centring", "12.5%", "rate of 1%", "seed was 7"))
-    assert "Mashtare" not in text and "Mashtare" in methods_paragraph(findings)
+    text = methods_of(findings, config=config, roc_summary=pl.DataFrame())
+    assert all(part in text for part in ("without centring", "12.5%", "to 1%", "seed was 7"))
+    assert "Mashtare" not in text and "Mashtare and Hutson, 2009" in methods_of(findings)
+    assert "against age, days and group, by Cox regression" in methods_of(findings)
+
+
+def test_methods_state_every_step_that_changed_the_data(findings):
+    cohort, first = findings.cohort, pl.int_range(pl.len())
+    samples = cohort.samples.with_columns(
+        x_removed=-0.8 * (first < 3),
+        x_unknown=first == 5,
+        arrays=1 + (first < 2),
+        wave_removed=0.05,
+    )
+    absent = cohort.qc.head(3).with_columns(
+        used=False, flag=pl.Series(["normal", "normal; noisy", "degraded"])
+    )
+    changed = replace(cohort, samples=samples, qc=pl.concat([cohort.qc, absent]))
+    text = methods_of(findings, cohort=changed, config=findings.config | {"lift_to": "hg38"})
+    steps = [
+        "Of 23 samples given, left out were 1 (degraded) and 2 (normal).",
+        "lifted to hg38",
+        "averaged for 2 samples",
+        "subtracted from 20 samples",
+        "other sex causes was removed in 3 samples",
+        "X was left uncalled in 1 sample",
+    ]
+    assert all(step in text for step in steps)
+    assert not any(
+        word in methods_of(findings) for word in ("left out", "lifted", "averaged", "sex")
+    )
 
 
 def test_a_peaks_label_adds_the_genes_of_the_users_lists(findings):

@@ -27,10 +27,7 @@ def test_the_summary_leads_with_arms_peaks_burden_and_associations(findings):
     assert "NESTED (1q12)" in peaks and "> (2p11)" in peaks
     assert burden.startswith("The median sample has 10% of its genome altered")
     assert association.startswith("Associated with group: burden by ")
-    assert (
-        "gain of 1q (a: 0/8, <b>b</b>: 12/12, q = " in association
-        or "gain of 1q (<b>b</b>: 12/12, a: 0/8, q = " in association
-    )
+    assert "gain of 1q (12/12 in <b>b</b>, 0/8 in a, q = " in association
     assert " with 401 tied genes" in association
     assert "cover 10% of the genome" in text_of(findings)
 
@@ -52,7 +49,7 @@ def test_nothing_found_names_the_threshold_and_the_best_result(findings):
         "stands out at a false-discovery rate of 1%; the nearest is gain of NESTED (q = 0.3)."
         in text
     )
-    calls = findings.calls.with_columns(
+    calls = findings.calls.hstack(findings.cohort.probes).with_columns(
         call=pl.lit("neutral"), q=pl.when(chrom="chr3", start=50_010_000).then(0.07).otherwise(0.5)
     )
     text = text_of(findings, regions=findings.regions.clear(), calls=calls)

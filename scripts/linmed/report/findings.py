@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from linmed.associate.phenotypes import Phenotype, read_outcomes
 from linmed.core.cohort import Cohort
 from linmed.core.settings import DEFAULTS
-from linmed.core.states import SIGNS
 from linmed.report import words
 from linmed.report.axis import GenomeAxis, genome_axis
 
@@ -24,7 +23,8 @@ class Findings:
 
     Four have no file: `states` is that of `sample_states`, `region_states` is to the regions what
     `peak_states` is to the peaks, `nearest_peak` is the best one that missed the false-discovery
-    rate, and `listed_genes` has the `gene` symbols of the user's lists.
+    rate, and `listed_genes` has the `gene` symbols of the user's lists. `calls` and
+    `linear_median` have a row for each of the cohort's probes, and need not repeat their places.
     """
 
     cohort: Cohort
@@ -98,7 +98,10 @@ class Findings:
         columns = self.linear_median.select(pl.col(r"^cn_\d.*$")).columns
         return dict(sorted((float(name.removeprefix("cn_")), name) for name in columns))
 
-    @property
+    @cached_property
     def call_signs(self) -> NDArray[np.int8]:
         """Each probe's adaptive call as 1, 0 or -1."""
-        return self.calls["call"].replace_strict(SIGNS, default=0, return_dtype=pl.Int8).to_numpy()
+        gain, loss = (
+            (self.calls["call"] == call).fill_null(False).cast(pl.Int8) for call in ("gain", "loss")
+        )
+        return (gain - loss).to_numpy()

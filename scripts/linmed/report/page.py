@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from linmed.report import palette, words
 from linmed.report.findings import Findings
-from linmed.report.methods import CITATIONS, methods_paragraph, shown_settings
+from linmed.report.methods import CITATIONS, methods_paragraphs, shown_settings
 from linmed.report.page_data import page_data
 from linmed.report.power import RELIABLE, power_sentences
 from linmed.report.summary import (
@@ -45,7 +45,7 @@ def render_page(findings: Findings) -> str:
         changes_sentence=changes_sentence(findings.changes),
         power_sentences=power_sentences(findings.power, findings.segmented),
         reliable=RELIABLE,
-        methods=methods_paragraph(findings),
+        methods=methods_paragraphs(findings),
         citations=CITATIONS,
         settings=shown_settings(findings.config),
         data=Markup(page_data(findings)),

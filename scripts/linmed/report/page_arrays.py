@@ -1,5 +1,7 @@
 """What the page's plots draw: numbers per probe, and each sample's states as runs, in integers."""
 
+import io
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -49,11 +51,14 @@ def page_arrays(
             .with_columns(**ends)
             .filter(pl.col("first") < pl.col("stop"))
         )
-        return {**runs(*table["sample", "first", "stop"], samples), **table[list(values)].to_dict()}
+        return {
+            **runs(table["sample"], table["first"], table["stop"], samples),
+            **table[list(values)].to_dict(),
+        }
 
     state = pl.col("state")
     return {
-        "probes": {**_probe_arrays(findings, np.flatnonzero(drawn)), "copyNumbers": copy_numbers},
+        "probes": {**_probe_arrays(findings, drawn), "copyNumbers": copy_numbers},
         "values": _value_arrays(findings),
         "states": along_probes(findings.states.drop_nulls("state"), state=state),
         "segments": along_probes(
@@ -68,14 +73,17 @@ def page_arrays(
     }
 
 
-def _probe_arrays(findings: Findings, first: Rows) -> Arrays:
+def _probe_arrays(findings: Findings, first: NDArray[np.bool_]) -> Arrays:
     axis, probes = findings.axis, findings.cohort.probes
-    last = np.append(first[1:], probes.height) - 1
+    last = np.append(first[1:], True)
     start, end = axis.at(probes, "start")[first], axis.at(probes, "end")[last]
     left, right = axis.left[first], axis.right[last]
     median = findings.linear_median.select(_thousandths(pl.col("median")).fill_null(-1))
-    names = probes["probe"].clear() if findings.segmented else probes["probe"].fill_null("")
-    lines = names.str.replace_all("\n", " ", literal=True).str.join("\n").item()
+    names = io.BytesIO()
+    if not findings.segmented:
+        probes.select("probe").write_csv(
+            names, include_header=False, line_terminator="\0", quote_style="never"
+        )
     return {
         "step": np.diff(start, prepend=0),
         "width": end - start,
@@ -84,7 +92,7 @@ def _probe_arrays(findings: Findings, first: Rows) -> Arrays:
         "shift": right - (end + np.append(start[1:], start[-1])) // 2,
         "median": median.to_series().to_numpy()[first],
         "call": findings.call_signs[first],
-        "names": np.frombuffer(lines.encode(), np.int8),
+        "names": np.frombuffer(names.getbuffer(), np.int8),
     }
 
 
@@ -109,9 +117,11 @@ def table_runs(table: pl.DataFrame, samples: int) -> Arrays:
 def _value_arrays(findings: Findings) -> Arrays:
     kept = probes_with_values(findings)
     values = np.full((len(findings.samples), len(kept)), MISSING_VALUE, np.int8)
-    for sample in np.flatnonzero(~findings.cohort.samples["segmented"].to_numpy()).tolist():
-        steps = np.rint(findings.cohort.log2[sample, kept] * VALUE_STEPS_PER_LOG2)
-        np.copyto(values[sample], steps.clip(-127, 127), "unsafe", where=~np.isnan(steps))
+    for sample in range(0, len(values) if kept.size else 0, SAMPLES_AT_ONCE):
+        some = slice(sample, sample + SAMPLES_AT_ONCE)
+        steps = np.rint(findings.cohort.log2[some, kept] * VALUE_STEPS_PER_LOG2)
+        np.copyto(values[some], steps.clip(-127, 127), "unsafe", where=~np.isnan(steps))
+    values[findings.cohort.samples["segmented"].to_numpy()] = MISSING_VALUE
     return {"probes": kept, "steps": values}
 
 

@@ -1,12 +1,12 @@
 """What a run found, in the few sentences that an abstract would give it."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
 from linmed.associate.phenotypes import BURDEN, Phenotype
-from linmed.core.intervals import probe_edges
 from linmed.core.words import listing
 from linmed.report import words
 from linmed.report.findings import Findings
@@ -130,7 +130,7 @@ def _peaks(findings: Findings) -> str:
 
 
 def _regions(findings: Findings) -> str:
-    regions, probes = findings.regions.filter(UNFLAGGED), findings.cohort.probes
+    regions = findings.regions.filter(UNFLAGGED)
     least = words.setting_percent(findings.config["min_share"])
     rule = f"at least {least} of the {len(findings.samples):,} samples, at {_rate(findings)}"
     if regions.height:
@@ -138,14 +138,16 @@ def _regions(findings: Findings) -> str:
         found = listing(
             words.count(n, call, words.PLURALS[call]) for call, n in counts.items() if n
         )
-        starts, edges = findings.axis.at(probes, "start"), probe_edges(probes)
-        first = np.searchsorted(starts, findings.axis.at(regions, "start"))
-        stop = np.searchsorted(starts, findings.axis.at(regions, "end"), side="right")
+        axis = findings.axis
+        edges = np.append(0, np.cumsum(axis.right - axis.left))
+        first = np.searchsorted(axis.right, axis.at(regions, "start"))
+        stop = np.searchsorted(axis.left, axis.at(regions, "end"))
         share = (edges[stop] - edges[first]).sum() / edges[-1]
         extent = words.percent(min(share, 1)) if share >= 0.01 else "under 1%"
         return f"Changes shared by {rule}, cover {extent} of the genome, in {found}."
     none = f"No {'unflagged ' if findings.regions.height else ''}gain or loss is shared by {rule}"
-    uncalled = findings.calls.filter(~IS_CALLED, pl.col("q").is_not_null())
+    calls = findings.calls.with_columns(findings.cohort.probes["chrom", "start"])
+    uncalled = calls.filter(~IS_CALLED, pl.col("q").is_not_null())
     if uncalled.is_empty():
         return f"{none}."
     share = pl.max_horizontal("gain_pi", "loss_pi").fill_null(0)
@@ -244,7 +246,10 @@ def _evidence(test: words.Row) -> str:
     effect, hazard = test["effect"], test["measure"] == "hazard ratio"
     if test["by_class"] and not (hazard and effect):
         median = "median " if test["level"] == BURDEN else ""
-        shown = median + test["by_class"].replace(";", ",")
+        cells = re.findall(r"(.+?): ([^;:]+)(?:; |$)", test["by_class"])
+        shown = median + ", ".join(
+            f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells
+        )
     elif effect is None:
         return words.q_value(test["q"])
     elif test["level"] == BURDEN:  # an effect per whole genome or per breakpoint would mislead

@@ -69,7 +69,7 @@ function levelTables(tests) {
     );
   const caption =
     "The tabs count the findings, with false discoveries controlled within each. Genes with the same " +
-    "carriers are one test and one row. A change with under three carriers is not tested.";
+    "carriers are one test and one row. A change with too few carriers has no p.";
   return [list, paragraph("caption", caption), table];
 }
 

@@ -62,7 +62,7 @@ function placeProbes({ step, width, gap, shift, median, call, copyNumbers, names
     left[i] = (i ? right[i - 1] : 0) + gap[i];
     right[i] = Math.floor((end[i] + start[Math.min(i + 1, count - 1)]) / 2) + shift[i];
   }
-  const allNames = once(() => new TextDecoder().decode(names).split("\n"));
+  const allNames = once(() => new TextDecoder().decode(names).split("\0").slice(0, -1));
   data.probes = { count, start, end, left, right, median: ratio, call, copyNumbers, allNames };
 }
 

@@ -74,7 +74,9 @@ export function describeRow(row) {
   const called = row.call && row.call !== "neutral";
   const facts = [
     row.kind === "genes" && row.call && (called ? `shared ${row.call}` : "no shared change"),
-    row.probes != null && count(row.probes, data.segmented ? "interval" : "probe"),
+    row.probes
+      ? count(row.probes, data.segmented ? "interval" : "probe")
+      : row.probes === 0 && "by the nearest probe",
     called && row.copy_number != null && `copy number ${decimals(1)(row.copy_number)}`,
     called && row.pi != null && `π = ${decimals(2)(row.pi)}`,
     row.focal_carriers != null && `focal in ${count(row.focal_carriers, "sample")}`,
@@ -88,7 +90,7 @@ export function describeRow(row) {
     `${locus(row)} (${span(row.end - row.start + 1)})`,
     facts
       .filter(Boolean)
-      .map((fact) => fact.replaceAll(" = ", "\u00a0=\u00a0"))
+      .map((fact) => fact.replace(/ ([=≈]) /, "\u00a0$1\u00a0"))
       .join(" · "),
   ];
 }

@@ -31,7 +31,8 @@ export function fill(container, ...children) {
   const wasInside = container.contains(focused);
   container.replaceChildren();
   for (const child of present(children)) container.append(child);
-  if (wasInside && !focused.isConnected) focusOn(byId(focused.id) ?? container);
+  const shown = container.hasChildNodes() ? container : container.parentElement;
+  if (wasInside && !focused.isConnected) focusOn(byId(focused.id) ?? shown);
 }
 
 export function jumpTo(node) {

@@ -161,12 +161,12 @@ function shares(frame, yaxis) {
   };
 }
 
-function classShares(group, index) {
+function classShares(group) {
   return function classes(frame, yaxis) {
     const name = fittedLabel(`${view.phenotype.name}: ${group.name}`, frame.width - 100, 11);
     const text = `<span style="color:${group.colour}">■</span> ${name} (${count(group.samples.length, "sample")})`;
     return {
-      gap: index ? 20 : 14,
+      gap: 20,
       height: 72,
       traces: shareAreas(frame, group, yaxis).traces,
       axis: shareAxis(1.05, [-1, 0, 1]),

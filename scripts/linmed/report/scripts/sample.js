@@ -102,7 +102,7 @@ function quality(row) {
     row.noise > 0 && `noise ${decimals(3)(row.noise)}`,
     row.missing > 0 && `${percent(row.missing)} missing`,
     row.offset != null && `baseline at log2 ${decimals(2)(row.offset)}`,
-    row.step != null && `one copy ${decimals(2)(row.step)}`,
+    row.step != null && `step ${decimals(2)(row.step)}`,
     row.sex,
   ];
   return paragraph(

@@ -1,7 +1,7 @@
 // The tabs of the section Tables, and the columns of each.
 
 import { locusLink } from "linmed/address";
-import { geneLink } from "linmed/chosen";
+
 import {
   band,
   call,
@@ -50,9 +50,9 @@ function tabs() {
         "Focal changes, most significant first. The target is the gene that the data point to most. Focal counts the carriers whose change is much shorter than an arm.",
       none: "No focal peak was found.",
       columns: [
-        { ...band, wrap: toRow },
-        { key: "target", title: "Target", wrap: geneLink },
+        { key: "label", title: data.genes.length ? "Target" : "Peak", wrap: toRow },
         call,
+        band,
         place,
         size,
         carriers,
