@@ -4,18 +4,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
-from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions
+from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions, probe_edges
 
 Floats = NDArray[np.float64]
 
 ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
-HALF = 2.0
+HALF = 4.0
 
 
-def focal_events(
-    segments: pl.DataFrame, steps: Floats, arms: pl.DataFrame, edges: Integers
-) -> pl.DataFrame:
+def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
     """Return `sample chrom sign first stop start end before after length height terminal single`.
 
     What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
@@ -27,7 +26,7 @@ def focal_events(
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
     altered = (segments["state"].fill_null(0) != 0).to_numpy()
-    copies = np.where(altered, (np.exp2(mean) - 1) / steps[sample], 0)
+    copies = np.where(altered, (np.exp2(mean) - 1) / np.median(cohort.samples["step"].to_numpy()), 0)
     begins, stops = genome_positions(segments)
     opens = (np.diff(sample, prepend=-1) != 0) | (
         np.diff(begins // CHROMOSOME_SPAN, prepend=-1) != 0
@@ -36,7 +35,7 @@ def focal_events(
     gap = np.where(opens, 0, begins - np.roll(stops, 1)).clip(0, 2 * REACH)
     probes = np.append(0, segments["probes"].fill_null(2).to_numpy().cumsum())
 
-    events = []
+    events, edges = [], probe_edges(cohort.probes)
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
         heights = np.log1p((sign * copies - level).clip(0) / HALF) / np.log1p(1 / HALF)
         left, right, height = _slices(heights, opens)

@@ -17,7 +17,7 @@ import polars as pl
 from scipy.special import betaln
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import Integers, genome_positions, probe_edges
+from linmed.core.intervals import Integers, genome_positions
 from linmed.estimate.events import Floats, focal_events
 
 LONGEST_VARIANT = 4_000_000  # bases
@@ -26,7 +26,7 @@ LONG_QUANTILE = 0.9
 SAME_END = 0.04  # of the length
 WIDER = 16  # times as long: an event that still speaks against a variant within it
 FIXED_BREAKS = 0.1
-FAINT = 0.25
+FAINT = 0.5
 # Beta distributions of the share of events with the same ends, and of the share in each direction.
 SELDOM, MOSTLY = (1, 10), (2, 2)
 ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
@@ -34,17 +34,14 @@ ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
 
 def germline_variants(cohort: Cohort) -> pl.DataFrame:
     """Return `chrom start end` of the variants that look inherited, disjoint and in order."""
-    steps = cohort.samples["step"].to_numpy()
-    events = focal_events(cohort.segments, steps, cohort.arms, probe_edges(cohort.probes))
-    return inherited_places(events, cohort)
+    return inherited_places(focal_events(cohort, cohort.segments, cohort.arms), cohort)
 
 
 def inherited_places(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
     """Return the `germline_variants` of a cohort whose `focal_events` are at hand."""
     events = events.with_columns(normal=False)
     if not cohort.normals.is_empty():
-        steps = np.full(cohort.normals["sample"][-1] + 1, cohort.samples["step"].median())
-        normals = focal_events(cohort.normals, steps, cohort.arms, probe_edges(cohort.probes))
+        normals = focal_events(cohort, cohort.normals, cohort.arms)
         events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
     shared = _with_neighbours(events.filter(pl.col("height") > FAINT))
     variants = shared.filter(_inherited(shared)).sort("chrom", "start")

@@ -19,7 +19,7 @@ from linmed.peaks.null import Background
 from linmed.peaks.spans import Spans
 from linmed.peaks.targets import Targets, with_priors
 
-BROAD, SHARP = 50_000_000, 200_000  # bases; between them, narrower events weigh more
+BROAD, SHARP = 300_000_000, 200_000  # bases; between them, narrower events weigh more
 TINY = 30_000  # bases; an event this short is as likely a rare variant or an artefact as not
 TERMINAL = 0.7  # the weight of an event that took only one break
 FRAGMENTS = 10_000_000  # bases from a peak within which its carriers' other events fade
@@ -48,7 +48,7 @@ def focal_peaks(
     edges = probe_edges(cohort.probes)
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
     exclusion = Exclusion.of(None if exclude is None else as_polars(exclude))
-    events = focal_events(cohort.segments, cohort.samples["step"].to_numpy(), arms, edges)
+    events = focal_events(cohort, cohort.segments, arms)
     germline = Exclusion.of(inherited_places(events, cohort)).holds(events)
     events = events.with_columns(
         after=pl.min_horizontal("after", _chromosome_end(cohort)),

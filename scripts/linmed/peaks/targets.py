@@ -13,7 +13,7 @@ from linmed.peaks.spans import Spans
 
 CREDIBLE = 0.95
 # Scores are not log likelihoods: divided by this times the root of the summit's, they act as such.
-TEMPERATURE = {1: 0.4, -1: 0.32}
+TEMPERATURE = {1: 0.65, -1: 0.52}
 OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
 MEASURED = 0.1
 LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
