@@ -6,7 +6,6 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM, CHROMOSOMES
 from linmed.core.intervals import with_positions
-from linmed.core.states import states_of
 
 
 def even_probes(chromosomes, size, spacing):
@@ -31,7 +30,7 @@ def cohort_of(levels, chromosomes=1, spacing=100_000, noise=None):
         first=first,
         stop=stop,
         mean=levels[sample, first],
-        state=states_of(levels[sample, first]),
+        state=(np.digitize(levels[sample, first], [-1.3, -0.15, 0.15, 0.9]) - 2).astype(np.int8),
         certainty=1.0,
         probes=stop - first,
     )

@@ -1,8 +1,8 @@
 """Name the carriers, genes and cytobands of the shared regions."""
 
 from linmed.annotate.names import with_names
-from linmed.core.states import prevailing_states, sample_columns
-from linmed.estimate.carriers import carrier_calls, carrier_frequency, with_carriers
+from linmed.core.states import sample_columns
+from linmed.estimate.carriers import carrier_calls, carrier_frequency, region_states, with_carriers
 from linmed.pipeline.job import Job
 
 
@@ -11,7 +11,7 @@ def run(job: Job) -> None:
     cohort, states = job.cohort(), job.table("states")
     regions = with_names(job.table("shared_regions"), cohort.genes, cohort.cytobands)
     job.publish("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
-    found = prevailing_states(cohort, states, regions)
+    found = region_states(regions, cohort, states)
     job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
     job.save("carriers", carrier_calls(cohort, states))
     job.save("frequency", carrier_frequency(cohort, states))
