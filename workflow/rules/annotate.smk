@@ -8,8 +8,6 @@ rule annotate_findings:
     output:
         result("regions.tsv"),
         table("region_states"),
-        table("carriers"),
-        table("frequency"),
     log:
         workspace.log("annotate"),
     group:

@@ -11,22 +11,23 @@ from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_posit
 Floats = NDArray[np.float64]
 
 ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
-HALF = 4.0
 
 
 def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
-    """Return `sample chrom sign first stop start end before after length height terminal single`.
+    """Return `sample chrom sign first stop start end before after length low high single`.
 
     What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
-    is two events, one upon the other. Their `height` is in units of one copy, each further copy
-    counting less. An event is measured from `start` to `end`, and may reach into the gaps beside
-    it, from `before` to `after`; `length` takes half of them. `terminal` events run to the end of
-    their chromosome, and `single` ones rest on one probe.
+    is two events, one upon the other. A slice lies between `low` and `high` copies beyond the arm.
+    It is measured from `start` to `end`, and may reach into the gaps beside it, from `before` to
+    `after`; `length` takes half of them. `single` events rest on one probe.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
     altered = (segments["state"].fill_null(0) != 0).to_numpy()
-    copies = np.where(altered, (np.exp2(mean) - 1) / np.median(cohort.samples["step"].to_numpy()), 0)
+    # One step for all: a sample's own is less sure, and a faint sample should count less.
+    copies = np.where(
+        altered, (np.exp2(mean) - 1) / np.median(cohort.samples["step"].to_numpy()), 0
+    )
     begins, stops = genome_positions(segments)
     opens = (np.diff(sample, prepend=-1) != 0) | (
         np.diff(begins // CHROMOSOME_SPAN, prepend=-1) != 0
@@ -37,8 +38,7 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
 
     events, edges = [], probe_edges(cohort.probes)
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
-        heights = np.log1p((sign * copies - level).clip(0) / HALF) / np.log1p(1 / HALF)
-        left, right, height = _slices(heights, opens)
+        left, right, low, high = _slices((sign * copies - level).clip(0), opens)
         before, after = gap[left], np.roll(gap, -1)[right]
         events.append(
             segments["sample", "chrom", "first", "start"][left]
@@ -49,8 +49,8 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
                 before=(pl.col("start") - np.where(opens[left], 2 * REACH, before)).clip(1),
                 after=pl.col("end") + np.where(closes[right], 2 * REACH, after),
                 length=stops[right] - begins[left] + (before + after) // 2,
-                height=height,
-                terminal=opens[left] | closes[right],
+                low=low,
+                high=high,
                 single=probes[right + 1] - probes[left] == 1,
             )
         )
@@ -90,10 +90,11 @@ def _arm_levels(
 
 
 @kernel
-def _slices(heights: Floats, opens: NDArray[np.bool_]) -> tuple[Integers, Integers, Floats]:
-    """Return the first and last segment and the thickness of each horizontal slice above 0."""
+def _slices(heights: Floats, opens: NDArray[np.bool_]) -> tuple[Integers, Integers, Floats, Floats]:
+    """Return the first and last segment and the two levels of each horizontal slice above 0."""
     size = heights.size
-    left, right, thickness = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
+    left, right = np.empty(size, np.int64), np.empty(size, np.int64)
+    low, high = np.empty(size), np.empty(size)
     found = 0
     rising = [(0, 0.0)]  # where each level that has not yet fallen began
     for segment in range(size):
@@ -104,6 +105,7 @@ def _slices(heights: Floats, opens: NDArray[np.bool_]) -> tuple[Integers, Intege
             began, level = rising.pop()
             if following > rising[-1][1]:
                 rising.append((began, following))
-            left[found], right[found], thickness[found] = began, segment, level - rising[-1][1]
+            left[found], right[found] = began, segment
+            low[found], high[found] = rising[-1][1], level
             found += 1
-    return left[:found], right[:found], thickness[:found]
+    return left[:found], right[:found], low[:found], high[:found]

@@ -8,8 +8,8 @@ A short event has one of three origins, and is called inherited if that is the l
 | Somatic, with fixed breaks | mostly have its ends | one | `FIXED_BREAKS` |
 | Inherited | mostly have its ends | any, as the reference may carry it | 1, less when long |
 
-What is long is learned from the cohort: with matched normals few variants are left, and they are
-tiny, whereas against a common reference they reach megabases.
+What is long is learned from the sure variants, which go both ways or show in normals: with matched
+normals the few that are left are tiny, whereas against a common reference they reach megabases.
 """
 
 import numpy as np
@@ -18,15 +18,18 @@ from scipy.special import betaln
 
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import Integers, genome_positions
+from linmed.core.places import Places
 from linmed.estimate.events import Floats, focal_events
 
 LONGEST_VARIANT = 4_000_000  # bases
-LONG_VARIANT = 110_000  # bases; at least. The prior halves there, and then falls as the square
-LONG_QUANTILE = 0.9
-SAME_END = 0.04  # of the length
-WIDER = 16  # times as long: an event that still speaks against a variant within it
+# The prior halves at this many bases, or at this quantile of the sure variants if that is longer.
+LONG_VARIANT, LONG_QUANTILE = 40_000, 0.97
+SURE = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
 FIXED_BREAKS = 0.1
-FAINT = 0.5
+SAME_END = 0.02  # of the length
+WIDER = 16  # times as long: an event that still speaks against a variant within it
+# Copies. The ends of a fainter event are mostly noise, and amplicons share theirs by chance.
+FAINT, AMPLICON = 0.5, 8
 # Beta distributions of the share of events with the same ends, and of the share in each direction.
 SELDOM, MOSTLY = (1, 10), (2, 2)
 ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
@@ -34,21 +37,18 @@ ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
 
 def germline_variants(cohort: Cohort) -> pl.DataFrame:
     """Return `chrom start end` of the variants that look inherited, disjoint and in order."""
-    return inherited_places(focal_events(cohort, cohort.segments, cohort.arms), cohort)
+    return inherited_places(focal_events(cohort, cohort.segments, cohort.arms), cohort).table()
 
 
-def inherited_places(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+def inherited_places(events: pl.DataFrame, cohort: Cohort) -> Places:
     """Return the `germline_variants` of a cohort whose `focal_events` are at hand."""
     events = events.with_columns(normal=False)
     if not cohort.normals.is_empty():
         normals = focal_events(cohort, cohort.normals, cohort.arms)
         events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
-    shared = _with_neighbours(events.filter(pl.col("height") > FAINT))
-    variants = shared.filter(_inherited(shared)).sort("chrom", "start")
-    begins, stops = genome_positions(variants)
-    apart = begins > np.append(0, np.maximum.accumulate(stops)[:-1])[: begins.size]
-    merged = variants.group_by(pl.Series("place", apart.cumsum()), maintain_order=True)
-    return merged.agg(pl.first("chrom", "start"), pl.max("end")).drop("place")
+    shared = _with_neighbours(events.filter(pl.col("high") - pl.col("low") > FAINT))
+    shared = shared.filter(pl.col("high") < AMPLICON)
+    return Places.of(shared.filter(_inherited(shared)))
 
 
 def _inherited(events: pl.DataFrame) -> pl.Series:
@@ -63,7 +63,8 @@ def _inherited(events: pl.DataFrame) -> pl.Series:
     long = LONG_VARIANT
     while True:
         inherited = 1 / (1 + (length / long) ** 2) > somatic
-        learned = np.quantile(length[inherited], LONG_QUANTILE) if inherited.any() else 0
+        sure = inherited & ((one_way < SURE) | events["in_normals"].to_numpy())
+        learned = np.quantile(length[sure], LONG_QUANTILE) if sure.any() else 0
         if learned <= long:
             return pl.Series(inherited)
         long = learned

@@ -9,20 +9,21 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM, arm_rows
 from linmed.core.intervals import Integers, probe_edges
+from linmed.core.places import Places
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
 from linmed.estimate.events import Floats, focal_events
 from linmed.estimate.germline import inherited_places
 from linmed.peaks.carriers import with_focal_carriers
-from linmed.peaks.exclusion import Exclusion
 from linmed.peaks.null import Background
 from linmed.peaks.spans import Spans
 from linmed.peaks.targets import Targets, with_priors
 
-BROAD, SHARP = 300_000_000, 200_000  # bases; between them, narrower events weigh more
+BROAD = 300_000_000  # bases; below it, each halving of an event's length adds the same weight
 TINY = 30_000  # bases; an event this short is as likely a rare variant or an artefact as not
-TERMINAL = 0.7  # the weight of an event that took only one break
-FRAGMENTS = 10_000_000  # bases from a peak within which its carriers' other events fade
+# Copies beyond which further ones count less. Many carriers make a peak; high ones place it.
+FINDING, PLACING = 1.5, 12.0
+FRAGMENTS = 5_000_000  # bases from a peak within which its carriers' other events fade
 MOST_BY_CHANCE = 10  # a score that passengers reach more often than this is no candidate
 _CANDIDATES = pl.Schema(
     {"chrom": CHROM, "call": pl.String(), "germline": pl.Boolean(), "single": pl.Boolean()}
@@ -47,13 +48,14 @@ def focal_peaks(
     """
     edges = probe_edges(cohort.probes)
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
-    exclusion = Exclusion.of(None if exclude is None else as_polars(exclude))
+    exclusion = Places.of(None if exclude is None else as_polars(exclude))
     events = focal_events(cohort, cohort.segments, arms)
-    germline = Exclusion.of(inherited_places(events, cohort)).holds(events)
+    germline = inherited_places(events, cohort).holds(events)
     events = events.with_columns(
         after=pl.min_horizontal("after", _chromosome_end(cohort)),
         germline=germline,
-        weight=_weight(),
+        weight=_weight(FINDING),
+        placing=_weight(PLACING),
     ).filter(~exclusion.holds(events))
 
     found = pl.DataFrame(list(_candidates(events, cohort, edges)), _CANDIDATES)
@@ -83,11 +85,11 @@ def _chromosome_end(cohort: Cohort) -> pl.Expr:
     return pl.col("chrom").replace_strict(ends, return_dtype=pl.Int64)
 
 
-def _weight() -> pl.Expr:
+def _weight(copies: float) -> pl.Expr:
     """A narrow event is less likely to hold a given gene by chance, and so says more."""
+    height = ((copies + pl.col("high")) / (copies + pl.col("low"))).log() / np.log1p(1 / copies)
     length = pl.col("length")
-    sharpness = (BROAD / (length + SHARP)).log1p() * length / (length + TINY)
-    return pl.col("height") * sharpness * pl.when("terminal").then(TERMINAL).otherwise(1)
+    return height * (BROAD / length).log1p() * length / (length + TINY)
 
 
 def _candidates(events: pl.DataFrame, cohort: Cohort, edges: Integers) -> Iterator[dict[str, Any]]:
@@ -137,7 +139,7 @@ def _located(
             continue
         row = first[members].max()
         low, high = sorted((start[members].max(), end[members].min()))
-        counted = events["weight"].to_numpy() * (unclaimed | ((first <= row) & (row < stop)))
+        counted = events["placing"].to_numpy() * (unclaimed | ((first <= row) & (row < stop)))
         yield targets.region(counted, own, low, high)._asdict() | {
             "summit_start": low,
             "summit_end": high,

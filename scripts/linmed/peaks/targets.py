@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.special import softmax
 
 from linmed.core.bundle import RESOURCES
 from linmed.estimate.events import Floats
 from linmed.peaks.spans import Spans
 
 CREDIBLE = 0.95
-# Scores are not log likelihoods: divided by this times the root of the summit's, they act as such.
-TEMPERATURE = {1: 0.65, -1: 0.52}
+# Scores overstate the evidence. They act as log likelihoods when divided by this, by the root of
+# the best score, and by the fourth root of the events' length in Mb: broad ones hold more targets.
+TEMPERATURE = {1: 0.5, -1: 0.37}
 OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
-MEASURED = 0.1
+PARTIAL_GAIN = 0.25  # what a gain counts for touching a gene; the rest goes by the share covered
+IN_GAP = 0.7  # the chance that an event reaches a gene in the gap beside its last probe
 LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
 LENGTH_POWER = 0.75
 NONCODING, INTERGENIC = -4.0, -8.0  # log priors against a usual gene, the latter for its length
@@ -45,13 +48,14 @@ class Targets:
     """The places that the events of one chromosome and direction could be aimed at.
 
     These are the genes, and the stretches between breakpoints. A loss hits a gene on any part, so
-    different deletions add up. A gain counts by the share of the gene that it covers.
+    different deletions add up. A gain counts mostly by the share of the gene that it covers.
     """
 
     def __init__(self, events: pl.DataFrame, genes: pl.DataFrame) -> None:
         self._sign, self._genes = events["sign"][0], genes
         self._possible = Spans(events["before"].to_numpy(), events["after"].to_numpy() + 1)
         self._measured = Spans(events["start"].to_numpy(), events["end"].to_numpy() + 1)
+        self._log_megabases = np.log(events["length"].to_numpy() / 1e6)
         cuts = self._possible.cuts
         self._begins = np.append(genes["start"], cuts[:-1])
         self._stops = np.append(genes["end"] + 1, cuts[1:])
@@ -65,7 +69,8 @@ class Targets:
         """
         scores = self._scores(weights)
         reached = self._scores(own) >= OWN_SHARE * own.sum()
-        temperature = TEMPERATURE[self._sign] * np.sqrt(scores[reached].max())
+        megabases = np.exp(np.average(self._log_megabases, weights=own))
+        temperature = TEMPERATURE[self._sign] * np.sqrt(scores[reached].max()) * megabases**0.25
         odds = scores / temperature + self._priors
         places = np.flatnonzero(reached)
         places = places[np.argsort(-odds[places], kind="stable")]
@@ -78,19 +83,22 @@ class Targets:
         inside = np.flatnonzero(((self._begins <= end) & (self._stops > start))[: len(self._genes)])
         if not inside.size:
             return Region(start, end, None, None)
-        # An event may reach into the gap beside its last probe, but surely holds that probe.
-        unsure = scores[inside] - self._gene_scores(self._measured, weights)[inside]
-        best = inside[np.argmax(odds[inside] - MEASURED * unsure / temperature)]
-        probability = reached[best] * np.exp(min(odds[best] - odds[places[0]], 0)) / mass[-1]
-        return Region(start, end, self._genes["gene"][int(best)], probability)
+        # The region holds all that the gaps allow, but a gene under the probes is likelier.
+        in_gaps = scores[inside] - self._gene_scores(self._measured, weights)[inside]
+        posterior = softmax(odds[inside] - (1 - IN_GAP) * in_gaps / temperature)
+        target = self._genes["gene"][int(inside[posterior.argmax()])]
+        return Region(start, end, target, posterior.max())
 
     def _scores(self, weights: Floats) -> Floats:
         spans = self._possible
         return np.append(self._gene_scores(spans, weights), spans.profile(weights)[:-1])
 
     def _gene_scores(self, spans: Spans, weights: Floats) -> Floats:
-        hits, count = spans.mean if self._sign > 0 else spans.touching, self._genes.height
-        return hits(weights, self._begins[:count], self._stops[:count])
+        places = self._begins[: len(self._genes)], self._stops[: len(self._genes)]
+        touching = spans.touching(weights, *places)
+        if self._sign < 0:
+            return touching
+        return PARTIAL_GAIN * touching + (1 - PARTIAL_GAIN) * spans.mean(weights, *places)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from linmed.annotate.names import with_names
 from linmed.core.states import sample_columns
-from linmed.estimate.carriers import carrier_calls, carrier_frequency, region_states, with_carriers
+from linmed.estimate.carriers import region_states, with_carriers
 from linmed.pipeline.job import Job
 
 
@@ -13,5 +13,3 @@ def run(job: Job) -> None:
     job.publish("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
     found = region_states(regions, cohort, states)
     job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
-    job.save("carriers", carrier_calls(cohort, states))
-    job.save("frequency", carrier_frequency(cohort, states))
