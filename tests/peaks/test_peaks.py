@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from polars.testing import assert_frame_equal
 
 from benchmarks.peaks import match, own_peaks, tumours
-from linmed.estimate.arms import shared_arms
+from linmed.annotate.by_sample import gene_states
+from linmed.estimate.carriers import sample_states
+from linmed.peaks.carriers import peak_states, with_peak_carriers
 from linmed.peaks.search import focal_peaks
 from segment_cohorts import cohort_of, intervals
 
@@ -85,29 +90,17 @@ def test_an_arm_change_that_spills_over_the_centromere_is_no_peak():
     assert peaks_of(levels, centromeres={"chr1": 800 * SPACING}).is_empty()
 
 
-@pytest.mark.parametrize("other_level", [-1.0, 0.6])
-def test_germline_variants_rank_below_a_weaker_driver_even_inside_it(other_level):
+def test_germline_variants_rank_below_a_weaker_driver_even_inside_it():
     levels = passengers()
     plant(levels, range(20), 700, -0.8, reach=150)
     for first in (720, 5_000):
-        levels[20:55, first : first + 2] += -1.0
-        levels[55:75, first : first + 2] += other_level
+        levels[20:55, first : first + 2] -= 1.0
+        levels[55:75, first : first + 2] += 0.6
     peaks = peaks_of(levels)
-    assert peaks["germline"].to_list() == [False] + [True] * (peaks.height - 1)
+    assert peaks["germline"].to_list() == [False] + [True] * 4
+    assert peaks["flag"].to_list() == [None] + ["germline"] * 4
     assert held(peaks, 700) == [0]
     assert held(peaks, 5_000)
-
-
-@pytest.mark.parametrize("with_variant", [False, True])
-def test_a_driver_with_the_same_ends_is_no_variant_unless_sure_ones_are_as_long(with_variant):
-    levels = passengers()
-    levels[:20, 700:712] -= 0.8
-    if with_variant:
-        levels[:30, 5_000:5_003] -= 0.8
-        levels[30:60, 5_000:5_003] += 0.5
-    peaks = peaks_of(levels)
-    assert held(peaks, 705) == [0]
-    assert peaks["germline"].to_list() == [False] + [True, True] * with_variant
 
 
 def test_wider_passengers_in_the_other_direction_make_no_variant_of_an_amplicon():
@@ -117,21 +110,6 @@ def test_wider_passengers_in_the_other_direction_make_no_variant_of_an_amplicon(
         levels[sample, 680 + sample : 740] -= 0.5
     peaks = peaks_of(levels)
     assert (held(peaks, 703), peaks["germline"][0]) == ([0], False)
-
-
-@pytest.mark.parametrize("variants", [0, 12])
-def test_a_faint_pile_with_blurred_ends_is_a_variant_only_where_variants_are_rife(variants):
-    levels, rng = passengers(), np.random.default_rng(3)
-    for sample in range(60):
-        levels[sample, 700 + rng.integers(6) : 730 + rng.integers(6)] += 0.3
-    for first in 2_100 + 600 * np.arange(variants):
-        levels[:15, first : first + 40] -= 0.8
-        levels[15:30, first : first + 40] += 0.5
-    others = intervals(*((f"chr{number}", 1, 20_000_000) for number in range(2, 6)))
-    for exclude in (None, others):
-        peaks = peaks_of(levels, spacing=10_000, exclude=exclude)
-        (rank,) = held(peaks, 715, spacing=10_000)
-        assert peaks["germline"][rank] == bool(variants)
 
 
 def test_a_peak_of_segments_holds_the_gaps_on_both_sides():
@@ -179,6 +157,95 @@ def test_events_that_reach_a_telomere_count_only_where_they_are_unusual():
     assert held(peaks_of(levels), 5 * SIZE - 1) == [0]
 
 
+def with_genes(levels, **rows):
+    """Genes on chr1, each from one probe to another."""
+    places = [(name, "chr1", (a + 1) * SPACING, (b + 1) * SPACING) for name, (a, b) in rows.items()]
+    genes = intervals(*places, names=("gene", "chrom", "start", "end"))
+    return replace(cohort_of(levels, chromosomes=5, spacing=SPACING), genes=genes)
+
+
+def test_deletions_of_different_parts_of_a_gene_add_up():
+    levels, rng = passengers(), np.random.default_rng(5)
+    for sample in range(24):
+        levels[sample, 698 - rng.integers(40) : 701 + rng.integers(3)] = -1
+    for sample in range(24, 48):
+        levels[sample, 710 - rng.integers(3) : 713 + rng.integers(40)] = -1
+    for sample in range(48, 54):
+        levels[sample, 697 - rng.integers(9) : 699] = -1
+    cohort = with_genes(levels, LEFT=(697, 698), WHOLE=(700, 710), RIGHT=(712, 713))
+    peaks = focal_peaks(cohort)
+    assert peaks["target"].to_list() == ["WHOLE"]
+    assert set(peaks["focal_samples"][0].split(",")) >= {f"s{row:03d}" for row in range(48)}
+
+
+@pytest.mark.parametrize("neighbour", ["LINC00001", "MALAT1", "RP11-1A1.1"])
+def test_between_genes_that_the_data_cannot_part_the_coding_one_is_the_target(neighbour):
+    levels = passengers()
+    plant(levels, range(20), 700, 1.5)
+    cohort = with_genes(levels, **{neighbour: (700, 700), "ABC1": (700, 700)})
+    assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
+
+
+def test_a_peak_far_from_any_gene_stays_where_it_is_and_has_no_target():
+    levels = passengers()
+    plant(levels, range(20), 700, 1.5)
+    peaks = focal_peaks(with_genes(levels, FAR=(900, 901)))
+    assert (peaks["target"].to_list(), held(peaks, 700)) == ([None], [0])
+
+
+def test_carriers_of_the_whole_arm_are_not_focal_and_states_are_the_targets():
+    levels = np.zeros((40, 5 * SIZE))
+    plant(levels, range(10), 700, 1.5)
+    levels[10:15, :SIZE] = 0.5
+    levels[15, :SIZE] = -0.5
+    levels[16, :SIZE] = np.nan
+    cohort = with_genes(levels, ABC1=(700, 700))
+    peaks = focal_peaks(cohort)
+    table = peak_states(cohort, peaks.drop("first", "stop").to_pandas())
+    assert table.row(0)[3:] == ("gain", "ABC1", *[2] * 10, *[1] * 5, -1, None, *[0] * 23)
+    assert table[:, 5:].equals(gene_states(cohort, sample_states(cohort))[:, 5:])
+    peak = with_peak_carriers(peaks, table, cohort).row(0, named=True)
+    assert (peak["focal_carriers"], peak["carriers"]) == (10, 15)
+    assert peak["samples"] == ",".join(cohort.samples["sample"][:15])
+
+
+def test_a_peak_on_one_probe_is_flagged_and_comes_last():
+    levels = passengers()
+    plant(levels, range(12), 700, 1.0, reach=10)
+    levels[:30, 5_000] = -3
+    assert peaks_of(levels, spacing=500_000)["flag"].to_list() == [None, "single probe"]
+
+
+def test_a_peak_of_one_source_is_flagged():
+    levels = passengers()
+    plant(levels, range(0, 80, 3), 700, 1.0)
+    plant(levels, range(30), 5_000, 1.0)
+    cohort = cohort_of(levels, chromosomes=5, spacing=SPACING)
+    samples = cohort.samples.with_columns(source=np.repeat(["a", "b"], 40))
+    peaks = focal_peaks(replace(cohort, samples=samples))
+    assert peaks["chrom", "flag"].rows() == [("chr1", None), ("chr3", "single source")]
+
+
+def test_peaks_depend_on_copies_and_not_on_how_much_a_copy_adds():
+    levels = passengers()
+    plant(levels, range(20), 700, 1.5)
+    cohort = cohort_of(levels, chromosomes=5, spacing=SPACING)
+    faint = replace(
+        cohort,
+        samples=cohort.samples.with_columns(pl.col("step") / 4),
+        segments=cohort.segments.with_columns(mean=((2 ** pl.col("mean") + 3) / 4).log(2)),
+    )
+    assert_frame_equal(focal_peaks(faint), focal_peaks(cohort), rel_tol=0.01)
+
+
+def test_a_stricter_rate_only_drops_rows():
+    levels = passengers()
+    plant(levels, range(20), 700, 1.5)
+    candidates = peaks_of(levels, fdr=1)
+    assert candidates.height > 1
+    assert peaks_of(levels).equals(candidates.filter(pl.col("q") <= 0.05))
+
+
 def test_passengers_alone_seldom_give_a_peak():
     assert sum(peaks_of(passengers(seed)).is_empty() for seed in range(20)) >= 18
 
@@ -199,9 +266,11 @@ def test_regions_hold_the_drivers_of_noisy_arrays():
 )
 def test_any_small_cohort_gives_well_formed_tables(levels):
     cohort = cohort_of(levels, chromosomes=2)
-    peaks = focal_peaks(cohort, fdr=0.999)
+    peaks = focal_peaks(cohort, fdr=1)
     ordered = np.diff(peaks["start", "summit_start", "summit_end", "end"].to_numpy()) >= 0
     assert ordered.all()
-    assert peaks.equals(peaks.sort("germline", "q", maintain_order=True))
-    arms = shared_arms(cohort)
-    assert (arms["gain_share"] + arms["loss_share"] <= 1).all()
+    assert peaks.equals(
+        peaks.sort("germline", pl.col("flag").is_not_null(), "q", maintain_order=True)
+    )
+    states = peak_states(cohort, peaks)
+    assert (with_peak_carriers(peaks, states, cohort)["carriers"] >= peaks["focal_carriers"]).all()

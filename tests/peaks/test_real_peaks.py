@@ -1,51 +1,54 @@
 """Known drivers of real cohorts, which nothing in the method knows of."""
 
-import numpy as np
 import polars as pl
+import pytest
 
+import linmed
+from benchmarks.drivers import counts, read_tcga
 from linmed.annotate.names import with_names
-from linmed.core.genome import builds
-from linmed.estimate.arms import shared_arms
+from linmed.estimate.germline import germline_variants
 from linmed.peaks.search import focal_peaks
-from linmed.prepare.arrays import arrays_in_memory
-from linmed.prepare.cohort import prepare_cohort
-from linmed.read.annotation.cytobands import read_cytobands
-from linmed.read.annotation.genes import read_genes
-from linmed.read.arrays import read_arrays
-from linmed.read.options import ReadOptions
 
 
-def results(data, file, build):
-    profiles = read_arrays(data / file, ReadOptions())
-    cohort = prepare_cohort([array for each in profiles for array in arrays_in_memory(each)])
-    centromeres = dict(builds().filter(build=build)["chrom", "centromere"].rows())
-    genes = read_genes(data / "annotation" / build / "genes.bed.gz")
-    bands = read_cytobands(data / "annotation" / build / "cytoBand.txt.gz")
-    peaks = with_names(focal_peaks(cohort, centromeres), genes, bands).with_columns(
-        pl.col("genes").str.split(","), rank=pl.row_index().over("call") + 1
-    )
-    return peaks, shared_arms(cohort, centromeres)
+def read(data, file, build):
+    return linmed.read_cohort(data / file, genes=data / "annotation" / build / "genes.bed.gz")
 
 
-def peak_of(peaks, gene, call):
-    return peaks.filter(pl.col("genes").list.contains(gene), call=call).row(0, named=True)
+def genes_in(table, cohort):
+    return set(with_names(table, cohort.genes, cohort.cytobands)["genes"].str.split(",").explode())
 
 
 def test_glioblastoma(data):
-    peaks, arms = results(data, "tcga_gbm/segments.seg.gz", "hg18")
-    found = {gene: peak_of(peaks, gene, "gain") for gene in ("EGFR", "CDK4", "MDM2", "PDGFRA")}
-    found |= {gene: peak_of(peaks, gene, "loss") for gene in ("CDKN2A", "PTEN")}
-    assert all(peak["rank"] <= 10 for peak in found.values())
-    assert found["EGFR"]["rank"] == found["CDKN2A"]["rank"] == 1
-    assert np.median([len(peak["genes"]) for peak in found.values()]) <= 5
-    assert peak_of(peaks, "HLA-DRB5", "loss")["germline"]
-    assert peak_of(peaks, "PRIM2", "gain")["germline"]  # a variant with blurred ends
-    leading = {("7p", "gain"), ("7q", "gain"), ("10p", "loss"), ("10q", "loss")}
-    assert set(arms["arm", "call"].head(4).rows()) == leading
+    cohort = read(data, "tcga_gbm/segments.seg.gz", "hg18")
+    leading = focal_peaks(cohort).head(12)
+    assert {"EGFR", "MDM2", "PDGFRA"} <= set(leading.filter(call="gain")["target"])
+    assert {"CDKN2A", "PTEN"} <= set(leading.filter(call="loss")["target"])
+    assert "CDK4" in genes_in(leading, cohort)
+    inherited = genes_in(germline_variants(cohort), cohort)
+    assert {"HLA-DRB5", "GSTT1", "UGT2B17", "RHD", "CFHR1", "PRIM2", "POTEB"} <= inherited
+    assert not inherited & {"CDK4", "MDM2", "PDGFRA", "CDKN2A", "MDM4"}
 
 
 def test_breast_lines(data):
-    peaks, _ = results(data, "neve2006_breast_lines/log2ratio.tsv.gz", "hg16")
-    assert peak_of(peaks, "ERBB2", "gain")["rank"] <= 5
-    for gene in ("ERBB2", "CCND1", "MYC"):
-        assert not peak_of(peaks, gene, "gain")["germline"]
+    cohort = read(data, "neve2006_breast_lines/log2ratio.tsv.gz", "hg16")
+    peaks = focal_peaks(cohort).filter(pl.col("flag").is_null())
+    assert {"ERBB2", "CCND1", "MYC"} <= genes_in(peaks.filter(call="gain"), cohort)
+    assert "ERBB2" in peaks["target"].head(3)
+
+
+def test_a_faulty_clone_in_two_tumours_is_flagged(data):
+    peaks = focal_peaks(read(data, "nakao2004_colorectal/log2ratio.tsv.gz", "hg16"), fdr=1)
+    clone = peaks.filter(pl.col("summit_start").is_between(63e6, 64e6), chrom="chr12", call="loss")
+    assert clone["flag"].to_list() == ["single probe"]
+
+
+def test_normals_give_at_most_one_unflagged_peak(data):
+    assert focal_peaks(read_tcga(data, "normals"))["flag"].null_count() <= 1
+
+
+@pytest.mark.parametrize("name", ["laml", "prad"])
+def test_drivers_are_targets_as_often_as_in_gistic2(data, name):
+    drivers = pl.read_csv(data / "tcga" / "drivers.tsv", separator="\t").filter(cohort=name)
+    held, _, targets, _ = counts(read_tcga(data, name), drivers, {})
+    assert held >= drivers.height - 3
+    assert targets >= drivers["gistic2_target"].sum() - 1

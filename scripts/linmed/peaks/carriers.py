@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import genome_positions
-from linmed.core.states import SIGNS, UNMEASURED, extreme_states, sample_columns
+from linmed.core.states import SIGNS, extreme_states, sample_columns
 from linmed.core.tables import as_polars, joined
 from linmed.estimate.carriers import sample_states, single_source
 
@@ -25,13 +25,10 @@ def peak_states(cohort: Cohort, peaks: Any, states: Any = None) -> pl.DataFrame:
     return sample_columns(peaks.select("chrom", "start", "end", "call", "target"), found, cohort)
 
 
-def with_peak_carriers(peaks: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Add the number and names of the samples whose `peak_states` have the peak's direction."""
-    row, sample = np.nonzero(_carries(_loci(peaks, cohort), cohort, states))
-    return peaks.with_columns(
-        carriers=np.bincount(row, minlength=peaks.height),
-        samples=joined(cohort.samples["sample"][sample], row, peaks.height),
-    )
+def with_peak_carriers(peaks: pl.DataFrame, table: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """Add the number and names of the samples that have a peak's direction in its `peak_states`."""
+    found = table[:, -cohort.samples.height :].to_numpy()
+    return peaks.with_columns(_named(found * _signs(peaks) > 0, cohort, "carriers", "samples"))
 
 
 def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
@@ -45,10 +42,10 @@ def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohor
         family = families[chrom, SIGNS[call], germline]
         there = (family["first"].to_numpy() < stop) & (family["stop"].to_numpy() > first)
         row[family["sample"].to_numpy()[there]] = True
-    rows, sample = np.nonzero(focal & _carries(loci, cohort, states))
+    found, _ = extreme_states(cohort, states, loci)
+    focal &= np.sign(found) == _signs(peaks)
     return peaks.with_columns(
-        focal_carriers=np.bincount(rows, minlength=peaks.height),
-        focal_samples=joined(cohort.samples["sample"][sample], rows, peaks.height),
+        *_named(focal, cohort, "focal_carriers", "focal_samples"),
         flag=pl.when("germline")
         .then(pl.lit("germline"))
         .when("single")
@@ -58,15 +55,19 @@ def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohor
     )
 
 
-def _carries(loci: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> NDArray[np.bool_]:
-    """Return peaks × samples."""
-    sign = loci["call"].replace_strict(SIGNS, return_dtype=pl.Int8).to_numpy()[:, None]
-    found, _ = extreme_states(cohort, states, loci)
-    return (np.sign(found) == sign) & (found != UNMEASURED)
+def _signs(peaks: pl.DataFrame) -> NDArray[np.int8]:
+    return peaks["call"].replace_strict(SIGNS, return_dtype=pl.Int8).to_numpy()[:, None]
+
+
+def _named(carries: NDArray[np.bool_], cohort: Cohort, count: str, names: str) -> list[pl.Series]:
+    """Return the number and the names of each row's samples, as columns."""
+    rows, samples = np.nonzero(carries)
+    listed = joined(cohort.samples["sample"][samples], rows, len(carries))
+    return [pl.Series(count, carries.sum(axis=1)), listed.alias(names)]
 
 
 def _loci(peaks: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
-    """Return `call first stop`: the probes of each target, or of the summit if it has none."""
+    """Return `first stop`: the probes of each target, or of the summit if it has none."""
     targets = (
         peaks.select("chrom", gene=pl.col("target").cast(pl.String), low="start", high="end")
         .with_row_index()
@@ -86,6 +87,5 @@ def _loci(peaks: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
     own = rows(targets)
     probed = own[:, 0] < own[:, 1]
     found[targets["index"].to_numpy()[probed]] = own[probed]
-    return peaks.select("call").with_columns(
-        first=found[:, 0], stop=found[:, 1].clip(found[:, 0] + 1)
-    )
+    first, stop = found.T
+    return pl.DataFrame({"first": first, "stop": stop.clip(first + 1)})
