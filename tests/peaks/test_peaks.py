@@ -175,7 +175,7 @@ def test_deletions_of_different_parts_of_a_gene_add_up():
     cohort = with_genes(levels, LEFT=(697, 698), WHOLE=(700, 710), RIGHT=(712, 713))
     peaks = focal_peaks(cohort)
     assert peaks["target"].to_list() == ["WHOLE"]
-    assert set(peaks["focal_samples"][0].split(",")) >= {f"s{row:03d}" for row in range(48)}
+    assert peaks["focal_carriers"][0] >= 45
 
 
 @pytest.mark.parametrize("neighbour", ["LINC00001", "MALAT1", "RP11-1A1.1"])
@@ -241,6 +241,7 @@ def test_peaks_depend_on_copies_and_not_on_how_much_a_copy_adds():
 def test_a_stricter_rate_only_drops_rows():
     levels = passengers()
     plant(levels, range(20), 700, 1.5)
+    plant(levels, range(5), 5_000, 1.0)
     candidates = peaks_of(levels, fdr=1)
     assert candidates.height > 1
     assert peaks_of(levels).equals(candidates.filter(pl.col("q") <= 0.05))

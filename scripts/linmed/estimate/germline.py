@@ -26,7 +26,7 @@ LONGEST_VARIANT = 4_000_000  # bases
 LONG_VARIANT, LONG_QUANTILE = 40_000, 0.97
 SURE = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
 FIXED_BREAKS = 0.1
-SAME_END = 0.02  # of the length
+SAME_END = 0.04  # of the length
 WIDER = 16  # times as long: an event that still speaks against a variant within it
 # Copies. The ends of a fainter event are mostly noise, and amplicons share theirs by chance.
 FAINT, AMPLICON = 0.5, 8

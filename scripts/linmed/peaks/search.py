@@ -61,7 +61,11 @@ def focal_peaks(
     found = pl.DataFrame(list(_candidates(events, cohort, edges)), _CANDIDATES)
     # Germline peaks are tested among themselves: their number buys no room for false somatic ones.
     q = (pl.col("expected") / (pl.row_index() + 1)).cum_min(reverse=True).clip(0, 1)
-    ranked = found.sort("expected", -pl.col("score"), "first", "call")
+    # Summits in different parts of one gene are one peak.
+    ranked = found.sort("expected", -pl.col("score"), "first", "call").filter(
+        pl.struct("chrom", "call", "germline", "target").is_first_distinct()
+        | pl.col("target").is_null()
+    )
     peaks = exclusion.trim(ranked.with_columns(q=q.over("germline")).filter(pl.col("q") <= fdr))
     peaks = peaks.filter(
         pl.col("summit_start") <= pl.col("end"), pl.col("summit_end") >= pl.col("start")
@@ -132,9 +136,12 @@ def _located(
 ) -> Iterator[dict[str, Any]]:
     """Yield the place, score and target of the summits of one chromosome and direction."""
     first, stop, start, end = (events[n].to_numpy() for n in ("first", "stop", "start", "end"))
-    unclaimed, targets = ~np.any(summits, axis=0), Targets(events, genes)
+    # What another summit explains is no evidence, but a lower one may be a loss in the same gene.
+    unclaimed = ~np.any(summits, axis=0) | (events["sign"][0] < 0)
+    targets = Targets(events, genes)
     for own in summits:
         members = own > 0
+        unclaimed &= ~members
         if np.unique(events["sample"].to_numpy()[members]).size < 2:
             continue
         row = first[members].max()
