@@ -16,6 +16,7 @@ from linmed.estimate.adaptive.priors import (
     ADDITIVE,
     FAULT_WEIGHTS,
     KIND_WEIGHTS,
+    LARGEST_STEP,
     SIZES,
     Rates,
     share_grid,
@@ -146,10 +147,11 @@ def _fit_effects(
         densities = Densities.build(usual.noise, size * step[some], additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
         fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
-        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
+        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + PROMISING * (size == 1))
 
-    additive = max(ADDITIVE, key=lambda additive: log_likelihood(1, additive))
-    return step * max(SIZES, key=lambda size: log_likelihood(size, additive)), additive
+    sizes = [size for size in SIZES if size <= 1 or size * np.median(step) <= LARGEST_STEP]
+    size = max(sizes, key=lambda size: log_likelihood(size, ADDITIVE[1]))
+    return size * step, max(ADDITIVE, key=lambda additive: log_likelihood(size, additive))
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:
