@@ -12,7 +12,7 @@ from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import probe_edges
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
-from linmed.estimate.adaptive.priors import SHORT
+from linmed.estimate.adaptive.priors import NARROW, SHORT
 
 MOST_COMPONENTS, SAMPLES_PER_COMPONENT = 4, 5
 CLEAR = 1.3  # how far a component's variance must pass the largest that independent noise gives
@@ -21,8 +21,9 @@ CLEAR = 1.3  # how far a component's variance must pass the largest that indepen
 def background_segments(cohort: Cohort) -> pl.DataFrame:
     """Return the bridged segments, with the `sign` of their state, a `level` and a `certainty`.
 
-    A short segment may be a faulty probe, which only the cohort can tell. So it has the level of
-    its closer long neighbour, and no certainty unless that neighbour agrees with it.
+    Narrow segments take the level of their closer wide neighbour, so that the chain sees all the
+    carriers of a narrow change together. The shortest may be faulty probes, which only the cohort
+    can tell, so they have no certainty unless that neighbour agrees with them.
     """
     segments = bridged_segments(cohort, probe_edges(cohort.probes)).with_columns(
         sign=pl.col("state").sign(), level="mean"
@@ -30,21 +31,20 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     if cohort.samples["segmented"].all():
         return segments
     sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
-    long = cohort.samples["segmented"].to_numpy()[sample] | (segments["probes"].to_numpy() > SHORT)
+    probes = np.where(cohort.samples["segmented"].to_numpy()[sample], np.inf, segments["probes"])
     piece = sample * len(CHROMOSOMES) + segments["chrom"].to_physical().to_numpy()
-    rows = np.arange(segments.height)
+    rows, wide = np.arange(segments.height), probes > NARROW
     sides = np.array(
         [
-            np.maximum.accumulate(np.where(long, rows, 0)),
-            np.minimum.accumulate(np.where(long, rows, rows.size - 1)[::-1])[::-1],
+            np.maximum.accumulate(np.where(wide, rows, 0)),
+            np.minimum.accumulate(np.where(wide, rows, rows.size - 1)[::-1])[::-1],
         ]
     )
-    gaps = np.where(long[sides] & (piece[sides] == piece), np.abs(mean[sides] - mean), np.inf)
-    closer, exists = sides[gaps.argmin(axis=0), rows], gaps.min(axis=0) < np.inf
-    agrees = (segments["sign"][closer] == segments["sign"]).fill_null(False).to_numpy()
+    gaps = np.where(wide[sides] & (piece[sides] == piece), np.abs(mean[sides] - mean), np.inf)
+    closer = np.where(gaps.min(axis=0) < np.inf, sides[gaps.argmin(axis=0), rows], rows)
+    agrees = (pl.col("sign").gather(closer) == pl.col("sign")) & (closer != rows)
     return segments.with_columns(
-        level=mean[closer] * exists,
-        certainty=np.where(exists & agrees, segments["certainty"].to_numpy()[closer], 0),
+        level=mean[closer], certainty=pl.col("certainty") * (agrees | (probes > SHORT))
     )
 
 

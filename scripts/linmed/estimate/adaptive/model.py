@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ from linmed.estimate.adaptive.priors import (
 TRAINING_VALUES = 1_000_000
 TRAINING_PROBES = (1_000, 16_000)
 TRAINING_PIECES = 20
-TELLING = 100, 400  # samples and changed probes that suffice to choose among a few models
+TELLING = 64, 400  # samples and changed probes that suffice to choose among a few models
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
@@ -150,8 +151,8 @@ def _fit_effects(
         return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + PROMISING * (size == 1))
 
     sizes = [size for size in SIZES if size <= 1 or size * np.median(step) <= LARGEST_STEP]
-    size = max(sizes, key=lambda size: log_likelihood(size, ADDITIVE[1]))
-    return size * step, max(ADDITIVE, key=lambda additive: log_likelihood(size, additive))
+    size, additive = max(product(sizes, ADDITIVE), key=lambda pair: log_likelihood(*pair))
+    return size * step, additive
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-SHORT = 4  # probes; segments this short are judged across the cohort, not in one sample
+SHORT, NARROW = 4, 20  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
 RUN_PROBES = 30  # the least mean length of a run
 SHARES = (0.03, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
