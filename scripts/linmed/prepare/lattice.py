@@ -75,7 +75,7 @@ def evidence(genomes: Karyotypes, ratios: Floats) -> Singles:
 
 
 def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Singles:
-    """Return samples × ploidies × candidates. Where `fixed`, the baseline is the ratio 1."""
+    """Return samples × candidates. Where `fixed`, the baseline is the ratio 1."""
     of_lengths, of_levels, of_jumps, log_prior = _tables(prior)
     lengths, levels, jumps = counts.swapaxes(0, 1)
     copies, neutral = np.hsplit(lengths @ of_lengths / _COUNTS, 2)
@@ -85,12 +85,12 @@ def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Single
         + prior.empty * (1 - neutral / FEWEST_NEUTRAL).clip(0) ** 2
     )
     own[np.outer(fixed, BASELINE != 0)] = -np.inf
-    scores = (levels @ of_levels).reshape(len(counts), -1, PLOIDIES.size, STEP.size)
+    scores = (levels @ of_levels).reshape(len(counts), -1, STEP.size)
     scores *= prior.levels / _COUNTS / _POINTS
-    scores += own[:, None, None]
-    scores -= scores.max(axis=(1, 2, 3), keepdims=True)
+    scores += own[:, None]
+    scores -= scores.max(axis=(1, 2), keepdims=True)
     weights = np.exp(scores.clip(-40, out=scores), out=scores).sum(axis=1)
-    return weights / weights.sum(axis=(1, 2), keepdims=True)
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def quantile(values: Floats, weights: Singles, part: float = 0.5) -> Floats:

@@ -10,16 +10,18 @@ from numpy.typing import NDArray
 from linmed.core.words import listing
 from linmed.prepare import lattice
 from linmed.prepare.centre import Floats, Karyotypes, karyotypes, median_levels, modal_levels
-from linmed.prepare.lattice import BASELINE, PLOIDIES, STEP, Prior, Singles
+from linmed.prepare.lattice import BASELINE, STEP, Prior, Singles
 
 PRIOR = Prior()
 TYPICAL_CHANGE = 0.65  # log2, in tumours on SNP arrays
 LARGEST_CHANGE = 0.9  # log2; where changes are typically larger, they are of several copies
 FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less than the first
 BROAD = 1 / 600  # of the genome
-OWN_SCALE = 0.6  # how far a sample's scale follows its own amplitude rather than the cohort's
+# A sample's amplitude is its scale. Within this factor of the cohort's, a part is put down to
+# the tumour instead.
+USUAL, TUMOUR_PART = 1.5, 0.4
 HIGHEST = 3.0  # ratio; an amplicon counts towards the mean as if it were no higher
-EXTREMES = (-0.7, 0.875)  # of the ploidy: a deep loss, and an amplification
+DEEP, AMPLIFIED = -1.3, 0.9  # log2, where changes have the typical size
 BATCH = 256  # samples
 
 
@@ -57,7 +59,7 @@ def fit_ploidy(
     ratios = scale.linear(log2, sample)
     counts = lattice.evidence(genomes, ratios)
     batches = (slice(row, row + BATCH) for row in range(0, samples.height, BATCH))
-    low, high, step, depth, rival = np.hstack(
+    low, high, step, rival = np.hstack(
         [_summary(lattice.posterior(counts[rows], fixed[rows], prior), prior) for rows in batches]
     )
 
@@ -75,19 +77,17 @@ def fit_ploidy(
     side = np.where(np.abs(baseline) > 0.35 * step, -np.sign(baseline), rival)
     _, beside, other = between(low + side * step, high + side * step)
     has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
-    depth = depth.clip(max=1 + baseline)
-    deep, amplified = (scale.log2(baseline + part * depth) - offset for part in EXTREMES)
-    # A genome with few changes does not show how pure it is, so it is taken for pure.
-    pure = np.median(scale.size) * np.interp(neutral, [0.8, 0.95], [0, 1])
+    # A genome with few changes does not show its scale, so its extremes need the cohort's too.
+    size = np.maximum(scale.size, np.median(scale.size) * np.interp(neutral, [0.8, 0.95], [0, 1]))
     return samples.with_columns(
         offset=offset,
         other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
         step=np.exp2(scale.log2(baseline + step) - offset) - 1,
         scatter=1.48 * genomes.quantile(np.abs(log2 - offset[sample]), weights),
-        deep_below=np.minimum(deep, pure * np.log2(1 + EXTREMES[0])),
+        deep_below=np.minimum(DEEP * size, scale.log2(low - step) - offset),
         loss_below=scale.log2(low) - offset,
         gain_above=scale.log2(high) - offset,
-        amplified_above=np.maximum(amplified, pure * np.log2(1 + EXTREMES[1])),
+        amplified_above=np.maximum(AMPLIFIED * size, scale.log2(high + step) - offset),
     )
 
 
@@ -111,8 +111,10 @@ def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
     median = median_levels(genomes)
     distances = np.abs(genomes.log2 - median[sample])
     squares = genomes.total(distances.clip(max=8) ** 2) / genomes.total(share**0).clip(1)
-    amplitude = np.sqrt(squares + (2 * noise) ** 2).clip(1e-6)
-    own = (amplitude / np.median(amplitude)).clip(0.2, 5) ** OWN_SCALE
+    # Small changes in usual noise are a quiet genome, not a compressed array.
+    relative = [values / np.median(values).clip(1e-6) for values in (np.sqrt(squares), noise)]
+    own = np.maximum(relative[0], relative[1].clip(max=1)).clip(0.15, 5)
+    own /= own.clip(1 / USUAL, USUAL) ** TUMOUR_PART
 
     # The typical change is the one below which lies half of the cohort's variance.
     broad = share > BROAD
@@ -129,13 +131,10 @@ def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
     return Scale(np.where(np.isnan(offsets), scale.log2(mean), offsets), scale.size)
 
 
-def _summary(posterior: Singles, prior: Prior) -> Floats:
-    """Return the limits of neutral, the step, the drop to no copies, and a rival's direction."""
-    weights = posterior.sum(axis=1)
+def _summary(weights: Singles, prior: Prior) -> Floats:
+    """Return the limits of neutral, the step, and the side on which a rival baseline lies."""
     low = lattice.quantile(BASELINE - prior.lost * STEP, weights)
     high = lattice.quantile(BASELINE + prior.gained * STEP, weights)
-    depths = np.outer(PLOIDIES, STEP).ravel()
-    depth = lattice.quantile(depths, posterior.reshape(len(weights), -1), 0.9)
     lower, higher = (lattice.quantile(BASELINE, weights, part) for part in (0.2, 0.8))
     rival = (higher > high).astype(int) - (lower < low)
-    return np.array([low, high, lattice.quantile(STEP, weights), depth, rival])
+    return np.array([low, high, lattice.quantile(STEP, weights), rival])

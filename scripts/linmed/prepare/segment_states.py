@@ -29,13 +29,14 @@ def segment_states(
         return ((running[stop] - running[first]) / (stop - first).clip(1) - chosen).clip(0)
 
     probes = segments["probes"].fill_null(1).clip(1).to_numpy()
-    error = own("noise") / np.sqrt(probes)
+    sampling = own("noise") / np.sqrt(probes)
+    error = np.hypot(sampling, np.minimum(own("scatter"), own("noise") / 2))
     measured = others(np.ones(mean.size, bool))
     neutral = others((mean > own("loss_below")) & (mean < own("gain_above")))
     state, certainty = np.zeros(mean.size, np.int8), np.ones(mean.size)
     for sign, limit, extreme in SIDES:
         half = np.abs(own(limit)).clip(1e-3)
-        reach, sd = sign * mean / half, np.hypot(error, own("scatter")) / half
+        reach, sd = sign * mean / half, np.hypot(sampling, own("scatter")) / half
         least = np.maximum(FAINT, 3 * sd).clip(max=1)
         shared = others((reach > least) & (reach < 1)) > SHARED * (neutral + 4)
         changed = (others(reach >= 1) + 0.2) / (measured + 2)
