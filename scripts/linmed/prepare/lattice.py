@@ -19,7 +19,7 @@ BIN = 0.01
 RATIOS = np.arange(-75, 126) * BIN  # linear ratios less 1, which is the sample's mean
 PLOIDIES = np.array([2, 3, 4])
 # The candidates: each step, with each baseline that is not much over half a step from the mean.
-_STEPS = np.geomspace(0.05, 0.62, 24)
+_STEPS = np.geomspace(0.05, 0.62, 32)
 _STEP_ROW, _BINS = np.nonzero(np.abs(np.arange(-40, 41)) * BIN <= 0.62 * _STEPS[:, None])
 STEP, BASELINE = _STEPS[_STEP_ROW], (_BINS - 40) * BIN
 IN_STEPS = (RATIOS[:, None] - BASELINE) / STEP
@@ -33,20 +33,20 @@ _COUNTS, _POINTS = 2048, 256
 class Prior(NamedTuple):
     """What tumours are like. `benchmarks/arm_error.py` fits these values."""
 
-    levels: float = 21.0  # how many independent levels a genome is worth
-    jumps: float = 3.0  # the weight of a jump by one or two steps
-    scatter: float = 0.004  # the s.d. of one level's segments, on the cleanest arrays
-    copy_scatter: float = 0.05  # what each copy away from the baseline adds to it, in steps
-    subclonal: float = 1.9  # the odds that a segment lies between the levels
+    levels: float = 12.0  # how many independent levels a genome is worth
+    jumps: float = 2.4  # the weight of a jump by one or two steps
+    scatter: float = 0.003  # the s.d. of one level's segments, on the cleanest arrays
+    copy_scatter: float = 0.053  # what each copy away from the baseline adds to it, in steps
+    subclonal: float = 1.3  # the odds that a segment lies between the levels
     further_gain: float = 0.35  # how much rarer each copy is, beyond the first gained
-    step: float = 0.153  # the most likely step
-    below: float = 0.1  # how far the log of the step spreads below that,
-    above: float = 3.3  # and above
-    mean: float = 0.18  # the s.d. of the mean copy number about the ploidy,
-    lean: float = 0.08  # and how far below it the mean tends to lie
+    step: float = 0.14  # the most likely step
+    below: float = 0.11  # how far the log of the step spreads below that,
+    above: float = 4.0  # and above
+    mean: float = 0.25  # the s.d. of the mean copy number about the ploidy,
+    lean: float = 0.11  # and how far below it the mean tends to lie
     empty: float = 8.0  # the cost of a baseline on which nothing lies
     gained: float = 0.48  # steps from the baseline, beyond which a segment has changed
-    lost: float = 0.54
+    lost: float = 0.545
 
 
 def evidence(genomes: Karyotypes, ratios: Floats) -> Singles:

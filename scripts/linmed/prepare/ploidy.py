@@ -19,7 +19,7 @@ FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less th
 BROAD = 1 / 600  # of the genome
 # A sample's amplitude is its scale. Within this factor of the cohort's, a part is put down to
 # the tumour instead.
-USUAL, TUMOUR_PART = 1.5, 0.4
+USUAL, TUMOUR_PART = 1.8, 0.45
 HIGHEST = 3.0  # ratio; an amplicon counts towards the mean as if it were no higher
 DEEP, AMPLIFIED = -1.3, 0.9  # log2, where changes have the typical size
 BATCH = 256  # samples
@@ -83,7 +83,7 @@ def fit_ploidy(
         offset=offset,
         other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
         step=np.exp2(scale.log2(baseline + step) - offset) - 1,
-        scatter=1.48 * genomes.quantile(np.abs(log2 - offset[sample]), weights),
+        scatter=1.25 * genomes.total(weights * np.abs(log2 - offset[sample])) / neutral.clip(1e-9),
         deep_below=np.minimum(DEEP * size, scale.log2(low - step) - offset),
         loss_below=scale.log2(low) - offset,
         gain_above=scale.log2(high) - offset,
@@ -112,8 +112,8 @@ def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
     distances = np.abs(genomes.log2 - median[sample])
     squares = genomes.total(distances.clip(max=8) ** 2) / genomes.total(share**0).clip(1)
     # Small changes in usual noise are a quiet genome, not a compressed array.
-    relative = [values / np.median(values).clip(1e-6) for values in (np.sqrt(squares), noise)]
-    own = np.maximum(relative[0], relative[1].clip(max=1)).clip(0.15, 5)
+    amplitude = np.maximum(np.sqrt(squares), 3.5 * noise).clip(1e-6)
+    own = (amplitude / np.median(amplitude)).clip(0.15, 5)
     own /= own.clip(1 / USUAL, USUAL) ** TUMOUR_PART
 
     # The typical change is the one below which lies half of the cohort's variance.
