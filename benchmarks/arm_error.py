@@ -21,7 +21,7 @@ from benchmarks.timing import print_table
 from linmed.core.cohort import Cohort
 from linmed.estimate.arms import arm_states
 from linmed.prepare import lattice
-from linmed.prepare.centre import Floats, karyotypes
+from linmed.prepare.centre import Floats, genomes_of
 from linmed.prepare.lattice import BASELINE, STEP, Prior
 from linmed.prepare.ploidy import PRIOR, common_scale, fit_ploidy
 from linmed.prepare.segment_states import segment_states
@@ -44,7 +44,7 @@ class Scored:
         self.truth = calls[self.arms].cast(float).to_numpy()
         self.levels = np.column_stack([arm_levels(cohort, arm) for arm in self.arms])
 
-        genomes, free = karyotypes(cohort.segments, len(calls)), np.full(len(calls), np.nan)
+        genomes, free = genomes_of(cohort.segments, len(calls)), np.full(len(calls), np.nan)
         scale = common_scale(genomes, np.zeros(len(calls)), free)
         self.counts = lattice.evidence(genomes, scale.linear(genomes.log2, genomes.sample))
         self.ratios = scale.linear(self.levels, np.arange(len(calls))[:, None])
@@ -72,7 +72,9 @@ class Scored:
         lost, gained = expit(25 * (-steps - prior.lost)), expit(25 * (steps - prior.gained))
         chances = weights @ np.array([lost, 1 - lost - gained, gained], np.float32)
         call, below = self.truth[sample, arm].astype(int) + 1, below.astype(int)
-        right = chances[call, sample, below] * (1 - above) + chances[call, sample, below + 1] * above
+        right = (
+            chances[call, sample, below] * (1 - above) + chances[call, sample, below + 1] * above
+        )
         return (1 - right) / np.sqrt(right.size)
 
 
@@ -82,8 +84,8 @@ def arm_levels(cohort: Cohort, arm: str) -> Floats:
     pieces = cohort.segments.filter(chrom=place["chrom"]).with_columns(
         pl.col("start").clip(place["start"]), pl.col("end").clip(upper_bound=place["end"])
     )
-    on_arm = karyotypes(pieces.filter(pl.col("start") <= pl.col("end")), cohort.samples.height)
-    return on_arm.quantile(on_arm.log2, on_arm.share)
+    on_arm = genomes_of(pieces.filter(pl.col("start") <= pl.col("end")), cohort.samples.height)
+    return on_arm.median(on_arm.share)
 
 
 def refitted(

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linmed.prepare.centre import Genomes
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
 from prepare.made_up import arrays, layout, real
 
@@ -20,6 +21,15 @@ def test_the_mode_is_an_aneuploid_tumours_most_common_level(shift, purity, noise
     log2 = np.log2(1 + purity * (copies / 2 - 1)) + shift
     log2 += np.random.default_rng(seed).normal(0, noise, log2.size)
     assert offset(log2, normalise="mode") == pytest.approx(shift, abs=0.04)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-9, 9), st.integers(0, 8)), min_size=1))
+def test_every_samples_weighted_median_is_numpys(rows):
+    sample, log2, weights = np.array(sorted(rows, key=lambda row: row[0])).T
+    found = Genomes(4, sample, sample, log2 / 4, weights / 8).median(weights / 8)
+    for row, median in enumerate(found):
+        values = np.repeat(log2 / 4, weights * (sample == row))
+        assert median == (np.quantile(values, 0.5, method="inverted_cdf") if values.size else 0)
 
 
 def test_skewed_noise_is_centred_on_its_median():

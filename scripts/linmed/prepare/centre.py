@@ -1,6 +1,7 @@
-"""Weighted summaries of every sample's segments at once."""
+"""Sums, medians and modes of every sample's segments at once."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -8,73 +9,70 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-LEVEL_SD = 0.04  # log2; how much long segments of one copy number differ on a real array
+SAME_LEVEL = 0.08  # log2; how far long segments of one copy number lie from it on a real array
 
 
-class Karyotypes(NamedTuple):
+@dataclass(frozen=True)
+class Genomes:
     """The segments that set the baselines, by sample and position.
 
-    `share` is a segment's part of its sample's length, and `chromosome` a number that no other
-    chromosome of any sample has.
+    `share` is a segment's part of its sample's length. `chromosome` changes wherever the sample
+    or the chromosome does.
     """
 
     samples: int
     sample: NDArray[np.int64]
+    chromosome: NDArray[np.int64]
     log2: Floats
     share: Floats
-    chromosome: NDArray[np.uint32]
 
     def total(self, values: Floats) -> Floats:
-        """Return each sample's sum."""
+        """Return each sample's sum of one value per segment."""
         return np.bincount(self.sample, values, self.samples).astype(float)
 
-    def quantile(self, values: Floats, weights: Floats, part: float = 0.5) -> Floats:
-        """Return each sample's lowest value that has `part` of the weight at or below it, or 0."""
-        found = (
-            pl.DataFrame({"sample": self.sample, "value": values, "weight": weights * 1.0})
-            .filter(pl.col("weight") > 0)
-            .group_by("sample")
-            .agg(pl.col("value").sort().filter(_in_order(part)).first())
-        )
-        quantiles = np.zeros(self.samples)
-        quantiles[found["sample"]] = found["value"]
-        return quantiles
+    def median(self, shares: Floats) -> Floats:
+        """Return each sample's median log2 ratio, weighted by these shares, or 0 without any."""
+        below = self._running(shares)
+        bounds = below[self.sample.searchsorted(np.arange(self.samples + 1))]
+        middle = below.searchsorted((bounds[:-1] + bounds[1:] + 1) // 2) - 1
+        return np.where(np.diff(bounds), np.append(self.log2[self._order], 0)[middle], 0)
+
+    def mode(self) -> Floats:
+        """Return the level that covers most of each sample's genome."""
+        below, line = self._running(self.share), self._line[self._order]
+        low, high = (line.searchsorted(self._line + side * SAME_LEVEL) for side in (-1, 1))
+        nearby, most = below[high] - below[low], np.zeros(self.samples, np.int64)
+        np.maximum.at(most, self.sample, nearby)
+        peak = self.median(self.share * (nearby == most[self.sample]))
+        return self.median(self.share * (np.abs(self.log2 - peak[self.sample]) <= SAME_LEVEL))
+
+    @cached_property
+    def _line(self) -> Floats:
+        """The log2 ratios on one line, with the samples apart."""
+        return self.log2.clip(-30, 30) + 64 * self.sample
+
+    @cached_property
+    def _order(self) -> NDArray[np.int64]:
+        return np.argsort(self._line)
+
+    def _running(self, shares: Floats) -> NDArray[np.int64]:
+        """Sum in whole numbers, so that a sample's result does not depend on those before it."""
+        return np.append(0, np.ceil(shares[self._order] * 2**36).astype(np.int64).cumsum())
 
 
-def _in_order(part: float) -> pl.Expr:
-    weights = pl.col("weight").sort_by("value", maintain_order=True).cum_sum()
-    return weights >= part * weights.last()
-
-
-def karyotypes(segments: pl.DataFrame, samples: int) -> Karyotypes:
+def genomes_of(segments: pl.DataFrame, samples: int) -> Genomes:
     """Keep the autosomes, or X and Y of a sample that has nothing else."""
     autosomal = pl.col("chrom") < "chrX"
-    length = (pl.col("end") - pl.col("start") + 1).cast(float)
+    sample, length = pl.col("sample").cast(pl.Int64), pl.col("end") - pl.col("start") + 1
     kept = (
-        segments.filter(pl.col("mean").is_finite())
+        segments.lazy()
+        .filter(pl.col("mean").is_finite())
         .filter(autosomal | ~autosomal.any().over("sample"))
         .select(
-            pl.col("sample").cast(pl.Int64),
-            pl.col("mean").cast(float),
+            sample,
+            chromosome=sample * 100 + pl.col("chrom").to_physical(),
+            log2=pl.col("mean").cast(float),
             share=length / length.sum().over("sample"),
-            chromosome=pl.struct("sample", "chrom").rle_id(),
         )
     )
-    return Karyotypes(samples, *(column.to_numpy() for column in kept))
-
-
-def median_levels(genomes: Karyotypes) -> Floats:
-    """Return the level that half of each sample's genome lies below."""
-    return genomes.quantile(genomes.log2, genomes.share)
-
-
-def modal_levels(genomes: Karyotypes) -> Floats:
-    """Return the level that covers most of each sample's genome."""
-    spaced = genomes.log2 + genomes.sample * (np.ptp(genomes.log2) + 1)
-    order = np.argsort(spaced, kind="stable")
-    below = np.append(0, genomes.share[order].cumsum())
-    low, high = (spaced[order].searchsorted(spaced + side * 2 * LEVEL_SD) for side in (-1, 1))
-    densest = genomes.quantile(below[low] - below[high], genomes.share, 0)
-    peak = genomes.quantile(genomes.log2, below[low] - below[high] == densest[genomes.sample])
-    near = np.abs(genomes.log2 - peak[genomes.sample]) <= 2 * LEVEL_SD
-    return genomes.quantile(genomes.log2, genomes.share * near)
+    return Genomes(samples, *(column.to_numpy() for column in kept.collect()))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.prepare.centre import Floats, Karyotypes
+from linmed.prepare.centre import Floats, Genomes
 
 Singles = NDArray[np.float32]
 
@@ -49,7 +49,7 @@ class Prior(NamedTuple):
     lost: float = 0.545
 
 
-def evidence(genomes: Karyotypes, ratios: Floats) -> Singles:
+def evidence(genomes: Genomes, ratios: Floats) -> Singles:
     """Return samples × 3 × bins: histograms of the genome, its levels, and its jumps.
 
     As evidence of a level, a long segment counts for less than its length.

@@ -1,27 +1,26 @@
 """The model of a sample: its baseline, the step of one copy, and the limits of its states."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.words import listing
 from linmed.prepare import lattice
-from linmed.prepare.centre import Floats, Karyotypes, karyotypes, median_levels, modal_levels
+from linmed.prepare.centre import Floats, Genomes, genomes_of
 from linmed.prepare.lattice import BASELINE, STEP, Prior, Singles
 
 PRIOR = Prior()
 TYPICAL_CHANGE = 0.65  # log2, in tumours on SNP arrays
-LARGEST_CHANGE = 0.9  # log2; where changes are typically larger, they are of several copies
+LARGEST_CHANGE = 1.0  # log2; one copy makes no larger one, on any array
 FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less than the first
-BROAD = 1 / 600  # of the genome
+BROAD = 1 / 300  # of the genome; shorter changes, often of many copies, say less of the scale
 # A sample's amplitude is its scale. Within this factor of the cohort's, a part is put down to
 # the tumour instead.
 USUAL, TUMOUR_PART = 1.8, 0.45
 HIGHEST = 3.0  # ratio; an amplicon counts towards the mean as if it were no higher
-DEEP, AMPLIFIED = -1.3, 0.9  # log2, where changes have the typical size
+DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, where changes have the typical size
 BATCH = 256  # samples
 
 
@@ -47,12 +46,12 @@ def fit_ploidy(
     well. `step` is what one more copy adds to the linear ratio. `scatter` is the s.d. of the
     neutral segments. It and the four limits of the states are centred log2 ratios.
     """
-    genomes = karyotypes(segments, samples.height)
+    genomes = genomes_of(segments, samples.height)
     sample, log2, share = genomes.sample, genomes.log2, genomes.share
     given = samples["offset"].cast(float).to_numpy()
     if normalise != "ploidy":
-        rule = {"mode": modal_levels, "median": median_levels}.get(normalise)
-        given = np.where(np.isnan(given), rule(genomes) if rule else 0, given)
+        rules = {"mode": genomes.mode, "median": lambda: genomes.median(share), "none": lambda: 0}
+        given = np.where(np.isnan(given), rules[normalise](), given)
     fixed = ~np.isnan(given)
 
     scale = common_scale(genomes, samples["noise"].to_numpy(), given)
@@ -68,7 +67,7 @@ def fit_ploidy(
         weights = share * (ratios > low[sample]) * (ratios < high[sample])
         total = genomes.total(weights)
         middle = scale.log2((low + high) / 2)
-        return weights, total, np.where(total, genomes.quantile(log2, weights), middle)
+        return weights, total, np.where(total, genomes.median(weights), middle)
 
     weights, neutral, offset = between(low, high)
     offset = np.where(fixed, given, offset)
@@ -77,38 +76,28 @@ def fit_ploidy(
     side = np.where(np.abs(baseline) > 0.35 * step, -np.sign(baseline), rival)
     _, beside, other = between(low + side * step, high + side * step)
     has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
-    # A genome with few changes does not show its scale, so its extremes need the cohort's too.
-    size = np.maximum(scale.size, np.median(scale.size) * np.interp(neutral, [0.8, 0.95], [0, 1]))
+    # A genome with few changes shows neither scale nor purity: take the cohort's, and fairly pure.
+    assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.98], [0, 1])
+    size = np.maximum(scale.size, assumed)
     return samples.with_columns(
         offset=offset,
         other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
-        step=np.exp2(scale.log2(baseline + step) - offset) - 1,
+        step=np.exp2(np.maximum(scale.log2(baseline + step) - offset, ONE_COPY * assumed)) - 1,
         scatter=1.25 * genomes.total(weights * np.abs(log2 - offset[sample])) / neutral.clip(1e-9),
-        deep_below=np.minimum(DEEP * size, scale.log2(low - step) - offset),
+        deep_below=(scale.log2(low - step) - offset).clip(1.5 * DEEP * size, DEEP * size),
         loss_below=scale.log2(low) - offset,
         gain_above=scale.log2(high) - offset,
         amplified_above=np.maximum(AMPLIFIED * size, scale.log2(high + step) - offset),
     )
 
 
-def ploidy_notes(samples: pl.DataFrame) -> Iterator[str]:
-    """Name the samples whose baseline is in doubt."""
-    names = samples.filter(pl.col("other_offset").is_not_null())["sample"]
-    if len(names):
-        yield (
-            f"Two baselines fit about equally in {len(names):,} of {samples.height:,} samples "
-            f"({listing(names)}). qc.tsv has both, as offset and other_offset. To choose, give "
-            "offset in a sample sheet."
-        )
-
-
-def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
+def common_scale(genomes: Genomes, noise: Floats, offsets: Floats) -> Scale:
     """Return the scale on which changes have a typical size, and each sample's mean is 0.
 
     Where `offsets` is not NaN, that level is 0 instead.
     """
     sample, share = genomes.sample, genomes.share
-    median = median_levels(genomes)
+    median = genomes.median(share)
     distances = np.abs(genomes.log2 - median[sample])
     squares = genomes.total(distances.clip(max=8) ** 2) / genomes.total(share**0).clip(1)
     # Small changes in usual noise are a quiet genome, not a compressed array.
@@ -117,16 +106,17 @@ def common_scale(genomes: Karyotypes, noise: Floats, offsets: Floats) -> Scale:
     own /= own.clip(1 / USUAL, USUAL) ** TUMOUR_PART
 
     # The typical change is the one below which lies half of the cohort's variance.
-    broad = share > BROAD
-    sizes = np.append((distances / own[sample])[broad], 1e-9)
-    weights = np.append(share[broad], 1) * sizes**2
+    broad = share * (share / BROAD).clip(max=1)
+    sizes = np.append(distances / own[sample], 1e-9)
+    weights = np.append(broad, 1) * sizes**2
     typical = np.quantile(sizes, 0.5, weights=weights, method="inverted_cdf")
     # Unless a twentieth of the cohort stands out, that may be only noise or a wave.
-    beyond = (9 * genomes.quantile(distances, share)).clip(FAINT_CHANGE, CLEAR_CHANGE)
-    changed = share[distances > beyond[sample]].sum() / genomes.samples
+    beyond = (9 * replace(genomes, log2=distances).median(share)).clip(FAINT_CHANGE, CLEAR_CHANGE)
+    changed = broad[distances > beyond[sample]].sum() / genomes.samples
     least = np.exp(np.interp(changed, [0.02, 0.05], np.log([TYPICAL_CHANGE, FAINT_CHANGE])))
+    change = (own * max(typical, least)).clip(max=LARGEST_CHANGE)
 
-    scale = Scale(median, own * np.clip(typical, least, LARGEST_CHANGE) / TYPICAL_CHANGE)
+    scale = Scale(median, change / TYPICAL_CHANGE)
     mean = genomes.total(share * scale.linear(genomes.log2, sample).clip(max=HIGHEST - 1))
     return Scale(np.where(np.isnan(offsets), scale.log2(mean), offsets), scale.size)
 
