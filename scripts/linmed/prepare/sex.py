@@ -102,8 +102,8 @@ def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Ite
         )
     if len(x_unknown) and centring:
         yield (
-            f"Nothing tells sex from a change of the whole X in {listing(x_unknown)}, whose X has the "
-            "state NA. To settle it, give sex and reference_sex in a sample sheet."
+            f"Nothing tells sex from a change of the whole X in {listing(x_unknown)}, whose X "
+            "has the state NA. To settle it, give sex and reference_sex in a sample sheet."
         )
     on_y = sexes.filter(pl.col("y").is_not_nan() & pl.col("sex").is_null())["y_removed"]
     if len(on_y) == samples["stated_sex"].null_count() > 0 and on_y.is_nan().all() and centring:
