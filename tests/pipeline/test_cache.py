@@ -71,9 +71,10 @@ def test_a_change_redoes_only_that_samples_work(tmp_path, work):
     write(tmp_path, "c", seed=8)
     assert rerun() == ["load", "measure"]
     (tmp_path / "a.tsv").unlink()
-    assert rerun() == []
     write(tmp_path, "renamed", seed=7)
     assert rerun() == ["load"]
+    (tmp_path / "b.tsv").unlink()
+    assert rerun() == []
 
 
 def test_a_design_is_kept_once_and_made_again_if_lost(tmp_path):

@@ -1,7 +1,8 @@
 from linmed.core.settings import READING
 from linmed.pipeline.checksums import versions
 from linmed.pipeline.inputs import chain_files, missing_annotation
-from linmed.pipeline.workspace import MOST_THREADS, Workspace
+from linmed.pipeline.resources import MOST_THREADS, batch_count, request
+from linmed.pipeline.workspace import Workspace
 from linmed.steps.runner import run_step
 
 workspace = Workspace(config, workflow.is_main_process)
@@ -11,4 +12,6 @@ config = workspace.config  # checked, and with every default
 result, table = workspace.result, workspace.table
 # settings("call", "fdr") makes a rule run linmed.steps.call, with that setting and no other.
 settings = workspace.settings
-REQUEST = workspace.request()
+
+DOWNLOADS = [workspace.path("downloads")] if workspace.remote or missing_annotation(config) else []
+REQUEST = request(workspace.files, DOWNLOADS)

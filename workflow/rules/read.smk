@@ -1,4 +1,3 @@
-DOWNLOADS = [workspace.path("downloads")] if workspace.remote or missing_annotation(config) else []
 CHAINS = [workspace.path("chains")] if config["lift_to"] and not config["chains"] else []
 SOURCES = {name: config[name] for name in (*READING, "samples")}
 SOURCES |= {"files": workspace.files, "inputs": bool(config["inputs"])}
@@ -27,7 +26,7 @@ if DOWNLOADS:
 
 
 scattergather:
-    linmed_batches=workspace.batches(),
+    linmed_batches=batch_count(workspace.files, workspace.remote),
 
 
 rule read_arrays:

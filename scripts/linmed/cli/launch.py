@@ -16,7 +16,8 @@ from linmed.core.bundle import SNAKEFILE, WORKFLOW
 from linmed.core.errors import InputError
 from linmed.pipeline.config import CONFIG_FILE, Config
 from linmed.pipeline.publish import WORK
-from linmed.pipeline.workspace import MOST_THREADS, claim, state_folder
+from linmed.pipeline.resources import MOST_THREADS
+from linmed.pipeline.workspace import claim, state_folder
 from snakemake_logger_plugin_linmed import LogHandler as Progress
 
 PROFILES = WORKFLOW / "profiles"

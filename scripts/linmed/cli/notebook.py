@@ -4,7 +4,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,8 @@ import yaml
 
 from linmed.cli.main import ERROR
 from linmed.core.errors import InputError
-from linmed.pipeline.config import resolve
+from linmed.pipeline.config import Source, resolve
 from linmed.read.results import Results, load_results
-
-Source = str | PathLike[str]
 
 
 def run(

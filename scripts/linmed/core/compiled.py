@@ -9,7 +9,8 @@ import numba
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-OPTIONS = {"nogil": True, "error_model": "numpy"}  # no fast math: every machine gives the same bits
+# No fast math: every machine gives the same bits.
+OPTIONS: Any = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:

@@ -16,6 +16,7 @@ from linmed.core.settings import DEFAULTS, SETTINGS, option_name
 from linmed.fetch.sources import is_remote
 
 Config = Mapping[str, Any]
+Source = str | os.PathLike[str]
 CONFIG_FILE = "config/config.yaml"
 DEMO_CONFIG = RESOURCES / "demo" / "config.yaml"
 

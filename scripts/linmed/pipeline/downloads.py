@@ -30,7 +30,7 @@ def download(config: Config, remote: Sequence[str], folder: Path) -> None:
 
     def arrays(number: int, source: str) -> Listing:
         def name(path: Path | None) -> str | None:
-            return path and path.relative_to(folder).as_posix()
+            return path.relative_to(folder).as_posix() if path else None
 
         files, urls, notes = fetch_source(source, folder / str(number), geo, may_be_array)
         return {

@@ -2,11 +2,10 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from linmed.pipeline.array_files import cached_arrays, cached_measures, parsed_a
 from linmed.pipeline.cache import Cache
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.cohort_files import new_matrix
-from linmed.pipeline.config import Config, resolve
+from linmed.pipeline.config import Config, Source, resolve
 from linmed.pipeline.inputs import (
     LISTING,
     find_arrays,
@@ -40,7 +39,7 @@ from linmed.read.remote_names import named_by_source, shown_name
 from linmed.read.sheet import SheetRow
 
 
-def read_cohort(*inputs: str | PathLike[str], threads: int = 1, **settings: Any) -> Cohort:
+def read_cohort(*inputs: Source | Iterable[Source], threads: int = 1, **settings: Any) -> Cohort:
     """Read, join, centre and segment arrays, in memory, exactly as `linmed run` does.
 
     `inputs` are files, folders, URLs or GEO accessions. `settings` are the config's keys, such as
@@ -48,7 +47,7 @@ def read_cohort(*inputs: str | PathLike[str], threads: int = 1, **settings: Any)
     """
     from linmed.pipeline.downloads import download, download_chains  # slow, and only needed here
 
-    config = resolve({"inputs": inputs} | settings)
+    config = resolve({"inputs": inputs[0] if len(inputs) == 1 else inputs} | settings)
     if not (config["inputs"] or config["samples"]):
         raise InputError("Nothing to read. Give an INPUT, or --samples with a `source` column.")
     files, remote = find_arrays(config)
@@ -96,7 +95,9 @@ class Loader:
 
         def read(given: FoundFile) -> tuple[list[Array], list[str]]:
             source, label, file = given
-            with tempfile.TemporaryDirectory(dir=self.cache and self.cache.root) as scratch:
+            with tempfile.TemporaryDirectory(
+                dir=self.cache.root if self.cache else None
+            ) as scratch:
                 parse = partial(file.load, self.options, Path(scratch))
                 if not self.cache:
                     return parsed_arrays(parse(), source, label)
@@ -189,9 +190,8 @@ class Loader:
         for folder, listing in self._fetched:
             for name, probe_map, *rest in listing["arrays"]:
                 file = ArrayFile(folder / name, probe_map and folder / probe_map, *rest)
-                yield FoundFile(
-                    listing["source"], shown_name(listing["source"], file.path.name), file
-                )
+                source = listing["source"]
+                yield FoundFile(source, shown_name(source, file.path.name), file)
 
     def _annotation(self) -> Annotation:
         paths = {table: self.config[table] for table in ("genes", "cytobands")}

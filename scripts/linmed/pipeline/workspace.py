@@ -6,13 +6,13 @@ which counts as new unless the receipt of the rule's last job still holds.
 """
 
 import fcntl
-import math
 import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,15 +32,9 @@ from linmed.pipeline.checksums import (
 from linmed.pipeline.config import CONFIG_FILE, DEMO_CONFIG, check_config, read_config, resolve
 from linmed.pipeline.inputs import find_arrays, named_files
 from linmed.pipeline.publish import RECEIPTS, RECORDS, STEPS, WORK, published_paths, refuse_foreign
+from linmed.pipeline.resources import MOST_THREADS
 
-MOST_THREADS = 8  # each thread holds a chromosome, and more of them gain little
-BATCH_FILES, BATCH_MB = 200, 2000  # a few minutes of reading, worth a place in a queue
 LARGE_MB = 50  # a failed run keeps no larger file
-BASE_MB = 1500  # Python, the libraries and the tables of a small cohort
-MB_PER_MB_AND_THREAD = 0.2  # a few copies of the largest chromosome, a twelfth of the matrix
-BASE_MINUTES = 10
-MB_PER_MINUTE = 200  # a tenth of the measured speed, for slow nodes and file systems
-GZIP_RATIO = 3
 _TABLE = re.compile(r"\.tsv(\.gz)?$")
 _UNDECODED = re.compile("[\ud800-\udfff]")  # how Python holds bytes that are not UTF-8
 
@@ -86,7 +80,10 @@ class Workspace:
         return self.path(f"{name}.arrow")
 
     def result(self, name: str) -> str:
-        """Return where a result waits to be published. A table waits as `table` of its stem."""
+        """Return where a result waits to be published. A table waits as `table` of its stem.
+
+        A name that ends in / stands for all the files of a folder.
+        """
         self._public[name] = _TABLE.sub(".arrow", name)
         return self.path(self._public[name])
 
@@ -100,15 +97,19 @@ class Workspace:
 
     def published(self) -> list[str]:
         """Return the paths in the results folder of the results so far, and of their record."""
-        names = [name for name in self._public if not name.endswith("/")]
-        return [str(self.out / name) for name in [*names, RECORDS[self._product]]]
+        return [str(self.out / name) for name in self._names()]
 
     def log(self, name: str) -> str:
         """Return where a job's time, or its traceback, goes."""
         return str(self.out / WORK / "logs" / f"{name}.log")
 
-    def settings(self, step: str, *names: str, **extra: Any) -> Callable[[Any], str]:
-        """Return the input that gives `linmed.steps.<step>` these settings, and no others."""
+    def settings(
+        self, step: str, *names: str, check: Callable[[], None] = lambda: None, **extra: Any
+    ) -> Callable[[Any], str]:
+        """Return the input that gives `linmed.steps.<step>` these settings, and no others.
+
+        `check` runs before any job does, if the rule is needed.
+        """
         values = {name: self.config[name] for name in names} | extra
         product, folder = self._product, self._folder
 
@@ -118,15 +119,12 @@ class Workspace:
             if not self._is_main:
                 return str(path)
             with recording_failure(path.with_suffix(".failed")):
-                if step == "publish":
-                    names = [name for name in values["results"] if not name.endswith("/")]
-                    refuse_foreign(self.out.resolve(), product, [*names, RECORDS[product]])
+                check()
                 files: dict[str, Any] = {}
-                placeless, code = self._placeless(values, files), code_checksum(f"steps.{step}")
-                key = digest([values if step == "publish" else placeless, code])
+                key = digest([self._placeless(values, files), code_checksum(f"steps.{step}")])
                 request = {"step": step, "job": job, "folder": str(folder), "key": key}
-                request |= {"settings": values | dict(wildcards.items()), "files": files}
-                write_json(request | {"time": time.time()}, path)
+                given = {"settings": values | dict(wildcards.items()), "files": files}
+                write_json({**request, **given, "time": time.time()}, path)
                 is_current = self._holds(folder, job, key)
             return ancient(str(path)) if is_current else str(path)
 
@@ -136,11 +134,12 @@ class Workspace:
         """Return the `settings` of the rule that publishes the product."""
         return self.settings(
             "publish",
+            check=partial(refuse_foreign, self.out.resolve(), self._product, self._names()),
             product=self._product,
             results=dict(self._public),
             config=self.config,
             arrays=sorted(path for _, path in self.files),
-            checksums=self.checksums,
+            checksums=self.checksums,  # by path, so that run.json follows a study that moves
         )
 
     def shareable_config(self) -> dict[str, Any]:
@@ -155,28 +154,6 @@ class Workspace:
             if name not in ("out", "cache")
         }
 
-    def batches(self) -> int:
-        """Return into how many jobs the reading is split."""
-        by_size = min(self._text_mb([]) / BATCH_MB, len(self.files))
-        return math.ceil(max((len(self.files) + len(self.remote)) / BATCH_FILES, by_size, 1))
-
-    def request(self) -> dict[str, Callable[..., int]]:
-        """Return the `resources` of a job, from the size of the input. Each retry doubles them."""
-        downloads = self._folder / STEPS / "downloads"
-
-        def input_mb(wildcards: Any) -> float:
-            batches = int(wildcards.get("scatteritem", "1").split("-")[-1])
-            return self._text_mb(list(downloads.glob("*/*"))) / batches
-
-        def mem_mb(wildcards: Any, threads: int, attempt: int) -> int:
-            per_thread = MB_PER_MB_AND_THREAD * input_mb(wildcards)
-            return int(BASE_MB + per_thread * (threads + 1)) * 2 ** (attempt - 1)
-
-        def runtime(wildcards: Any, attempt: int) -> int:
-            return int(BASE_MINUTES + input_mb(wildcards) / MB_PER_MINUTE) * 2 ** (attempt - 1)
-
-        return {"mem_mb": mem_mb, "runtime": runtime}
-
     def lock(self) -> None:
         """Keep other runs out of the results folder."""
         claim(self.out / WORK)
@@ -187,6 +164,9 @@ class Workspace:
             status = path.lstat()
             if status.st_size > LARGE_MB * 1e6 and status.st_mtime > self._started:
                 path.unlink()
+
+    def _names(self) -> list[str]:
+        return [*(name for name in self._public if not name.endswith("/")), RECORDS[self._product]]
 
     def _inspect(self, given: Mapping[str, Any]) -> list[Any]:
         if not {"inputs", "samples"} & given.keys():
@@ -231,13 +211,6 @@ class Workspace:
         self._checksums.save()
         return holds
 
-    def _text_mb(self, downloads: list[Path]) -> float:
-        sizes = {path: self._inputs[path][0][0] for _, path in self.files}
-        sizes |= {path.name: path.stat().st_size for path in downloads}
-        return (
-            sum(n * (GZIP_RATIO if name.endswith(".gz") else 1) for name, n in sizes.items()) / 1e6
-        )
-
 
 def state_folder(out: Path) -> Path:
     """Return where a run keeps what it tells its jobs: beside Snakemake's own state."""
@@ -248,9 +221,8 @@ def claim(folder: Path) -> None:
     """Lock a folder until this process ends, however it ends."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        fcntl.lockf(
-            os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB
-        )
+        lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+        fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise InputError(
             "Another linmed run is working on these results. Wait for it, or choose another --out."

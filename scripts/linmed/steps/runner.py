@@ -72,7 +72,7 @@ def _run(request: Any, inputs: Sequence[str], outputs: Sequence[str], threads: i
 def _update_receipts(folder: Path, reads: list[str], writes: list[str]) -> list[Any]:
     """Void the receipts that rest on what a job will write, and return those of its inputs."""
     folder.mkdir(parents=True, exist_ok=True)
-    makers = {}
+    makers: dict[str, tuple[Path, Any]] = {}
     for path in folder.glob("*.json"):
         receipt = read_json(path)
         if receipt and {*receipt["reads"], *receipt["writes"]} & {*writes}:
