@@ -139,7 +139,7 @@ def rows(samples: int, probes: int, *, with_peer: bool) -> Iterator[tuple[object
 
 
 def main() -> None:
-    shapes = [(60, 5_000, True), (100, 30_000, False), (300, 30_000, False)]
+    shapes = [(60, 5_000, True), (100, 30_000, False), (500, 10_000, False)]
     print_table(
         [
             *("Samples × probes", "Method", "Drivers with a peak", "Held by its region"),

@@ -186,6 +186,14 @@ def test_between_genes_that_the_data_cannot_part_the_coding_one_is_the_target(ne
     assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
 
 
+def test_an_excluded_gene_is_no_target():
+    levels = passengers()
+    plant(levels, range(20), 700, 1.5)
+    cohort = with_genes(levels, ABC1=(700, 700), ABC2=(702, 702))
+    exclude = intervals(("chr1", 701 * SPACING - 9, 701 * SPACING + 9))
+    assert focal_peaks(cohort, exclude=exclude)["target"].to_list() == ["ABC2"]
+
+
 def test_a_peak_far_from_any_gene_stays_where_it_is_and_has_no_target():
     levels = passengers()
     plant(levels, range(20), 700, 1.5)
@@ -226,16 +234,16 @@ def test_a_peak_of_one_source_is_flagged():
     assert peaks["chrom", "flag"].rows() == [("chr1", None), ("chr3", "single source")]
 
 
-def test_peaks_depend_on_copies_and_not_on_how_much_a_copy_adds():
+def test_peaks_do_not_depend_on_the_scale_of_the_log_ratios():
     levels = passengers()
     plant(levels, range(20), 700, 1.5)
     cohort = cohort_of(levels, chromosomes=5, spacing=SPACING)
     faint = replace(
         cohort,
-        samples=cohort.samples.with_columns(pl.col("step") / 4),
-        segments=cohort.segments.with_columns(mean=((2 ** pl.col("mean") + 3) / 4).log(2)),
+        samples=cohort.samples.with_columns((1 + pl.col("step")) ** 0.25 - 1),
+        segments=cohort.segments.with_columns(pl.col("mean") / 4),
     )
-    assert_frame_equal(focal_peaks(faint), focal_peaks(cohort), rel_tol=0.01)
+    assert_frame_equal(focal_peaks(faint), focal_peaks(cohort))
 
 
 def test_a_stricter_rate_only_drops_rows():

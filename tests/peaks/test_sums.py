@@ -1,5 +1,7 @@
 """Events, sums over them and their null distribution, against brute force."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from linmed.estimate.events import focal_events
+from linmed.estimate.events import USUAL_STEP, focal_events
 from linmed.peaks.null import Null
 from linmed.peaks.spans import Spans
 from segment_cohorts import cohort_of
@@ -17,6 +19,7 @@ INTERVALS = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 12)), min_size
 
 def events_of(levels, **options):
     cohort = cohort_of(levels, **options)
+    cohort = replace(cohort, samples=cohort.samples.with_columns(step=USUAL_STEP))
     return focal_events(cohort, cohort.segments, cohort.arms)
 
 
@@ -27,14 +30,14 @@ def test_events_add_up_to_the_profile(inner):
     for event in events_of(levels).to_dicts():
         thickness = event["sign"] * (event["high"] - event["low"])
         copies[event["sample"], event["first"] : event["stop"]] += thickness
-    assert copies == pytest.approx(2 * (2**levels - 1))
+    assert copies == pytest.approx((2**levels - 1) / USUAL_STEP)
 
 
 def test_a_gained_arm_is_no_event_even_with_a_hole_or_a_short_end():
     levels = np.ones((1, 100))
     levels[0, 30:60] = levels[0, 96:] = 0
     levels[0, 70:75] = 2
-    assert events_of(levels)["first", "stop", "low", "high"].rows() == [(70, 75, 0, 4)]
+    assert events_of(levels)["first", "stop", "low", "high"].rows() == [(70, 75, 0, 2 / USUAL_STEP)]
 
 
 def test_a_loss_of_most_of_an_arm_that_spares_an_end_is_an_event():

@@ -10,6 +10,7 @@ from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_posit
 
 Floats = NDArray[np.float64]
 
+USUAL_STEP = 0.25  # log ratios are scaled to make it the cohort's, whatever their base
 ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
 
 
@@ -25,9 +26,8 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
     altered = (segments["state"].fill_null(0) != 0).to_numpy()
     # One step for all: a sample's own is less sure, and a faint sample should count less.
-    copies = np.where(
-        altered, (np.exp2(mean) - 1) / np.median(cohort.samples["step"].to_numpy()), 0
-    )
+    scale = np.log1p(USUAL_STEP) / np.log1p(np.median(cohort.samples["step"].to_numpy()))
+    copies = np.where(altered, (np.exp2(scale * mean) - 1) / USUAL_STEP, 0)
     begins, stops = genome_positions(segments)
     opens = (np.diff(sample, prepend=-1) != 0) | (
         np.diff(begins // CHROMOSOME_SPAN, prepend=-1) != 0

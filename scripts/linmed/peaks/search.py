@@ -46,7 +46,6 @@ def focal_peaks(
     probes of its summit. `exclude` has the `chrom start end` of places where none is sought.
     `centromeres` replace the cohort's own. With `fdr=1`, every candidate is returned.
     """
-    edges = probe_edges(cohort.probes)
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
     exclusion = Places.of(None if exclude is None else as_polars(exclude))
     events = focal_events(cohort, cohort.segments, arms)
@@ -58,7 +57,8 @@ def focal_peaks(
         placing=_weight(PLACING),
     ).filter(~exclusion.holds(events))
 
-    found = pl.DataFrame(list(_candidates(events, cohort, edges)), _CANDIDATES)
+    genes = with_priors(cohort.genes.filter(~exclusion.holds(cohort.genes)))
+    found = pl.DataFrame(list(_candidates(events, genes, cohort)), _CANDIDATES)
     # Germline peaks are tested among themselves: their number buys no room for false somatic ones.
     q = (pl.col("expected") / (pl.row_index() + 1)).cum_min(reverse=True).clip(0, 1)
     # Summits in different parts of one gene are one peak.
@@ -96,10 +96,12 @@ def _weight(copies: float) -> pl.Expr:
     return height * (BROAD / length).log1p() * length / (length + TINY)
 
 
-def _candidates(events: pl.DataFrame, cohort: Cohort, edges: Integers) -> Iterator[dict[str, Any]]:
+def _candidates(
+    events: pl.DataFrame, genes: pl.DataFrame, cohort: Cohort
+) -> Iterator[dict[str, Any]]:
     """Yield each summit of two or more samples, with its region and its like among passengers."""
+    edges = probe_edges(cohort.probes)
     background = Background(events.filter(germline=False), cohort, edges)
-    genes = with_priors(cohort.genes)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
         summits = list(_peel(family, background.lowest_score(sign, MOST_BY_CHANCE), edges))
