@@ -24,7 +24,7 @@ from linmed.core.cohort import Cohort
 TIGHT = 5  # genes
 GRID = {
     "search.BROAD": [5e7, 3e8],
-    "search.PLACING": [3, 12],
+    "search.PLACING": [4, 16],
     "targets.LENGTH_POWER": [0.5, 0.75, 1],
     "targets.TEMPERATURE": [
         {1: gain, -1: loss} for gain in (0.45, 0.6) for loss in (0.3, 0.4, 0.5)

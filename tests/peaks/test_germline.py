@@ -56,5 +56,6 @@ def test_deletions_of_all_sizes_are_no_variant_even_where_variants_are_long():
 
 def test_amplicons_with_the_same_ends_are_no_variant():
     levels = flat()
-    levels[:15, 700:702] = 3
-    assert variants(levels) == []
+    levels[:15, 700:730] = 3
+    levels[:10, 2_000:2_040], levels[10:20, 2_000:2_040] = -1, 0.6
+    assert variants(levels) == [(2_000, 2_040)]

@@ -240,7 +240,7 @@ def test_peaks_do_not_depend_on_the_scale_of_the_log_ratios():
     cohort = cohort_of(levels, chromosomes=5, spacing=SPACING)
     faint = replace(
         cohort,
-        samples=cohort.samples.with_columns((1 + pl.col("step")) ** 0.25 - 1),
+        samples=cohort.samples.with_columns(step=(1 + pl.col("step")) ** 0.25 - 1),
         segments=cohort.segments.with_columns(pl.col("mean") / 4),
     )
     assert_frame_equal(focal_peaks(faint), focal_peaks(cohort))
