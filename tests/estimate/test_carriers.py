@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from benchmarks.scenarios import SCENARIOS, simulate
 from linmed.estimate.caller import call_shared
-from linmed.estimate.carriers import carrier_calls, carrier_frequency, sample_states, with_carriers
+from linmed.estimate.carriers import region_states, sample_states, state_intervals, with_carriers
 from linmed.estimate.regions import shared_regions
 from segment_cohorts import cohort_of
 
@@ -21,16 +21,16 @@ def region(first, stop, call="gain"):
 
 
 @given(LEVELS)
-def test_calls_and_frequency_follow_the_levels(levels):
+def test_states_and_shares_follow_the_levels(levels):
     cohort = cohort_of(levels, chromosomes=2)
     states = sample_states(cohort)
     painted = np.zeros((4, 2, 6))
-    for name, chrom, start, end, state in carrier_calls(cohort, states).rows():
+    for name, chrom, start, end, state in state_intervals(cohort, states).rows():
         painted[int(name[1:]), int(chrom[3:]) - 1, start // 100_000 - 1 : end // 100_000] += state
     assert (painted.reshape(4, 12) == np.digitize(levels, [-1.3, -0.15, 0.15, 0.9]) - 2).all()
-    frequency = carrier_frequency(cohort, states)
-    assert frequency["gain_share"].to_numpy() == pytest.approx((levels > 0.15).mean(axis=0))
-    assert frequency["loss_share"].to_numpy() == pytest.approx((levels < -0.15).mean(axis=0))
+    calls = call_shared(cohort)
+    assert calls["gain_pi"].to_numpy() == pytest.approx((levels > 0.15).mean(axis=0))
+    assert calls["loss_pi"].to_numpy() == pytest.approx((levels < -0.15).mean(axis=0))
 
 
 @given(LEVELS, st.integers(1, 5), st.integers(6, 11), st.sampled_from([1, -1]))
@@ -48,8 +48,8 @@ def test_a_missing_probe_does_not_break_a_call_but_a_missing_chromosome_is_not_c
     levels = [[0.4, 0.4, np.nan, 0.6, 0.5, 0.5, 0, 0], [0, 0, 0, 0, *[np.nan] * 4]]
     cohort = cohort_of(levels, chromosomes=2)
     states = sample_states(cohort)
-    assert carrier_calls(cohort, states).rows()[0] == ("s000", "chr1", 100_000, 400_000, 1)
-    assert carrier_frequency(cohort, states)["gain_share"].to_list() == [0.5] * 4 + [1, 1, 0, 0]
+    assert state_intervals(cohort, states).rows()[0] == ("s000", "chr1", 100_000, 400_000, 1)
+    assert call_shared(cohort)["gain_pi"].to_list() == [0.5] * 4 + [1, 1, 0, 0]
 
 
 def test_a_long_region_lists_its_share_of_carriers_even_if_they_take_turns():
@@ -78,12 +78,18 @@ def test_calls_regions_and_states_count_the_same_carriers(name):
     cohort = simulate(replace(SCENARIOS[name], chromosomes=3), seed=7).cohort
     calls = call_shared(cohort)
     states = sample_states(cohort, calls)
-    shares = carrier_frequency(cohort, states)["gain_share", "loss_share"].to_numpy()
+    painted = np.zeros((cohort.samples.height, calls.height))
+    for sample, _, first, stop, state in states.rows():
+        painted[sample, first:stop] = state
+    shares = np.column_stack([(painted > 0).mean(axis=0), (painted < 0).mean(axis=0)])
     assert shares == pytest.approx(calls["gain_pi", "loss_pi"].to_numpy())
     assert shares.sum(axis=1).max() <= 1
     regions = with_carriers(shared_regions(calls), cohort, states)
     assert regions["pi"].min() >= 0.2
     assert (regions["carriers"] >= regions["pi"] * cohort.samples.height - 0.51).all()
+    sign = np.where(regions["call"] == "gain", 1, -1)[:, None]
+    listed = np.isin(sign * region_states(regions, cohort, states), [1, 2]).sum(axis=1)
+    assert listed.tolist() == regions["carriers"].to_list()
 
 
 def test_regions_of_one_source_are_flagged_only_if_another_covers_them():

@@ -11,24 +11,11 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import REACH, Integers, probe_edges
 
-ALTERED = 0.15  # |log2|: one copy more in a fifth of the cells gives 0.14
-AMPLIFIED = 0.9
-DELETED = -1.3
 SIGNS = {"gain": 1, "loss": -1}
 UNMEASURED = -128  # NA in a matrix of states
 # For NA and the states from -2 to 2: whether each is measured, and reaches -2, -1, 1 and 2.
 _REACHES = np.array([[s > -3, s == -2, -3 < s < 0, s > 0, s == 2] for s in range(-3, 3)])
 _SIGNS = np.array([-1, -1, 1, 1])
-
-
-def states_of(log2: NDArray[np.floating]) -> NDArray[np.int8]:
-    """Return -2 (deleted), -1 (lost), 0, 1 (gained) or 2 (amplified) for each log2 ratio.
-
-    >>> states_of(np.array([-2.0, -1.0, 0.1, 0.58, 1.0])).tolist()
-    [-2, -1, 0, 1, 2]
-    """
-    beyond = [log2 >= AMPLIFIED, log2 >= ALTERED, log2 <= DELETED, log2 <= -ALTERED]
-    return np.select(beyond, [2, 1, -2, -1]).astype(np.int8)
 
 
 def bridged_segments(cohort: Cohort, edges: Integers) -> pl.DataFrame:

@@ -39,19 +39,6 @@ def state_intervals(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
     return with_positions(states, cohort.probes).select(names, "chrom", "start", "end", "state")
 
 
-def carrier_calls(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Return the altered rows of `state_intervals`."""
-    return state_intervals(cohort, states.filter(pl.col("state") != 0))
-
-
-def carrier_frequency(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
-    """Return, for each probe, the shares of the samples that gained and lost it."""
-    samples, gains, losses = _counts(cohort, states)
-    return cohort.probes.select("chrom", "start", "end").with_columns(
-        gain_share=gains / samples, loss_share=losses / samples
-    )
-
-
 def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]:
     """Return each probe's denominator: the samples with a state, but a few cannot speak for all."""
     measured = coverage(states["first"].to_numpy(), states["stop"].to_numpy(), cohort.probes.height)
@@ -100,14 +87,6 @@ def single_source(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> 
 
     p = hypergeom.cdf(others, size + rest, own + others, rest)
     return (own > others) & (own * rest > CLEAR_LEAD * others * size) & (p < CLEAR_P)
-
-
-def _counts(cohort: Cohort, states: pl.DataFrame) -> tuple[NDArray[np.float64], Integers, Integers]:
-    first, stop, state = (states[name].to_numpy() for name in ("first", "stop", "state"))
-    gains, losses = (
-        coverage(first, stop, cohort.probes.height, way) for way in (state > 0, state < 0)
-    )
-    return samples_counted(cohort, states), gains, losses
 
 
 def _covered(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
@@ -161,8 +140,10 @@ def _carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> Inte
 
 def _with_short_changes(runs: pl.DataFrame, cohort: Cohort, calls: pl.DataFrame) -> pl.DataFrame:
     """Make neutral samples carriers until each probe has the shares that `calls` give it."""
-    samples, *carriers = _counts(cohort, runs)
-    lacking = np.rint(calls["gain_pi", "loss_pi"].to_numpy().T * samples) - carriers
+    first, stop, state = (runs[name].to_numpy() for name in ("first", "stop", "state"))
+    carriers = [coverage(first, stop, calls.height, sign * state > 0) for sign in SIGNS.values()]
+    shares = calls["gain_pi", "loss_pi"].to_numpy().T
+    lacking = np.rint(shares * samples_counted(cohort, runs)) - carriers
     probes = np.flatnonzero((lacking > 0).any(axis=0))
     if not probes.size or runs.is_empty():
         return runs

@@ -1,11 +1,9 @@
 """Join neighbouring probes with the same call into regions, and flag the doubtful ones."""
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import genome_positions
+from linmed.core.places import Places
 from linmed.core.tables import as_polars
 from linmed.estimate.carriers import sample_states, single_source
 from linmed.estimate.germline import germline_variants
@@ -46,7 +44,7 @@ def shared_regions(
         return regions
     states = sample_states(cohort, calls) if states is None else states
     flags = {
-        "germline": _germline(regions, cohort),
+        "germline": Places.of(germline_variants(cohort)).holds(regions),
         "single probe": (regions["probes"] == 1) & (not cohort.samples["segmented"].all()),
         "single source": single_source(regions, cohort, states),
     }
@@ -55,12 +53,3 @@ def shared_regions(
             pl.when(pl.Series(holds)).then(pl.lit(flag)) for flag, holds in flags.items()
         )
     )
-
-
-def _germline(regions: pl.DataFrame, cohort: Cohort) -> NDArray[np.bool_]:
-    """Tell which regions lie in inherited variants for at least half of their length."""
-    starts, stops = genome_positions(germline_variants(cohort))
-    ends = np.append(-1, np.column_stack([starts, stops]))
-    bases = np.append(0, np.column_stack([0 * starts, stops - starts])).cumsum()
-    spans = np.array(genome_positions(regions))
-    return (2 * np.diff(np.interp(spans, ends, bases), axis=0) >= np.diff(spans, axis=0))[0]

@@ -44,7 +44,8 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     closer = np.where(gaps.min(axis=0) < np.inf, sides[gaps.argmin(axis=0), rows], rows)
     agrees = (pl.col("sign").gather(closer) == pl.col("sign")) & (closer != rows)
     return segments.with_columns(
-        level=mean[closer], certainty=pl.col("certainty") * (agrees | (probes > SHORT))
+        level=mean[closer],
+        certainty=pl.col("certainty") * (agrees.fill_null(False) | (probes > SHORT)),
     )
 
 
