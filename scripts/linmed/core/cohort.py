@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, arm_rows, chromosome_slices
+from linmed.core.intervals import Integers, probe_edges
 
 MAX_PAINTED = 1_000_000_000  # values at a time, or 4 GB
 
@@ -144,6 +145,11 @@ class Cohort:
     def arms(self) -> pl.DataFrame:
         """`arm first stop chrom start end`. A chromosome without a centromere is one arm."""
         return arm_rows(self.probes, self.centromeres)
+
+    @cached_property
+    def edges(self) -> Integers:
+        """Running totals of the bases that each probe speaks for, starting with 0."""
+        return probe_edges(self.probes)
 
     @property
     def chromosomes(self) -> dict[str, slice]:

@@ -29,7 +29,7 @@ from linmed.prepare.measure import Measures, measure
 from linmed.prepare.track import Track, array_track
 
 Parts = list[Profiles | SegmentedProfiles]
-INDEX, VALUES, LOCI, MEASURES = "index.json", "log2.f32", "loci.arrow", "measures.npz"
+INDEX, VALUES, LOCI, MEASURES = "index.json", "log2.f32", "loci.arrow", "measures.json"
 STATED = ("build", "swapped", "centred")
 KEPT_FROM = 20_000  # rows; a smaller sample is measured faster than it is saved and checked
 
@@ -71,12 +71,13 @@ def cached_measures(cache: Cache, track: Track) -> Measures:
         return measure(track)
     digest = hashlib.sha256(track.start.data)
     digest.update(track.log2.data)
-    folder = cache.folder(
-        ["measures", digest.hexdigest()],
-        lambda draft: np.savez(draft / MEASURES, **vars(measure(track))),
-    )
-    with np.load(folder / MEASURES) as saved:
-        return Measures(**{name: v if v.ndim else v.item() for name, v in saved.items()})
+
+    def save(draft: Path) -> None:
+        measures = measure(track)
+        write_json(vars(measures) | {"cuts": measures.cuts.tolist()}, draft / MEASURES)
+
+    saved = read_json(cache.folder(["measures", digest.hexdigest()], save) / MEASURES)
+    return Measures(**saved | {"cuts": np.array(saved["cuts"])})
 
 
 def segment_ahead(cache: Cache, array: Array) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort, Matrix, PaintedSegments
 from linmed.core.errors import InputError
-from linmed.pipeline.checksums import read_json, write_json
+from linmed.pipeline.checksums import read_json, signature, write_json
 
 MATRIX_FILE, FACTS_FILE = "log2.npy", "cohort.json"
 
@@ -61,7 +62,12 @@ def save_cohort(cohort: Cohort, folder: Path) -> None:
 
 
 def load_cohort(folder: Path) -> Cohort:
-    """Return the cohort that `save_cohort` saved."""
+    """Return the cohort that `save_cohort` saved. Steps that run in one process share it."""
+    return _loaded(folder, *signature(folder / FACTS_FILE))
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, *version: int) -> Cohort:
     tables: dict[str, Any] = {path.stem: pl.read_ipc(path) for path in folder.glob("*.arrow")}
     facts = read_json(folder / FACTS_FILE)
     log2: Matrix = DiskMatrix(folder / MATRIX_FILE)

@@ -64,6 +64,8 @@ def arrays_in_memory(
         parts = _segment_parts([f"{file}/{name}" for name in profiles.samples], table)
         named = zip(profiles.samples, parts, strict=True)
         return [_array(name, design, log2, stated) for name, (design, log2) in named]
+    if profiles.segments:
+        raise TypeError("Segments come as SegmentedProfiles, from ArrayFile.load.")
     design, columns = sort_profiles(profiles)
     return [_array(name, design, log2, stated) for name, log2 in columns]
 

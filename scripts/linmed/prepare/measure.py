@@ -49,8 +49,9 @@ def measure(track: Track) -> Measures:
         cuts = np.union1d(np.flatnonzero(np.diff(log2)) + 1, firsts)
         return Measures(_between_positions(cuts, track.start), True, 0.0, np.nan, 0.0)
     cuts = _between_positions(segment(log2, chromosomes)[:, 0], track.start)
-    means = _means(log2, cuts).astype(np.float32)
-    skew = median(log2 - np.repeat(means, np.diff(cuts, append=log2.size)))
+    sizes = np.append(cuts[1:], log2.size) - cuts
+    means = np.add.reduceat(log2, cuts, dtype=np.float64) / sizes
+    skew = median(log2 - means.astype(np.float32).repeat(sizes))
     return Measures(cuts, False, probe_noise(log2), waviness(log2, track.start), skew)
 
 
@@ -63,11 +64,12 @@ def track_segments(track: Track, firsts: NDArray[np.intp]) -> SegmentColumns:
     """Return the segments of the values that lie from each of these columns to the next."""
     cuts = np.unique(np.searchsorted(track.columns, firsts))
     cuts = cuts[cuts < track.log2.size]
-    sizes = np.diff(cuts, append=track.log2.size)
+    sizes = np.append(cuts[1:], track.log2.size) - cuts
+    means = np.add.reduceat(track.log2, cuts, dtype=np.float64) / sizes
     first, last = track.columns[cuts], track.columns[cuts + sizes - 1]
     start, end = track.grid.start[first], track.grid.end[last]
     end[:-1] = np.minimum(end[:-1], start[1:] - 1)  # long probes may overlap
-    return SegmentColumns(start, end, first, last + 1, sizes, _means(track.log2, cuts))
+    return SegmentColumns(start, end, first, last + 1, sizes, means)
 
 
 def segment_table(samples: Mapping[int, SegmentColumns]) -> pl.DataFrame:
@@ -82,10 +84,6 @@ def segment_table(samples: Mapping[int, SegmentColumns]) -> pl.DataFrame:
         probes=joined.probes,
         mean=joined.mean,
     )
-
-
-def _means(log2: NDArray[np.float32], cuts: NDArray[np.int64]) -> NDArray[np.float64]:
-    return np.add.reduceat(log2, cuts, dtype=np.float64) / np.diff(cuts, append=log2.size)
 
 
 def _between_positions(cuts: NDArray[np.int64], start: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -46,31 +46,32 @@ def segment(log2: NDArray[np.float32], chromosomes: dict[str, slice]) -> NDArray
     return np.column_stack([measured[firsts], measured[stops[firsts] - 1] + 1])
 
 
+@kernel
 def _clip_outliers(values: NDArray[np.float32], noise: float) -> NDArray[np.float32]:
     """Pull values towards the median of five, unless they are too extreme to be noise.
 
     Errors are taken to have the tails of Student's t with five degrees of freedom, so the more
     probes there are, the further one probe, or two neighbours, must stand out.
     """
-    level = _median_of_five(values)
-    residuals = (values - level) / np.float32(noise)
-    alone = (20 * values.size) ** (1 / 5)
-    paired = (200 * values.size) ** (1 / 10)
-    # A failed spot reads low, so a lone loss must be twice as extreme as a lone gain.
-    real = (residuals > alone) | (residuals < -2 * alone)
-    for beyond in (residuals > paired, residuals < -paired):
-        pairs = beyond[1:] & beyond[:-1]
-        real[1:] |= pairs
-        real[:-1] |= pairs
-    return np.where(real, values, level + np.float32(noise) * np.clip(residuals, -CLIP, CLIP))
-
-
-def _median_of_five(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    padded = np.pad(values, 2, mode="reflect")
-    lower, upper = np.minimum(padded[:-1], padded[1:]), np.maximum(padded[:-1], padded[1:])
-    # Of the four neighbours, the least and the greatest cannot be the median.
-    one, other = np.maximum(lower[:-3], lower[3:]), np.minimum(upper[:-3], upper[3:])
-    return np.clip(values, np.minimum(one, other), np.maximum(one, other))
+    size, clipped = values.size, values.copy()
+    alone, paired = noise * (20 * size) ** (1 / 5), noise * (200 * size) ** (1 / 10)
+    residuals = np.zeros(size + 2, np.float32)  # with a 0 at either end
+    for at in range(size if size > 2 else 0):
+        # Ends are reflected. Of the four neighbours, the least and greatest cannot be the median.
+        a, b = values[abs(at - 2)], values[abs(at - 1)]
+        c, d = values[size - 1 - abs(size - 2 - at)], values[size - 1 - abs(size - 3 - at)]
+        one, other = max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
+        residuals[at + 1] = values[at] - min(max(values[at], min(one, other)), max(one, other))
+    for at in range(size):
+        residual = residuals[at + 1]
+        if abs(residual) > CLIP * noise:
+            sign = 1 if residual > 0 else -1
+            beside = max(sign * residuals[at], sign * residuals[at + 2])
+            paired_up = min(abs(residual), beside) > paired
+            # A failed spot reads low, so a lone loss must be twice as extreme as a lone gain.
+            if -2 * alone <= residual <= alone and not paired_up:
+                clipped[at] -= residual - sign * CLIP * noise
+    return clipped
 
 
 @kernel
