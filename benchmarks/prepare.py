@@ -1,102 +1,115 @@
-"""Time the preparation of SEG cohorts of growing size, and score centring and quality flags.
+"""Time the preparation of SEG cohorts of growing size, and score the checks of samples.
 
-python -m benchmarks.prepare
+python -m benchmarks.prepare [SEG...]
+
+Each SEG file is a real cohort with TCGA's barcodes, whose first 12 characters name the patient.
 """
 
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from benchmarks import cohorts
 from benchmarks.timing import function_cpu, print_table
-from linmed.core.genome import CHROM, builds
-from linmed.core.profiles import Profiles
+from linmed.core.errors import InputError
+from linmed.core.genome import builds
+from linmed.core.profiles import SegmentedProfiles
 from linmed.prepare.arrays import Array, arrays_in_memory
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
+from linmed.read.arrays import ArrayFile
+from linmed.read.options import ReadOptions
 
 PROBES, SAMPLES = 10_000, 50
-SEGMENTS_PER_CHROMOSOME = 8
+SEGMENTS_PER_CHROMOSOME = 9
+DRAWS = 10
 
 
-class Discard:
-    """Stands for the matrix on disk."""
-
-    def __init__(self, shape: tuple[int, int]) -> None: ...
-
-    def __getitem__(self, key: object) -> NDArray[np.float32]:
-        raise LookupError("The values were discarded.")
-
-    def __setitem__(self, row: int, values: NDArray[np.float32]) -> None: ...
-
-
-def probe_table() -> pl.DataFrame:
+def simulated_flags(rng: np.random.Generator) -> Iterator[tuple[str, str]]:
+    """Five tumours are hybridised twice, with fresh noise, and two others are reversed."""
     chrom, rank = np.divmod(np.arange(PROBES), PROBES // cohorts.CHROMOSOMES)
-    start = (rank + 1) * cohorts.SPACING
-    names = {"probe": [f"p{i}" for i in range(PROBES)], "chrom": [f"chr{c + 1}" for c in chrom]}
-    return pl.DataFrame(names | {"start": start, "end": start + 60})
-
-
-def qc(log2: NDArray[np.float64]) -> pl.DataFrame:
-    return cohort_from_matrix(probe_table(), log2, [f"s{i:03}" for i in range(len(log2))]).samples
-
-
-def centring_errors(rng: np.random.Generator) -> Iterator[tuple[object, ...]]:
-    aneuploid = np.repeat([2, 3, 2, 4, 3, 2, 4, 2, 3, 5], PROBES // 10)
-    tumours = np.log2(1 + rng.uniform(0.4, 1, (SAMPLES, 1)) * (aneuploid / 2 - 1))
-    kinds = {
-        "60% of the genome gained": tumours + 0.15 * rng.standard_t(6, tumours.shape),
-        "paper, a 0.95, π 0.6": cohorts.paper(rng, SAMPLES, PROBES, 0.95, 0.6)[0].T,
-    }
-    for kind, log2 in kinds.items():
-        errors = (qc(log2)["offset"].to_numpy(), np.median(log2, axis=1))
-        yield kind, *(float(np.sqrt(np.mean(error**2))) for error in errors)
-
-
-def flag_counts(rng: np.random.Generator) -> Iterator[tuple[str, str]]:
-    """Five tumours are hybridised twice, with fresh noise, and five others are reversed."""
+    probes = pl.select(
+        probe=pl.int_range(PROBES),
+        chrom=pl.format("chr{}", pl.Series(chrom + 1)),
+        start=(rank + 1) * cohorts.SPACING,
+        end=(rank + 1) * cohorts.SPACING + 60,
+    )
     found = np.zeros(3, int)
-    for _ in range(10):
+    for _ in range(DRAWS):
         copies = cohorts.tumour_copies(rng, SAMPLES, PROBES, cohorts.place_events(rng, PROBES))[0].T
         log2 = np.log2(1 + rng.uniform(0.5, 1, (SAMPLES, 1)) * (copies / 2 - 1))
-        log2[5:10], log2[10:15] = log2[:5], -log2[10:15]
+        log2[5:10], log2[10:12] = log2[:5], -log2[10:12]
         log2 += rng.standard_t(6, log2.shape) * rng.uniform(0.08, 0.25, (SAMPLES, 1))
-        flags = qc(log2)["flag"].fill_null("").str
+        cohort = cohort_from_matrix(probes, log2, [f"s{row:03}" for row in range(SAMPLES)])
+        flags = cohort.samples["flag"].fill_null("").str
         found += [
             flags.contains("duplicate")[:5].sum(),
-            flags.contains("reversal")[10:15].sum(),
-            flags.contains("duplicate|reversal")[15:].sum(),
+            flags.contains("reversal")[10:12].sum(),
+            flags.contains("duplicate|reversal")[12:].sum(),
         ]
-    yield "duplicate pairs", f"{found[0]} of 50"
-    yield "reversed signs", f"{found[1]} of 50"
-    yield "sound samples", f"{found[2]} of {10 * (SAMPLES - 15)}"
+    kinds = {"duplicate pairs": 5, "reversed signs": 2, "sound samples": SAMPLES - 12}
+    for (kind, total), count in zip(kinds.items(), found, strict=True):
+        yield kind, f"{count} of {total * DRAWS}"
 
 
-def seg_sample(rng: np.random.Generator, name: str) -> list[Array]:
-    sizes = builds().filter(build="hg19")
-    shares = rng.dirichlet(np.ones(SEGMENTS_PER_CHROMOSOME), sizes.height).cumsum(axis=1)
-    end = (shares * sizes["length"].to_numpy()[:, None]).astype(int) + np.arange(shares.shape[1])
-    start = np.column_stack([np.zeros(len(end), int), end[:, :-1]]) + 1
-    chrom = pl.Series(np.repeat(sizes["chrom"].to_list(), end.shape[1]), dtype=CHROM)
-    loci = pl.DataFrame({"probe": name, "chrom": chrom, "start": start.ravel(), "end": end.ravel()})
+def real_checks(rng: np.random.Generator, path: Path) -> tuple[object, ...]:
+    """Count the duplicates, and the stops in draws of 40 with none, 8 or 20 reversed."""
+    (profiles,) = ArrayFile(path).load(ReadOptions(), path.parent)
+    arrays = arrays_in_memory(profiles)
+    samples = prepare_cohort(arrays).samples.with_columns(patient=pl.col("sample").str.head(12))
+    twins = samples.filter(pl.col("flag").str.contains("duplicate"))
+    right = (twins["patient"] == twins["closest"].str.head(12)).sum()
+
+    def reverse(array: Array) -> Array:
+        return replace(array, load=lambda: -array.load())
+
+    def stops(reversals: int) -> bool:
+        drawn = [arrays[row] for row in rng.choice(len(arrays), 40, replace=False)]
+        try:
+            prepare_cohort([*map(reverse, drawn[:reversals]), *drawn[reversals:]])
+        except InputError as error:
+            return "mirror" in str(error)
+        return False
+
+    stopped = (sum(stops(reversals) for _ in range(DRAWS)) for reversals in (0, 8, 20))
+    return path.parent.name, samples["patient"].is_duplicated().sum(), len(twins), right, *stopped
+
+
+def seg_cohort(rng: np.random.Generator, samples: int) -> SegmentedProfiles:
+    sizes = builds().filter(build="hg19")[:23]
+    shares = rng.dirichlet(np.ones(SEGMENTS_PER_CHROMOSOME), (samples, sizes.height)).cumsum(axis=2)
+    lengths = sizes["length"].to_numpy()[:, None] - SEGMENTS_PER_CHROMOSOME
+    end = (shares * lengths).astype(int) + np.arange(1, SEGMENTS_PER_CHROMOSOME + 1)
+    start = end - np.diff(end, axis=2, prepend=0) + 1
+    sample, chrom, _ = np.indices(end.shape).reshape(3, -1)
     log2 = rng.choice([-0.5, 0, 0, 0, 0.4], end.size) + rng.normal(0, 0.03, end.size)
-    return arrays_in_memory(Profiles(loci, pl.LazyFrame({name: log2}), "SEG", segments=True))
+    table = pl.select(
+        sample=pl.Series(sample).cast(pl.String).str.zfill(6),
+        chrom=sizes["chrom"].gather(chrom),
+        start=start.ravel(),
+        end=end.ravel(),
+        markers=(end - start).ravel() // 3000 + 1,
+        log2=log2.astype(np.float32),
+    )
+    return SegmentedProfiles(table, "SEG")
 
 
-def seg_times(rng: np.random.Generator) -> Iterator[tuple[int, float, float]]:
-    for samples in (500, 2000, 8000):
-        arrays = [array for row in range(samples) for array in seg_sample(rng, f"s{row}")]
-        seconds = function_cpu(partial(prepare_cohort, arrays, new_matrix=Discard), repeats=1)
-        yield samples, seconds, 1000 * seconds / samples
+def seg_times(rng: np.random.Generator) -> Iterator[tuple[int, float]]:
+    for samples in (1000, 10_000):
+        arrays = arrays_in_memory(seg_cohort(rng, samples))
+        yield samples, function_cpu(partial(prepare_cohort, arrays), repeats=1)
 
 
 def main() -> None:
     rng = np.random.default_rng(1)
-    print_table(["Cohort", "R.m.s. error of the offset", "Of the median"], centring_errors(rng))
-    print_table(["Kind", "Flagged"], flag_counts(rng))
-    print_table(["SEG samples", "CPU s", "ms per sample"], seg_times(rng))
+    print_table(["Kind", "Flagged"], simulated_flags(rng))
+    heads = ["Cohort", "Repeats", "Flagged", "Rightly", "Stops: 0", "8", "20 reversed"]
+    print_table(heads, (real_checks(rng, Path(path)) for path in sys.argv[1:]))
+    print_table(["SEG samples", "CPU s"], seg_times(rng))
 
 
 if __name__ == "__main__":

@@ -3,19 +3,15 @@ import polars as pl
 import pytest
 from scipy.stats import mannwhitneyu
 
+from linmed import read_cohort
 from linmed.estimate.caller import call_shared
 from linmed.estimate.regions import shared_regions
-from linmed.prepare.arrays import arrays_in_memory
-from linmed.prepare.cohort import prepare_cohort
-from linmed.read.arrays import read_arrays
-from linmed.read.options import ReadOptions
 
 SEX = pl.col("chrom").is_in(["chrX", "chrY"])
 
 
 def called(path):
-    arrays = [a for each in read_arrays(path, ReadOptions()) for a in arrays_in_memory(each)]
-    cohort = prepare_cohort(arrays)
+    cohort = read_cohort(path)
     return cohort, call_shared(cohort)
 
 
