@@ -34,7 +34,7 @@ def run(folder, store, batches=1):
     steps = store / str(next(RUNS))
     job = partial(Job, steps, threads=2, checksums=checksums)
     for number in range(1, batches + 1):
-        batch = {"scatteritem": f"{number}-of-{batches}"}
+        batch = {"batch": f"{number}-of-{batches}"}
         read.run(job(settings | batch, cache=Cache(store / "kept")))
     prepare.run(job(settings, cache=Cache(store / "kept")))
     made = [steps / "cohort/log2.npy", steps / "qc.arrow", steps / "cohort/segments.arrow"]

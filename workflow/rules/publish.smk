@@ -1,9 +1,8 @@
 rule publish_results:
     """Move the finished results into the results folder, with run.json last."""
     input:
-        workspace.made(),
         BATCHES,
-        settings=workspace.publication(),
+        **workspace.publication(),
     output:
         [update(path) for path in workspace.published()],
     log:

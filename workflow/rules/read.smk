@@ -33,7 +33,7 @@ rule read_arrays:
     """Parse and segment a batch of files, into a cache that knows each by its content."""
     input:
         DOWNLOADS,
-        settings=settings("read", **SOURCES),
+        settings=settings("read", batches=scatter.linmed_batches("{scatteritem}"), **SOURCES),
     output:
         table("batches/{scatteritem}"),
     log:
@@ -44,7 +44,7 @@ rule read_arrays:
     message:
         "Reading arrays, batch {wildcards.scatteritem}"
     run:
-        run_step(input, output, threads, log)
+        run_step(input, output, threads, log, wildcards.scatteritem)
 
 
 BATCHES = gather.linmed_batches(table("batches/{scatteritem}"))

@@ -27,8 +27,7 @@ rule run_experiments:
 rule publish_experiments:
     """Move the papers' tables and figures into the results folder."""
     input:
-        workspace.made(),
-        settings=workspace.publication(),
+        **workspace.publication(),
     output:
         [update(path) for path in workspace.published()],
     log:

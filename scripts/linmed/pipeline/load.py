@@ -14,6 +14,7 @@ from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES
 from linmed.core.parallel import thread_map
 from linmed.core.settings import READING
+from linmed.fetch.sources import named_by_source, shown_name
 from linmed.pipeline.array_files import cached_arrays, cached_measures, parsed_arrays
 from linmed.pipeline.cache import Cache
 from linmed.pipeline.checksums import read_json
@@ -35,7 +36,6 @@ from linmed.read.annotation.cytobands import read_cytobands
 from linmed.read.annotation.genes import read_gene_build, read_genes
 from linmed.read.arrays import ArrayFile, array_files
 from linmed.read.options import ReadOptions
-from linmed.read.remote_names import named_by_source, shown_name
 from linmed.read.sheet import SheetRow
 
 

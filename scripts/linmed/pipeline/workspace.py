@@ -10,9 +10,8 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -103,44 +102,41 @@ class Workspace:
         """Return where a job's time, or its traceback, goes."""
         return str(self.out / WORK / "logs" / f"{name}.log")
 
-    def settings(
-        self, step: str, *names: str, check: Callable[[], None] = lambda: None, **extra: Any
-    ) -> Callable[[Any], str]:
+    def settings(self, step: str, *names: str, batches: Sequence[str] = (), **extra: Any) -> str:
         """Return the input that gives `linmed.steps.<step>` these settings, and no others.
 
-        `check` runs before any job does, if the rule is needed.
+        `batches` are the values of the rule's wildcard, if it has one.
         """
+        path = self._state / f"{self._product}-{step}.json"
+        if not self._is_main:
+            return str(path)
         values = {name: self.config[name] for name in names} | extra
-        product, folder = self._product, self._folder
+        files: dict[str, Any] = {}
+        key = digest([self._placeless(values, files), code_checksum(f"steps.{step}")])
+        request = {"step": step, "folder": str(self._folder), "settings": values, "files": files}
+        with recording_failure(path.with_suffix(".failed")):
+            write_json({**request, "key": key, "time": time.time()}, path)
+            jobs = [f"{step}-{batch}" for batch in batches] or [step]
+            return ancient(str(path)) if all(self._holds(job, key) for job in jobs) else str(path)
 
-        def settings_file(wildcards: Any) -> str:
-            job = "-".join([step, *wildcards])
-            path = self._state / f"{product}-{job}.json"
-            if not self._is_main:
-                return str(path)
-            with recording_failure(path.with_suffix(".failed")):
-                check()
-                files: dict[str, Any] = {}
-                key = digest([self._placeless(values, files), code_checksum(f"steps.{step}")])
-                request = {"step": step, "job": job, "folder": str(folder), "key": key}
-                given = {"settings": values | dict(wildcards.items()), "files": files}
-                write_json({**request, **given, "time": time.time()}, path)
-                is_current = self._holds(folder, job, key)
-            return ancient(str(path)) if is_current else str(path)
+    def publication(self) -> dict[str, Any]:
+        """Return the inputs of the rule that publishes the product."""
+        product, names = self._product, self._names()
 
-        return settings_file
+        def obstacles(wildcards: Any) -> list[str]:  # asked for only if the rule is needed
+            with recording_failure(self._state / "start.failed"):
+                refuse_foreign(self.out.resolve(), product, names)
+            return []
 
-    def publication(self) -> Callable[[Any], str]:
-        """Return the `settings` of the rule that publishes the product."""
-        return self.settings(
+        settings = self.settings(
             "publish",
-            check=partial(refuse_foreign, self.out.resolve(), self._product, self._names()),
-            product=self._product,
-            results=dict(self._public),
+            product=product,
+            results=self._public,
             config=self.config,
             arrays=sorted(path for _, path in self.files),
             checksums=self.checksums,  # by path, so that run.json follows a study that moves
         )
+        return {"made": self.made(), "obstacles": obstacles, "settings": settings}
 
     def shareable_config(self) -> dict[str, Any]:
         """Return the settings for a report that others will read: file names, but no folders."""
@@ -201,11 +197,11 @@ class Workspace:
             return [Path(value).name, self.checksums[value]]
         return value.removeprefix(f"{self.out}/") if isinstance(value, str) else value
 
-    def _holds(self, folder: Path, job: str, key: str) -> bool:
+    def _holds(self, job: str, key: str) -> bool:
         """Tell whether the job last ran with this key, and its outputs are as it left them."""
-        receipt = read_json(folder / RECEIPTS / f"{job}.json") or {"key": None}
+        receipt = read_json(self._folder / RECEIPTS / f"{job}.json") or {"key": None}
         holds = receipt["key"] == key and all(
-            (path := folder / name).is_file() and self._checksums.of(path) == checksum
+            (path := self._folder / name).is_file() and self._checksums.of(path) == checksum
             for name, checksum in receipt["checksums"].items()
         )
         self._checksums.save()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # These hold users' text, which may look like a number. Names are never missing, even if "NA".
 NAME_COLUMNS = {"sample", "gene", "probe", "list", "phenotype", "positive", "name", "feature"}
 TEXT_COLUMNS = NAME_COLUMNS | {
-    *("genes", "gain_genes", "loss_genes", "target", "peak", "group", "cytoband", "arm"),
+    *("genes", "gain_genes", "loss_genes", "target", "peak", "group", "first", "second", "cytoband", "arm"),
     *("samples", "closest", "source", "class", "by_class", "flag"),
 }
 # These tables end in a column for each sample, which may have any name, after so many others.
@@ -105,6 +105,8 @@ def read_result(path: Path) -> pl.DataFrame:
     names = pl.select(unguard(pl.lit(header))).to_series().to_list()
     names = _SEG_COLUMNS if path.suffix == ".seg" else names
     fixed = set(names[: WIDE_TABLES.get(path.name.split(".")[0])])
+    if "carriers" not in fixed:
+        fixed.discard("samples")  # a count, and not the carriers' names
     types: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, pl.String)
     types |= {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64}
     table = read(

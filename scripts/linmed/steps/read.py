@@ -13,7 +13,7 @@ from linmed.prepare.lift import chain_in
 
 
 def run(job: Job) -> None:
-    batch = job.settings["scatteritem"]
+    batch = job.settings["batch"]
     number, count = map(int, batch.split("-of-"))
     arrays, _ = loader_of(job).arrays(slice(number - 1, None, count))
     if count > 1 and job.cache:

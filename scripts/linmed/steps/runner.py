@@ -23,13 +23,18 @@ from linmed.pipeline.workspace import recording_failure
 _IMPORTING = threading.Lock()
 
 
-def run_step(inputs: Any, outputs: Sequence[str], threads: int, logs: Sequence[str]) -> None:
+def run_step(
+    inputs: Any, outputs: Sequence[str], threads: int, logs: Sequence[str], batch: str = ""
+) -> None:
     """Run the step that the rule's `settings` input names."""
-    started, failure = time.perf_counter(), Path(inputs.settings).with_suffix(".failed")
+    started, request = time.perf_counter(), read_json(Path(inputs.settings))
+    request["job"] = f"{request['step']}-{batch}" if batch else request["step"]
+    request["settings"]["batch"] = batch
+    failure = Path(inputs.settings).with_name(f"{request['job']}.failed")
     failure.unlink(missing_ok=True)  # an earlier attempt's
     with recording_failure(failure), Path(logs[0]).open("w", encoding="utf-8") as log:
         try:
-            _run(read_json(Path(inputs.settings)), inputs, outputs, threads)
+            _run(request, inputs, outputs, threads)
         except BaseException:
             traceback.print_exc(file=log)
             raise
