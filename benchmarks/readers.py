@@ -16,7 +16,8 @@ import polars as pl
 
 from benchmarks import array_files
 from benchmarks.timing import HERE, command_cost, function_cpu, print_table
-from linmed.read.arrays import read_arrays
+from linmed.core.profiles import Profiles
+from linmed.read.arrays import ArrayFile
 from linmed.read.options import ReadOptions
 
 
@@ -37,17 +38,18 @@ def files(folder: Path) -> Iterator[tuple[str, Path, int]]:
     yield "SPROC, 2,500 clones", array_files.sproc(folder / "sproc.txt", 2500), 0
     yield "CNVkit, 300,000 bins", array_files.cnvkit(folder / "a.cnr", 300_000), 0
     yield "IGV .cn, 250,000 × 20", array_files.igv_cn(folder / "a.cn", 250_000, 20), 0
-    yield "SEG, 2,000 × 300", array_files.seg(folder / "a.seg", 2000, 300), 0
+    yield "SEG, 10,000 × 200", array_files.seg(folder / "a.seg", 10_000, 200), 0
 
 
 def time_reader(name: str, path: Path, skipped: int) -> tuple[object, ...]:
     """Compare a reader with polars merely parsing the same table, with no checks."""
-    options = ReadOptions(probe_map=path.with_name("map"))
+    options = ReadOptions(probe_map=path.with_name("map"), test_channel="cy5")
 
     def read() -> None:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            for profiles in read_arrays(path, options, Path(scratch)):
-                profiles.log2.collect()
+            for part in ArrayFile(path).load(options, Path(scratch)):
+                if isinstance(part, Profiles):
+                    part.log2.collect()
 
     def parse() -> None:
         if path.suffix == ".xlsx":
@@ -65,7 +67,7 @@ def time_workflow(folder: Path, arrays: int) -> tuple[object, ...]:
     inputs.mkdir()
     for seed in range(arrays):
         array_files.agilent(inputs / f"array{seed}.txt", seed)
-    run = ("linmed", "run", inputs, "--cores", 2, "--out")
+    run = ("linmed", "run", inputs, "--test-channel", "cy5", "--cores", 2, "--out")
     ours = [
         command_cost(*run, folder / f"results{n}", "--", "--until", "read_arrays").cpu
         for n in range(3)

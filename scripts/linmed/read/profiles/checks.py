@@ -36,16 +36,15 @@ class Spread(NamedTuple):
 
 def check_probes(loci: pl.DataFrame, values: pl.LazyFrame, path: Path) -> list[str]:
     """Raise an error if the values cannot be taken for log2 ratios, and return lesser doubts."""
-    names = _some(values.collect_schema().names())
-    matrix = values.select(pl.selectors.by_name(names)).collect().to_numpy()
+    seen = _some_samples(values)
     genome = loci["chrom"].to_physical().to_numpy().astype(np.int64) << 32
     order = np.argsort(genome + loci["start"].to_numpy(), kind="stable")
-    notes = _check_linear(matrix[order[:: 1 + len(order) // 20_000]], loci, path)
+    notes = _check_linear(seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci, path)
 
-    autosomal = order[~loci["chrom"].is_in(SEX_CHROMOSOMES).to_numpy()[order]]
+    autosomal = order[: (~loci["chrom"].is_in(SEX_CHROMOSOMES)).sum()]
     windows = autosomal[: len(autosomal) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
-    seen = matrix[windows[:: 1 + len(windows) // _WINDOWS_SEEN].ravel()].T
-    samples = {name: row[np.isfinite(row)] for name, row in zip(names, seen, strict=True)}
+    seen = seen[windows[:: 1 + len(windows) // _WINDOWS_SEEN].ravel()]
+    samples = {column.name: column.filter(column.is_finite()).to_numpy() for column in seen}
     samples = {name: sample for name, sample in samples.items() if len(sample) >= 500}
     spreads = [_probe_spread(sample) for sample in samples.values()]
     if not spreads:
@@ -103,8 +102,7 @@ def check_probe_names(probes: pl.Series, path: Path) -> None:
 def check_sign(values: pl.LazyFrame, scale: str | None, path: Path) -> None:
     """Refuse logarithms that are said to be linear."""
     if scale in ("ratio", "copies"):
-        names = _some(values.collect_schema().names())
-        matrix = values.select(pl.selectors.by_name(names)).collect().to_numpy()
+        matrix = _some_samples(values).to_numpy()
         if (matrix[matrix < 0] % 1 > 0).sum() > 0.1 * np.isfinite(matrix).sum():
             raise InputError(
                 f"{path}: many values are negative, so their scale cannot be {scale!r}. "
@@ -115,6 +113,10 @@ def check_sign(values: pl.LazyFrame, scale: str | None, path: Path) -> None:
 def _some(names: Sequence[str]) -> list[str]:
     """Pick a few samples, whatever their order in the file."""
     return sorted(names)[:: 1 + (len(names) - 1) // _SAMPLES_SEEN]
+
+
+def _some_samples(values: pl.LazyFrame) -> pl.DataFrame:
+    return values.select(pl.selectors.by_name(_some(values.collect_schema().names()))).collect()
 
 
 def _refuse(path: Path, finding: str) -> NoReturn:

@@ -215,6 +215,8 @@ def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bo
     numbered, and in doubt the user is asked, unless the table `is_scaled`.
     """
     first = {name: table.preview[name] for name in values.collect_schema()}
+    if all(_is_numbered(name) and shows_ratios(cells) for name, cells in first.items()):
+        return []
     noisy = {n for n, c in first.items() if 2 * len(set(c)) > len(c) >= 5 and _has_fractions(c)}
     smooth = [name for name in first if noisy and name not in noisy and not _is_numbered(name)]
     doubted = [name for name, cells in first.items() if name in smooth or not shows_ratios(cells)]
