@@ -1,4 +1,4 @@
-"""Time every reader of arrays at real size, and the workflow's reading step beside limma.
+"""Time every reader of arrays at real size, and a folder of scanner files beside limma.
 
 python -m benchmarks.readers [--arrays 40]
 """
@@ -61,17 +61,14 @@ def time_reader(name: str, path: Path, skipped: int) -> tuple[object, ...]:
     return name, f"{path.stat().st_size / 1e6:.1f}", ours, peer, ours / peer
 
 
-def time_workflow(folder: Path, arrays: int) -> tuple[object, ...]:
-    """Run Snakemake up to the reading step: start-up, checksums and scheduling all count."""
+def time_folder(folder: Path, arrays: int) -> tuple[object, ...]:
+    """Read and join a folder of scanner files. Start-up and writing the matrix count too."""
     inputs = folder / "agilent"
     inputs.mkdir()
     for seed in range(arrays):
         array_files.agilent(inputs / f"array{seed}.txt", seed)
-    run = ("linmed", "run", inputs, "--test-channel", "cy5", "--cores", 2, "--out")
-    ours = [
-        command_cost(*run, folder / f"results{n}", "--", "--until", "read_arrays").cpu
-        for n in range(3)
-    ]
+    convert = ("linmed", "convert", inputs, "--test-channel", "cy5", "--out", folder / "all.tsv")
+    ours = [command_cost(*convert).cpu for _ in range(3)]
     peer = float(subprocess.check_output(["Rscript", HERE / "read_maimages.R", inputs]))
     return arrays, ", ".join(f"{cpu:.1f}" for cpu in ours), peer, statistics.median(ours) / peer
 
@@ -86,7 +83,7 @@ def main() -> None:
         print_table(header, (time_reader(*file) for file in files(folder)))
         if arguments.arrays:
             header = ["244K Agilent files", "3 fresh runs, CPU s", "limma, CPU s", "median ratio"]
-            print_table(header, [time_workflow(folder, arguments.arrays)])
+            print_table(header, [time_folder(folder, arguments.arrays)])
 
 
 if __name__ == "__main__":

@@ -159,6 +159,7 @@ CGHCALL = {"chip": "log2", "segmented": "low", "flag": "call", "probloss": "p", 
         {"{}.B Allele Freq": "p", "{}.Log R Ratio": "log2", "{}.Theta": "z"},
         {"{}": "log2", "{}_smoothed": "low", "{}_CN": "copies", "mean": "high"},
         {"{}": "log2", "informativeness": "p"},
+        {"{}": "log2", "{}_z": "z", "{}_lower": "low", "{}_ci_hi": "high", "{}_certainty": "p"},
     ],
 )
 def test_statistics_beside_each_sample_are_none(tmp_path, columns):
@@ -174,7 +175,14 @@ def test_segments_that_samples_share(tmp_path):
 
 @pytest.mark.parametrize(
     "names",
-    [["T0", "T1", "T7_log2"], ["P1_T", "P1_N", "P1_R"], ["CN_1", "AD_1", "SD_1"], ["T1", "T1_SD"]],
+    [
+        ["T0", "T1", "T7_log2"],
+        ["P1_T", "P1_N", "P1_R"],
+        ["CN_1", "AD_1", "SD_1"],
+        ["T1", "T1_SD", "T1_copy"],
+        ["X", "Y", "Z", "CN"],
+        ["Z-138", "CI-1", "P1_upper", "P2_lower"],
+    ],
 )
 def test_a_word_in_a_name_takes_no_sample_away(tmp_path, names):
     assert list(samples(wide(tmp_path, dict.fromkeys(names, "log2")))) == names

@@ -19,15 +19,15 @@ _LOGS = _words("log log2 log10 logr lrr l2r cnlr chip")
 _RATIOS = _words("ratio ratios rat depthratio copyratio foldchange")
 _COPIES = _words("cn tcn copy copies copynumber copynumbers ntot")
 _SEGMENT = _words("seg segm segment segmented")
-_LEVELS = _words("mean median average avg val value values raw")
+_LEVELS = _words("mean median average avg val value values raw lower upper")
 _CORRECTED = _words("corrected adjusted normalized normalised denoised")
 _VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _LEVELS | _CORRECTED
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
-    "z zscore score smooth smoothed smoothing ci lower upper lcl ucl quantile percentile posterior "
-    "difference residual statistic likelihood amplification deletion"
+    "z zscore score smooth smoothed smoothing ci lcl ucl quantile percentile posterior "
+    "difference statistic likelihood amplification deletion"
 )
-# Those that cannot, and annotation. A column that is negative after all is a sample: `GC 12`.
+# Those that cannot, and annotation. A column that is negative after all is a sample.
 _PROBABILITIES = _words("p q pval qval pvalue qvalue fdr prob probability")
 _UNSIGNED = _PROBABILITIES | _words(
     "sd stdev stddev std sigma se err error variance mad "
@@ -42,11 +42,11 @@ _UNSIGNED = _PROBABILITIES | _words(
 _QUALIFIERS = _words(
     "r tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
     "name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp del "
-    "dloss ballele"
+    "dloss ballele lo hi low high"
 )
 _ALL = _VALUES | _SIGNED | _UNSIGNED | _QUALIFIERS
 _LONGEST_WORD = max(map(len, _ALL))
-_NUMBERED = r"(?:posterior(?![ _.]?50)|ci|quantile|percentile|unnamed)"
+_NUMBERED = r"(?:posterior(?![ _.]?50)|ci(?=[ _.]?9)|quantile|percentile|unnamed)"
 _TOKEN = re.compile(
     rf"(?i:(?:{_NUMBERED}|posterior|log)[ _.:]*\d+(?![a-z])|[pq][ _.-]val(?:ue)?|b[ _.-]allele)"
     r"|[^\W_]+?(?=[\W_]|$|(?<=[a-z\d])[A-Z][A-Za-z])"
@@ -89,11 +89,10 @@ Heading(owner='P1_N', words=()))
 
     def is_statistic(self, signed: bool) -> bool:
         """Tell whether the column describes a profile. It is `signed` if it holds log ratios."""
-        is_numbered = self.owner.isdigit()  # as samples are
+        if self.owner.isdigit():  # as samples are: GC 12
+            return False
         is_log_p = self.says(_LOGS) and self.says(_PROBABILITIES)
-        return (
-            is_log_p or self.says(_SIGNED) or (self.says(_UNSIGNED) and not (signed or is_numbered))
-        )
+        return is_log_p or self.says(_SIGNED) or (self.says(_UNSIGNED) and not signed)
 
     def rank(self, signed: bool) -> tuple[int, ...]:
         """Order the values of one profile: the nearest to the measured log ratio comes first."""
@@ -125,10 +124,11 @@ def parse_heading(text: str) -> Heading:
     keys = [re.sub(rf"({_NUMBERED})\d+", r"\1", key(token[0])) for token in tokens]
     unknown = [n for n, token in enumerate(keys) if _split(token) is None]
     first, stop = (unknown[0], unknown[-1] + 1) if unknown else (0, 0)
-    if unknown and stop < len(keys) and len(keys[stop]) == 1:
-        stop += 1  # a letter belongs to the name: P1_N, P1_R
-    if unknown and first and len(keys[first - 1]) == 1:
-        first -= 1
+    # A capital belongs to the name: P1_N, Z-138.
+    is_capital = [re.fullmatch("[A-Z]", token[0]) is not None for token in tokens]
+    stop += bool(unknown) and any(is_capital[stop : stop + 1])
+    first -= bool(first) and is_capital[first - 1]
     owner = plain[tokens[first].start() : tokens[stop - 1].end()] if unknown else ""
     heading = Heading(owner, _split("".join(keys[:first] + keys[stop:])) or ())
-    return heading if heading.says(_VALUES | _SIGNED | _UNSIGNED) else Heading(text)
+    is_quantity = len(text) > 1 and heading.says(_VALUES | _SIGNED | _UNSIGNED)
+    return heading if is_quantity else Heading(text)

@@ -154,7 +154,9 @@ class _Columns:
         is_grid = all(parents[name] for name in self.signed.intersection(self.values))
         owners = defaultdict[str, list[str]](list)
         for name, heading in self.values.items():
-            if heading.names_value and not heading.is_statistic(name in self.signed):
+            signed = name in self.signed
+            is_name = signed and heading.scale == "copies" and not is_grid  # T1_copy
+            if heading.names_value and not (is_name or heading.is_statistic(signed)):
                 owners[heading.owner].append(name)
             elif not (is_grid and parents[name]):
                 owners[self.text[name]].append(name)
@@ -212,13 +214,14 @@ def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bo
     """Return the columns of a wide table whose values show that they are no samples.
 
     Such a column is unlike the others: it has no negative fraction, or no noise. Most samples are
-    numbered, and in doubt the user is asked, unless the table `is_scaled`.
+    numbered, but not named after another. In doubt the user is asked, unless the table `is_scaled`.
     """
     first = {name: table.preview[name] for name in values.collect_schema()}
-    if all(_is_numbered(name) and shows_ratios(cells) for name, cells in first.items()):
+    plain = {name for name in first if _is_numbered(name) and not _owned(name, first)}
+    if all(name in plain and shows_ratios(cells) for name, cells in first.items()):
         return []
     noisy = {n for n, c in first.items() if 2 * len(set(c)) > len(c) >= 5 and _has_fractions(c)}
-    smooth = [name for name in first if noisy and name not in noisy and not _is_numbered(name)]
+    smooth = [name for name in first if noisy and name not in noisy and name not in plain]
     doubted = [name for name, cells in first.items() if name in smooth or not shows_ratios(cells)]
     step = 1 + rows * len(doubted) // 500_000
     seen = values.select(pl.selectors.by_name(doubted)).gather_every(step).collect()
@@ -238,7 +241,7 @@ def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bo
     for name, cells in unsigned.items():
         is_constant = beside_signed and (cells[0] >= 10 or key(name) == "control")
         is_code = not (cells % 1).any() and (is_constant or (noisy and np.ptp(cells) > 0))
-        is_unlike = beside_signed and np.unique(cells).size > 100 and not _is_numbered(name)
+        is_unlike = beside_signed and np.unique(cells).size > 100 and name not in plain
         if is_code or parse_heading(name).is_statistic(False) or (is_unlike and cells.max() <= 1):
             found.append(name)
         elif is_unlike:
