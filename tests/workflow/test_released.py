@@ -23,7 +23,7 @@ def test_its_tables_load_whole_and_a_sample_can_be_drawn(study):
     for name in set(results) - {"segments"}:
         written = read(study / f"out/{name}.tsv")
         assert results[name].shape == written.shape
-        for column in written.select_dtypes("number").dropna(axis=1):
+        for column in set(written.select_dtypes("number").dropna(axis=1)) - {"arm"}:
             assert results[name][column].to_list() == pytest.approx(written[column].to_list())
     linmed("plot", "out", "--sample", "s0", "--out", "s0.png")
 

@@ -105,8 +105,8 @@ def read_result(path: Path) -> pl.DataFrame:
     names = pl.select(unguard(pl.lit(header))).to_series().to_list()
     names = _SEG_COLUMNS if path.suffix == ".seg" else names
     fixed = set(names[: WIDE_TABLES.get(path.name.split(".")[0])])
-    if "carriers" not in fixed:
-        fixed.discard("samples")  # a count, and not the carriers' names
+    if "chrom" not in fixed:
+        fixed -= {"genes", "samples"}  # counts here, and names only beside a locus
     types: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, pl.String)
     types |= {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64}
     table = read(
