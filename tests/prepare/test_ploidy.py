@@ -143,6 +143,6 @@ def test_two_lines_of_one_patient_mostly_agree(data):
         for first, stop, state in own.filter(pl.col("chrom") < "chrX")[
             "first", "stop", "state"
         ].rows():
-            row[first:stop] = np.sign(state)
+            row[first:stop] = state
     bases = np.diff(probe_edges(cohort.probes)) * ~np.isnan(painted.sum(axis=0))
-    assert np.average(painted[0] != painted[1], weights=bases) < 0.22
+    assert np.average(painted[0] != painted[1], weights=bases) <= 0.2

@@ -18,7 +18,7 @@ FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less th
 BROAD = 1 / 300  # of the genome; shorter changes, often of many copies, say less of the scale
 # A sample's amplitude is its scale. Within this factor of the cohort's, a part is put down to
 # the tumour instead.
-USUAL, TUMOUR_PART = 1.8, 0.45
+USUAL, TUMOUR_PART = 1.5, 0.4
 HIGHEST = 3.0  # ratio; an amplicon counts towards the mean as if it were no higher
 DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, where changes have the typical size
 BATCH = 256  # samples

@@ -34,8 +34,9 @@ def segment_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFram
         return ((running[stop] - running[first]) / (stop - first).clip(1) - chosen).clip(0)
 
     sampling = own("noise") / np.sqrt(segments["probes"].fill_null(1).clip(1).to_numpy())
-    # Arrays waver by up to half of their noise. Any further scatter is the tumour's own.
-    error = np.hypot(sampling, np.minimum(own("scatter"), own("noise") / 2))
+    # Arrays waver by up to half of their noise; any further scatter is the tumour's own. Both the
+    # segment and those that set the baseline waver.
+    error = np.sqrt(sampling**2 + 2 * np.minimum(own("scatter"), own("noise") / 2) ** 2)
     spread = np.hypot(sampling, own("scatter"))
     shift = own("other_offset") - own("offset")
     measured = others(np.isfinite(mean))
