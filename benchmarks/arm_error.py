@@ -23,7 +23,8 @@ from linmed.estimate.arms import arm_states
 from linmed.prepare import lattice
 from linmed.prepare.centre import Floats, genomes_of
 from linmed.prepare.lattice import BASELINE, STEP, Prior
-from linmed.prepare.ploidy import PRIOR, common_scale, fit_ploidy
+from linmed.prepare.ploidy import PRIOR, fit_ploidy
+from linmed.prepare.scale import common_scale
 from linmed.prepare.segment_states import segment_states
 
 # Every fit starts from these round values, and is drawn slightly towards them.
@@ -45,7 +46,7 @@ class Scored:
         self.levels = np.column_stack([arm_levels(cohort, arm) for arm in self.arms])
 
         genomes, free = genomes_of(cohort.segments, len(calls)), np.full(len(calls), np.nan)
-        scale = common_scale(genomes, np.zeros(len(calls)), free)
+        scale = common_scale(genomes, cohort.samples, free)
         self.counts = lattice.evidence(genomes, scale.linear(genomes.log2, genomes.sample))
         self.ratios = scale.linear(self.levels, np.arange(len(calls))[:, None])
 

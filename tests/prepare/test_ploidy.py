@@ -66,6 +66,21 @@ def test_noise_and_waves_are_not_blown_up_into_changes(samples, noise):
     assert not states(cohort_of(measured(np.full((samples, 22), 2), noise=noise) + waves)).any()
 
 
+def test_quiet_segments_among_tumours_are_not_blown_up():
+    copies = np.vstack([shuffled(DIPLOID, 12), np.full((8, 22), 2)])
+    waves = np.random.default_rng(1).normal(0, 0.02, copies.shape).repeat(WIDTH, axis=1)
+    cohort = cohort_of(measured(copies, noise=0) + waves)
+    assert cohort.samples["segmented"].all()
+    assert np.array_equal(states(cohort), copies - 2)
+
+
+def test_each_source_has_its_own_scale():
+    copies = shuffled(DIPLOID, 20)
+    log2 = named(measured(copies, np.repeat([0.9, 0.15], 10), noise=0.06))
+    files = [arrays(PROBES, f"{n}.tsv", **dict([*log2.items()][n : n + 10])) for n in (0, 10)]
+    assert (states(prepare_cohort(files[0] + files[1])) == copies - 2).mean() > 0.98
+
+
 def test_one_copy_is_no_extreme_in_a_quiet_genome():
     log2 = measured(np.full((4, 22), 2))
     for row, level in enumerate([0.58, -1, 2, -3]):

@@ -33,7 +33,7 @@ class Genomes:
     def median(self, shares: Floats) -> Floats:
         """Return each sample's median log2 ratio, weighted by these shares, or 0 without any."""
         below = self._running(shares)
-        bounds = below[self.sample.searchsorted(np.arange(self.samples + 1))]
+        bounds = below[np.bincount(self.sample + 1, None, self.samples + 1).cumsum()]
         middle = below.searchsorted((bounds[:-1] + bounds[1:] + 1) // 2) - 1
         return np.where(np.diff(bounds), np.append(self.log2[self._order], 0)[middle], 0)
 
