@@ -130,6 +130,14 @@ def test_a_chromosome_that_breaks_more_often_gives_no_peak_but_keeps_its_driver(
     assert (peaks.height, held(peaks, 700)) == (1, [0])
 
 
+def test_a_chromosome_that_is_gained_in_pieces_more_often_gives_no_peak():
+    levels, rng = passengers(samples=1_500), np.random.default_rng(4)
+    for row in levels[::2]:
+        first = rng.integers(-300, SIZE)
+        row[max(first, 0) : np.clip(first + rng.integers(5, 300), 0, SIZE)] += 0.5
+    assert peaks_of(levels).is_empty()
+
+
 def test_excluded_regions_give_no_peak_but_a_small_one_hides_no_driver():
     levels = passengers()
     for row in (700, 1_500):

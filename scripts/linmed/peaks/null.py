@@ -18,7 +18,9 @@ UNIT = 0.05  # scores are rounded to this
 # Every sample is granted one more event, of this weight and length. Without it, any coincidence
 # of two rare variants or faulty arrays would be a peak in a cohort that has next to no events.
 PRIOR_WEIGHT, PRIOR_LENGTH = 12.0, 500_000
-PARTS, NEIGHBOURS = 100, 10  # of a chromosome; and those on either side that give a local rate
+PARTS, NEIGHBOURS = 100, 10  # of a chromosome; and those on either side that show its fragility
+CHROMOSOME_QUANTILE = 1 / 3  # of its parts gives its rate: drivers raise the others
+UNEVEN = 0.08  # the relative s.d. of the rate that is left; it matters in thousands of samples
 
 
 class Background:
@@ -45,16 +47,20 @@ class Background:
     def expected_peaks(self, sign: int, score: float, place: float) -> float:
         """Return how many peaks would reach `score` if the genome were like one place in it.
 
-        A fragile chromosome has more of both gains and losses, whereas a driver draws only one of
-        them. And terminal events pile up at every chromosome's end, long ones in every middle.
+        Its rate is that of its chromosome times that of the same part of the other chromosomes:
+        terminal events pile up at every end, and long ones in every middle. A fragile stretch has
+        more of both gains and losses, whereas a driver draws only one of them.
         """
         chrom, part = divmod(int(self._bounds.searchsorted(place)) - 1, PARTS)
-        around = slice(max(part - NEIGHBOURS, 0), part + NEIGHBOURS + 1)
-        fragility = min(rates[chrom, around].mean() for rates in self._rates.values())
+        null, rates = self._nulls[sign], self._rates[sign]
         # Two average chromosomes steady the median where there are few.
-        elsewhere = np.median([1, 1, *np.delete(self._rates[sign][:, part], chrom)])
-        logs = np.interp(score, *self._nulls[sign].curve(max(1, fragility, elsewhere)))
-        return float(np.exp(max(logs, LOWEST_LOG)))
+        elsewhere = np.median([1, 1, *np.delete(rates[:, part], chrom)])
+        around = slice(max(part - NEIGHBOURS, 0), part + NEIGHBOURS + 1)
+        fragility = min(each[chrom, around].mean() for each in self._rates.values())
+        rate = max(1, fragility, elsewhere * max(1, np.quantile(rates[chrom], CHROMOSOME_QUANTILE)))
+        mean, variance = rate * null.mean, rate * null.variance
+        score = mean + (score - mean) / np.sqrt(1 + (UNEVEN * mean) ** 2 / variance)
+        return float(np.exp(max(np.interp(score, *null.curve(rate)), LOWEST_LOG)))
 
 
 class Null:
@@ -81,7 +87,7 @@ class Null:
 
         tilts = np.geomspace(1e-4, 100, 500) / levels[-1]
         tilted = np.exp(np.outer(tilts, levels))
-        self.mean = float(shares @ levels)
+        self.mean, self.variance = float(shares @ levels), float(shares @ levels**2)
         self._scores = tilted @ (shares * levels)
         self._log_chances = (tilted - 1) @ shares - tilts * self._scores
         self._rises = UNIT * tilted @ rises / np.sqrt(2 * np.pi * tilted @ (shares * levels**2))
