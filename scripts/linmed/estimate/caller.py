@@ -15,6 +15,7 @@ from linmed.estimate.adaptive.model import Model, fit_model
 EVEN = 0.5
 LONGEST_ODDS = 1e-3  # no model deserves longer ones
 SHARE_WEIGHT = 3  # log odds per unit of share
+AMPLIFIED_COPIES = 6
 FEW_SAMPLES = 5
 FIRST_SEX = CHROMOSOMES.index(SEX_CHROMOSOMES[0])
 
@@ -38,17 +39,20 @@ def call_shared(
     scores = log_odds(counts, min_share)
     carriers = _whole_carriers(counts, min_share)
     chrom = cohort.probes["chrom"].to_physical().to_numpy().astype(np.int64)
-    loss, local_fdr = _direction(counts, carriers, scores, chrom, cohort.samples.height)
+    copies = np.rint(np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1)))
+    loss = _rather_lost(counts, carriers, copies[0] >= AMPLIFIED_COPIES, scores, chrom)
+    local_fdr = (1 - np.where(loss, counts.probability[1], counts.probability[0])).clip(0, 1)
+    if cohort.samples.height > 1:
+        # One carrier is too few against one the other way, and where sex could have shifted it.
+        alone = (carriers.max(axis=0) == 1) & ((carriers.min(axis=0) == 1) | (chrom >= FIRST_SEX))
+        local_fdr[alone] = local_fdr[alone].clip(EVEN)
     q = q_values(local_fdr, 2 * chrom + loss)
     called = (q <= fdr) & (local_fdr < EVEN)
     gain_pi, loss_pi = np.where(called, carriers, counts.carriers) / counts.samples
-    gains, losses = np.rint(
-        np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1))
-    )
-    copies = np.where(called, np.where(loss, losses.clip(0, 1), gains.clip(3)), 2)
+    copy_number = np.where(called, np.where(loss, copies[1].clip(0, 1), copies[0].clip(3)), 2)
     return cohort.probes.select("probe", "chrom", "start", "end").with_columns(
         call=pl.Series(["gain", "loss", "neutral"]).gather(np.where(called, loss, 2)),
-        copy_number=copies.astype(np.int64),
+        copy_number=copy_number.astype(np.int64),
         pi=np.where(called, np.where(loss, loss_pi, gain_pi), np.maximum(gain_pi, loss_pi)),
         gain_pi=gain_pi,
         loss_pi=loss_pi,
@@ -120,24 +124,19 @@ def _whole_carriers(counts: Counts, min_share: float) -> NDArray[np.float64]:
     return np.array([gains, np.minimum(losses, counts.samples - gains)])
 
 
-def _direction(
+def _rather_lost(
     counts: Counts,
     carriers: NDArray[np.float64],
+    amplified: NDArray[np.bool_],
     scores: NDArray[np.float64],
     chrom: NDArray[np.int64],
-    samples: int,
-) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
-    """Tell whether each probe is rather lost than gained, and the chance that this call is false.
+) -> NDArray[np.bool_]:
+    """Choose each probe's direction. If both are shared, amplification wins, then the more common.
 
-    Where both are shared, the one with more carriers wins. A tie is settled once for its whole
-    length, by the mean ratio, so that the call does not flicker.
+    A tie is settled once for its whole length, by the mean ratio, so that it does not flicker.
     """
     (gains, losses), both = carriers, (counts.probability > EVEN).all(axis=0)
     tied = both & (gains == losses)
     run = np.append(0, np.cumsum((tied[1:] != tied[:-1]) | (chrom[1:] != chrom[:-1])))
-    downwards = np.bincount(run, counts.shift)[run] < 0
-    loss = np.select([tied, both], [downwards, losses > gains], scores[1] > scores[0])
-    local_fdr = (1 - np.where(loss, *counts.probability[::-1])).clip(0, 1)
-    # One carrier is too few against one the other way, and where sex could have shifted it.
-    alone = (samples > 1) & (np.where(loss, losses, gains) <= 1) & (tied | (chrom >= FIRST_SEX))
-    return loss, np.where(alone, np.maximum(local_fdr, EVEN), local_fdr)
+    more = np.where(tied, np.bincount(run, counts.shift)[run] < 0, losses > gains)
+    return np.where(both, more & ~amplified, scores[1] > scores[0])

@@ -47,7 +47,7 @@ def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]
 
 def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
     """Add the number and names of the samples that carry each row's `call` at `first:stop`."""
-    table = as_polars(table)
+    table, states = as_polars(table), as_polars(states)
     row, sample = _carriers(table, cohort, states)
     return table.with_columns(
         carriers=np.bincount(row, minlength=table.height),

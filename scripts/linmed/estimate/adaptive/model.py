@@ -17,7 +17,6 @@ from linmed.estimate.adaptive.priors import (
     ADDITIVE,
     FAULT_WEIGHTS,
     KIND_WEIGHTS,
-    LARGEST_STEP,
     SIZES,
     Rates,
     share_grid,
@@ -148,10 +147,9 @@ def _fit_effects(
         densities = Densities.build(usual.noise, size * step[some], additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
         fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
-        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + PROMISING * (size == 1))
+        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
 
-    sizes = [size for size in SIZES if size <= 1 or size * np.median(step) <= LARGEST_STEP]
-    size, additive = max(product(sizes, ADDITIVE), key=lambda pair: log_likelihood(*pair))
+    size, additive = max(product(SIZES, ADDITIVE), key=lambda pair: log_likelihood(*pair))
     return size * step, additive
 
 
