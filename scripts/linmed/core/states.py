@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
-from linmed.core.intervals import REACH, Integers, probe_edges
+from linmed.core.intervals import REACH, Integers
 
 SIGNS = {"gain": 1, "loss": -1}
 UNMEASURED = -128  # NA in a matrix of states
@@ -54,7 +54,7 @@ def prevailing_states(cohort: Cohort, states: pl.DataFrame, loci: pl.DataFrame) 
     `states` has `sample first stop state` by sample and position, and `loci` has `first stop`.
     Only the bases at which a sample has a state count. Without any, it is `UNMEASURED`.
     """
-    edges = probe_edges(cohort.probes)
+    edges = cohort.edges
     ends = edges[loci["first", "stop"].to_numpy()].ravel()
     found = np.empty((cohort.samples.height, loci.height), np.int8)
     for row, (firsts, state) in zip(found, _profiles(cohort, states), strict=True):

@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import Integers, coverage, probe_edges, with_positions
+from linmed.core.intervals import Integers, coverage, with_positions
 from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
 from linmed.core.tables import as_polars, joined
 
@@ -18,7 +18,7 @@ def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataF
     The state is that of the sample's segment. One sample's evidence for a short change is often
     too weak to make a segment, so where `calls` count more carriers, the likeliest are added.
     """
-    segments = bridged_segments(cohort, probe_edges(cohort.probes))
+    segments = bridged_segments(cohort, cohort.edges)
     runs = segments.select("sample", "chrom", "first", "stop", "state").drop_nulls("state")
     if calls is not None and not cohort.samples["segmented"].all():
         runs = _with_short_changes(runs, cohort, as_polars(calls))
@@ -98,7 +98,7 @@ def _covered(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.Da
     counts = (starts.searchsorted(stop) - lowest).clip(0)
     run = np.repeat(np.arange(first.size), counts)
     locus = np.arange(run.size) + (lowest + counts - counts.cumsum())[run]
-    edges = probe_edges(cohort.probes)
+    edges = cohort.edges
     bases = (
         edges[np.minimum(stop[run], stops[locus])] - edges[np.maximum(first[run], starts[locus])]
     )

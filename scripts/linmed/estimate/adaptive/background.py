@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
-from linmed.core.intervals import probe_edges
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
 from linmed.estimate.adaptive.priors import NARROW, SHORT
@@ -25,7 +24,7 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     carriers of a narrow change together. The shortest may be faulty probes, which only the cohort
     can tell, so they have no certainty unless that neighbour agrees with them.
     """
-    segments = bridged_segments(cohort, probe_edges(cohort.probes)).with_columns(
+    segments = bridged_segments(cohort, cohort.edges).with_columns(
         sign=pl.col("state").sign(), level="mean"
     )
     if cohort.samples["segmented"].all():
