@@ -42,7 +42,7 @@ def test_the_papers_noisiest_model_stays_at_zero():
     copies = np.where((np.arange(2000) < 300) & (rng.random(shape) < 0.6), 1, 2)
     ratios = (copies + rng.uniform(-0.95, 0.95, shape)) / (2 + rng.uniform(-0.95, 0.95, shape))
     cohort = cohort_from_matrix(PROBES, np.log2(ratios), [f"s{i}" for i in range(20)])
-    assert abs(cohort.samples["offset"].mean()) < 0.03
+    assert abs(cohort.samples["offset"].mean()) < 0.015
 
 
 def test_a_matrix_of_segment_means_keeps_its_segments_and_has_no_noise():

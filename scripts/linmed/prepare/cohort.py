@@ -82,8 +82,11 @@ def prepare_cohort(
     # The normals come last, so that the others have the same rows in every table.
     given = sorted((each for each in everyone if not each.left_out), key=lambda each: each.normal)
     if not (count := sum(not each.normal for each in given)):
-        raise InputError(f"No sample is left to analyse. {notes[-1] if notes else ''}".strip())
+        why = ["The sample sheet marks them all as normal."] if given else notes[-1:]
+        raise InputError(" ".join(["No sample is left to analyse.", *why]))
     arrays, lifted = lift_arrays(all_arrays(given), annotation)
+    if lost := [array.name for array in arrays if not array.measured]:
+        raise InputError(f"No value of {listing(lost)} could be lifted. Exclude them in the sheet.")
     arrays = with_common_gaps(arrays)
     given, grid = with_arrays(given, arrays), join_designs(arrays)
     samples = described(given, sample_sources(given, grid))

@@ -20,7 +20,7 @@ FLAT_SHARE = 0.8  # of neighbours with equal values; rounding alone does not giv
 class Measures:
     """A sample's segments, by their first value in its track, and its summary figures.
 
-    `skew` is by how much the median of a segment's probes lies above their mean.
+    `skew` is by how much the median of the probes at its usual level lies above their mean.
     """
 
     cuts: NDArray[np.int64]
@@ -51,8 +51,11 @@ def measure(track: Track) -> Measures:
     cuts = _between_positions(segment(log2, chromosomes)[:, 0], track.start)
     sizes = np.append(cuts[1:], log2.size) - cuts
     means = np.add.reduceat(log2, cuts, dtype=np.float64) / sizes
-    skew = median(log2 - means.astype(np.float32).repeat(sizes))
-    return Measures(cuts, False, probe_noise(log2), waviness(log2, track.start), skew)
+    noise, levels = probe_noise(log2), means.astype(np.float32).repeat(sizes)
+    usual = np.sort(levels[:: levels.size // 1000 + 1])  # losses are noisier, and more skewed
+    neutral = np.abs(levels - usual[usual.size // 2]) <= noise / 4
+    skew = median((log2 - levels)[neutral])
+    return Measures(cuts, False, noise, waviness(log2, track.start), skew)
 
 
 def is_flat(log2: NDArray[np.float32]) -> bool:
