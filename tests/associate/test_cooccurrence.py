@@ -18,6 +18,14 @@ def test_burden_alone_links_nothing_although_it_fools_the_plain_test(link):
     )
 
 
+@pytest.mark.parametrize("count", [2, 3, 4, 6])
+def test_a_few_changes_are_not_exclusive_only_because_they_make_up_the_burden(count):
+    rng = np.random.default_rng(count)
+    arms = np.zeros((2 * count, 3000), np.int8)
+    arms[::2] = rng.random((count, 3000)) < rng.uniform(0, 0.8, 3000)
+    assert cooccurrence_of(arms, arms[:0], np.arange(0))["q"].min() > 0.05
+
+
 def test_planted_pairs_lead_despite_missing_states():
     rng = np.random.default_rng(2)
     arms, peaks, hosts = linked_by_burden(rng, 300, "odds")

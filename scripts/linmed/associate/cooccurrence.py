@@ -12,6 +12,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.tables import SIGNIFICANT_DIGITS
 
 FEWEST_CARRIERS = 5  # and as many others
+_MARGIN = 1.2  # of variance, for what the null's curves miss; thousands of samples would show it
 
 
 def find_cooccurrence(
@@ -28,15 +29,16 @@ def find_cooccurrence(
     both, own, n = carriers @ carriers.T, carriers @ known.T, known @ known.T
     enough = np.minimum(own, n - own) >= FEWEST_CARRIERS
     first, second = pairs = np.nonzero(np.triu(enough & enough.T & (chrom[:, None] != chrom)))
-    excess = _excess(carriers, known, chrom)[pairs] if first.size else np.empty(0)
+    excess, variance = _null(carriers, known, chrom)[:, *pairs] if first.size else np.empty((2, 0))
 
     both, a, b, n = both[pairs], own[pairs], own.T[pairs], n[pairs]
     expected = (both - excess).clip((a + b - n).clip(0) + 1e-3, np.minimum(a, b) - 1e-3)
-    # The G test of the pair's 2 × 2 table, with a continuity correction. The table's margins
-    # overstate its variance a little, which leaves room for what the null's curves miss.
+    # The G test of the pair's 2 × 2 table, with a continuity correction. Samples with hardly any
+    # change, or very many, vary less than the table's own margins suggest.
     corrected = both - (both - expected).clip(-0.5, 0.5)
-    cells = ([x, a - x, b - x, n - a - b + x] for x in (corrected, expected))
-    p = chdtrc(1, 2 * kl_div(*cells).sum(axis=0).clip(0))
+    seen, null = (np.array([x, a - x, b - x, n - a - b + x]) for x in (corrected, expected))
+    dispersion = (_MARGIN * variance * (1 / null).sum(axis=0)).clip(0.5)
+    p = chdtrc(1, 2 * kl_div(seen, null).sum(axis=0).clip(0) / dispersion)
 
     names = features.table["feature"] + " " + features.table["call"]
     levels = features.table["level"]
@@ -58,8 +60,8 @@ def find_cooccurrence(
     ).sort(pl.col("p").round_sig_figs(SIGNIFICANT_DIGITS), maintain_order=True)
 
 
-def _excess(carriers: Floats, known: Floats, chrom: NDArray[np.integer]) -> Floats:
-    """Return features × features: how many more samples carry both than the null expects."""
+def _null(carriers: Floats, known: Floats, chrom: NDArray[np.integer]) -> Floats:
+    """Return features × features twice: the excess of samples with both, and its variance."""
     rates = _rates(carriers, known)
     residuals, variances = carriers - rates, rates * (1 - rates)
     # Once a sample's number of changes is fixed, each change leaves less room for the others. For
@@ -68,7 +70,10 @@ def _excess(carriers: Floats, known: Floats, chrom: NDArray[np.integer]) -> Floa
     together = ((residuals @ residuals.T) * (chrom[:, None] == chrom)).sum(axis=1)
     with_total = variances * (together / variances.sum(axis=1).clip(1e-9)).clip(0)[:, None]
     room = (with_total / with_total.sum(axis=0).clip(1e-9)) @ with_total.T
-    return residuals @ residuals.T + room
+    # That holds for a total of many parts, and errs as the pair's chromosomes make up more of it.
+    share = (chrom[:, None] == chrom) @ with_total.sum(axis=1) / with_total.sum().clip(1e-9)
+    variance = variances @ variances.T + np.square(room * (share[:, None] + share))
+    return np.array([residuals @ residuals.T + room, variance])
 
 
 def _rates(carriers: Floats, known: Floats) -> Floats:
