@@ -29,7 +29,9 @@ def find_cooccurrence(
     both, own, n = carriers @ carriers.T, carriers @ known.T, known @ known.T
     enough = np.minimum(own, n - own) >= FEWEST_CARRIERS
     first, second = pairs = np.nonzero(np.triu(enough & enough.T & (chrom[:, None] != chrom)))
-    excess, variance = _null(carriers, known, chrom)[:, *pairs] if first.size else np.empty((2, 0))
+    excess, variance = (
+        _null(carriers, known, chrom)[:, first, second] if first.size else np.empty((2, 0))
+    )
 
     both, a, b, n = both[pairs], own[pairs], own.T[pairs], n[pairs]
     expected = (both - excess).clip((a + b - n).clip(0) + 1e-3, np.minimum(a, b) - 1e-3)
