@@ -28,9 +28,8 @@ from linmed.prepare.scale import common_scale
 from linmed.prepare.segment_states import segment_states
 
 # Every fit starts from these round values, and is drawn slightly towards them.
-START = Prior(20, 3, 0.005, 0.05, 1, 0.5, 0.15, 0.1, 2, 0.2, 0.1, 8, 0.5, 0.5)
+START = Prior(20, 3, 0.005, 0.05, 1, 0.5, 0.15, 0.1, 2, 0.2, 0.1, 0.5, 0.5)
 PULL = 0.01
-FITTED = [name for name in Prior._fields if name != "empty"]
 
 
 class Scored:
@@ -105,14 +104,13 @@ def fitted_prior(cohorts: Sequence[Scored]) -> Prior:
     """Return the prior with the least Brier score."""
 
     def prior_at(logs: Floats) -> Prior:
-        values = np.array([getattr(START, name) for name in FITTED]) * np.exp(logs - 1)
-        return START._replace(**dict(zip(FITTED, values.tolist(), strict=True)))
+        return Prior(*(np.array(START) * np.exp(logs - 1)).tolist())
 
     def residuals(logs: Floats) -> Floats:
         misses = [each.misses(prior_at(logs)) / np.sqrt(len(cohorts)) for each in cohorts]
         return np.concatenate([*misses, PULL * (logs - 1)])
 
-    found = least_squares(residuals, np.ones(len(FITTED)), diff_step=0.02, ftol=1e-3, max_nfev=10)
+    found = least_squares(residuals, np.ones(len(START)), diff_step=0.02, ftol=1e-3, max_nfev=10)
     return prior_at(found.x)
 
 

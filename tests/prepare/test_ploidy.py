@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import linmed
 from benchmarks.arm_error import Scored, kept_states
-from linmed.core.intervals import probe_edges
 from linmed.estimate.arms import arm_states
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
 from linmed.read.sheet import SheetRow
@@ -158,6 +157,6 @@ def test_two_lines_of_one_patient_mostly_agree(data):
         for first, stop, state in own.filter(pl.col("chrom") < "chrX")[
             "first", "stop", "state"
         ].rows():
-            row[first:stop] = state
-    bases = np.diff(probe_edges(cohort.probes)) * ~np.isnan(painted.sum(axis=0))
+            row[first:stop] = np.sign(state)
+    bases = np.diff(cohort.edges) * ~np.isnan(painted.sum(axis=0))
     assert np.average(painted[0] != painted[1], weights=bases) <= 0.2

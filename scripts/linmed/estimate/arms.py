@@ -9,7 +9,6 @@ from scipy.stats import false_discovery_control
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import arm_rows
-from linmed.core.intervals import probe_edges
 from linmed.core.settings import DEFAULTS
 from linmed.core.states import SIGNS, UNMEASURED, prevailing_states, sample_columns
 from linmed.core.tables import as_polars
@@ -24,8 +23,7 @@ def arm_states(cohort: Cohort, states: pl.DataFrame | None = None) -> pl.DataFra
 
     `states` is a result of `sample_states`; by default, the states of the cohort's segments.
     """
-    arms, found = _states_by_arm(cohort, cohort.arms, states)
-    return sample_columns(arms.select(LOCUS), found, cohort)
+    return _states_on(cohort.arms, cohort, states)
 
 
 def shared_arms(
@@ -41,12 +39,17 @@ def shared_arms(
     arms as it did, but at random. `centromeres` replace the cohort's own.
     """
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
-    arms, found = _states_by_arm(cohort, arms, states)
-    known = found != UNMEASURED
+    return arm_shares(_states_on(arms, cohort, states), fdr)
+
+
+def arm_shares(arms: pl.DataFrame, fdr: float) -> pl.DataFrame:
+    """Return the table of `shared_arms` for a result of `arm_states`."""
+    found = arms.drop(LOCUS).to_numpy().astype(float)
+    known = ~np.isnan(found)
     measured = known.sum(axis=1)
     counts, p_values = [], []
     for sign in SIGNS.values():
-        carries = known & (np.sign(found) == sign)
+        carries = np.sign(found) == sign
         counts.append(carries.sum(axis=1))
         p_values.append(_at_least(carries.sum(axis=0) / known.sum(axis=0).clip(1))[counts[-1]])
     gain_q, loss_q = false_discovery_control(np.concatenate(p_values).clip(0, 1)).reshape(2, -1)
@@ -67,12 +70,8 @@ def shared_arms(
     )
 
 
-def _states_by_arm(
-    cohort: Cohort, arms: pl.DataFrame, states: pl.DataFrame | None
-) -> tuple[pl.DataFrame, NDArray[np.int8]]:
-    """Return the arms that are no stubs, and arms × samples of states."""
-    edges = probe_edges(cohort.probes)
-    long = pl.Series(edges[arms["stop"]] - edges[arms["first"]] >= STUB)
+def _states_on(arms: pl.DataFrame, cohort: Cohort, states: pl.DataFrame | None) -> pl.DataFrame:
+    long = pl.Series(cohort.edges[arms["stop"]] - cohort.edges[arms["first"]] >= STUB)
     arms = arms.filter(long | ~arms["arm"].str.contains("[pq]"))
     found = prevailing_states(
         cohort, sample_states(cohort) if states is None else as_polars(states), arms
@@ -81,7 +80,7 @@ def _states_by_arm(
     hidden = cohort.segments.filter(pl.col("state").is_null())
     for chrom, samples in hidden.group_by("chrom").agg(pl.col("sample").unique()).rows():
         found[np.ix_((arms["chrom"] == chrom).to_numpy(), samples)] = UNMEASURED
-    return arms, found
+    return sample_columns(arms.select(LOCUS), found, cohort)
 
 
 def _at_least(rates: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,7 +25,8 @@ STEP, BASELINE = _STEPS[_STEP_ROW], (_BINS - 40) * BIN
 IN_STEPS = (RATIOS[:, None] - BASELINE) / STEP
 SHORTEST = 1 / 3000  # of the genome; shorter segments are often noise, or inherited
 SURE_JUMP = 1 / 70  # of the genome; a jump beside a shorter segment counts for less
-FEWEST_NEUTRAL = 0.15  # of the genome
+# A baseline that holds less than this share of the genome loses up to so much log probability.
+FEWEST_NEUTRAL, EMPTY = 0.15, 8
 # Both factors of each product are whole numbers, so that it is exact in any order of summation.
 _COUNTS, _POINTS = 2048, 256
 
@@ -44,7 +45,6 @@ class Prior(NamedTuple):
     above: float = 4.0  # and above
     mean: float = 0.25  # the s.d. of the mean copy number about the ploidy,
     lean: float = 0.11  # and how far below it the mean tends to lie
-    empty: float = 8.0  # the cost of a baseline on which nothing lies
     gained: float = 0.48  # steps from the baseline, beyond which a segment has changed
     lost: float = 0.545
 
@@ -82,7 +82,7 @@ def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Single
     own = (jumps @ of_jumps)[:, _STEP_ROW] * (prior.jumps / _COUNTS / _POINTS) + log_prior
     own -= ~fixed[:, None] * (
         0.5 * ((copies + prior.lean) / prior.mean) ** 2
-        + prior.empty * (1 - neutral / FEWEST_NEUTRAL).clip(0) ** 2
+        + EMPTY * (1 - neutral / FEWEST_NEUTRAL).clip(0) ** 2
     )
     own[np.outer(fixed, BASELINE != 0)] = -np.inf
     scores = (levels @ of_levels).reshape(len(counts), -1, STEP.size)
@@ -93,22 +93,26 @@ def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Single
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def quantile(values: Floats, weights: Singles, part: float = 0.5) -> Floats:
+def quantile(values: NDArray[np.floating], weights: Singles, part: float = 0.5) -> Floats:
     """Return, for each row of weights, that quantile of the values."""
     order = np.argsort(values, kind="stable")
     below = weights[:, order].cumsum(axis=1)
-    return values[order][(below < part * below[:, -1:]).sum(axis=1)]
+    return values[order][(below < part * below[:, -1:]).sum(axis=1)].astype(float)
 
 
 @cache
 def _tables(prior: Prior) -> list[Singles]:
     """Return what each bin of the three histograms adds to each candidate, and the log prior."""
+    # Copies from the baseline, with amplicons capped, and whether a bin is on the baseline.
     of_lengths = np.hstack([np.rint(IN_STEPS).clip(-3, 5), np.abs(IN_STEPS) < 0.3])
+    # A level's score depends only on its distance from the baseline, and is looked up by that.
     densities = np.rint(_POINTS * _log_densities(prior, np.arange(-115, 166) * BIN))
     cells = np.arange(RATIOS.size)[:, None] - _BINS + 80
     of_levels = np.hstack(list(densities.astype(np.float32)[:, _STEP_ROW, cells]))
+    # A jump scores near one step and, less sharply, near two.
     jump = RATIOS[:, None] / _STEPS
     of_jumps = np.rint(_POINTS * sum(np.exp(-0.5 * ((jump - k) / 0.135) ** 2 / k) for k in (1, 2)))
+    # Student's t on the log of the step, and a soft bound at half a step from the mean.
     size = np.log(STEP / prior.step)
     log_prior = -4 * np.log1p((size / np.where(size < 0, prior.below, prior.above)) ** 2)
     log_prior -= np.logaddexp(0, 20 * (np.abs(BASELINE / STEP) - 0.5))
@@ -121,11 +125,14 @@ def _log_densities(prior: Prior, distances: Floats) -> Floats:
     # No broad level has less than one copy.
     weights = (k > -PLOIDIES[:, None]) * prior.further_gain ** (k - 1).clip(0)
     weights /= weights.sum(axis=1, keepdims=True)
+
     k = k[:, None, None]
     scatter = prior.scatter * np.array([1, 3, 9])[:, None, None, None]
     sd = np.sqrt(scatter**2 + (prior.copy_scatter * step) ** 2 * (np.abs(k) + 0.13))
     peaks = np.exp((-0.5 * ((distances - k * step) / sd) ** 2).clip(-40)) / (2.5 * sd)
     clonal = np.einsum("pk,cksd->cpsd", weights, peaks)
+
+    # Subclonal segments thin out away from the baseline, and end just below one copy.
     copies = PLOIDIES[:, None, None] + distances / step
     between = np.exp(-np.abs(distances) / 0.41) / 0.82 * (1 + np.tanh(3 * (copies - 0.7))) / 2
     return np.log(clonal + prior.subclonal * between + 0.02).reshape(-1, step.size, distances.size)

@@ -10,6 +10,8 @@ from linmed.prepare.scale import common_scale
 
 PRIOR = Prior()
 DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, where changes have the typical size
+MIDWAY = 0.35  # steps from the baseline to the mean
+RIVAL = 0.2  # the posterior probability at which another baseline is named
 BATCH = 256  # samples
 
 
@@ -25,9 +27,11 @@ def fit_ploidy(
     genomes = genomes_of(segments, samples.height)
     sample, log2, share = genomes.sample, genomes.log2, genomes.share
     given = samples["offset"].cast(float).to_numpy()
-    if normalise != "ploidy":
-        rules = {"mode": genomes.mode, "median": lambda: genomes.median(share), "none": lambda: 0}
-        given = np.where(np.isnan(given), rules[normalise](), given)
+    if normalise == "none":
+        given = np.nan_to_num(given)
+    elif normalise != "ploidy":
+        level = genomes.mode() if normalise == "mode" else genomes.median(share)
+        given = np.where(np.isnan(given), level, given)
     fixed = ~np.isnan(given)
 
     scale = common_scale(genomes, samples, given)
@@ -49,7 +53,7 @@ def fit_ploidy(
     offset = np.where(fixed, given, offset)
     baseline = scale.linear(offset, np.arange(samples.height))
     # Where the mean lies almost midway between two levels, either may be called the ploidy.
-    side = np.where(np.abs(baseline) > 0.35 * step, -np.sign(baseline), rival)
+    side = np.where(np.abs(baseline) > MIDWAY * step, -np.sign(baseline), rival)
     _, beside, other = between(low + side * step, high + side * step)
     has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
     # A genome with few changes shows neither scale nor purity: take the cohort's, and fairly pure.
@@ -71,6 +75,6 @@ def _summary(weights: Singles, prior: Prior) -> Floats:
     """Return the limits of neutral, the step, and the side on which a rival baseline lies."""
     low = lattice.quantile(BASELINE - prior.lost * STEP, weights)
     high = lattice.quantile(BASELINE + prior.gained * STEP, weights)
-    lower, higher = (lattice.quantile(BASELINE, weights, part) for part in (0.2, 0.8))
+    lower, higher = (lattice.quantile(BASELINE, weights, part) for part in (RIVAL, 1 - RIVAL))
     rival = (higher > high).astype(int) - (lower < low)
     return np.array([low, high, lattice.quantile(STEP, weights), rival])
