@@ -10,6 +10,7 @@ from running import REPOSITORY, due, linmed, read, refusal, tables, visible_file
 
 RUN = ("run", "arrays", "--out", "out")
 PRESENTING = {"Comparing", "Drawing", "Exporting", "Building", "Publishing"}
+AFTER_CALLS = {"Calling", "Finding", "Naming", "Counting", "Measuring"}
 
 
 def kept(project):
@@ -69,9 +70,9 @@ def test_a_region_vanishes_with_its_carriers(project):
     ("setting", "steps"),
     [
         (["--pi", "0.5"], {"Estimating", "Naming"}),
-        (["--min-share", "0.3"], {"Calling", "Naming", "Measuring"}),
+        (["--min-share", "0.3"], AFTER_CALLS),
         (["--seed", "2"], {"Measuring"}),
-        (["--min-share", "0.05", "--fdr", "0.2"], {"Calling", "Finding", "Naming", "Measuring"}),
+        (["--min-share", "0.05", "--fdr", "0.2"], AFTER_CALLS),
     ],
     ids=["pi", "min_share", "seed", "two values swapped"],
 )
