@@ -43,5 +43,5 @@ def test_segments_are_stretched_over_short_gaps_only():
     levels = np.zeros((2, 20))
     levels[0, [0, 9, 10, 19]] = levels[1, :8] = levels[1, 10:17] = np.nan
     cohort = cohort_of(levels, spacing=1_000_000)
-    bridged = bridged_segments(cohort, probe_edges(cohort.probes))
+    bridged = bridged_segments(cohort)
     assert bridged["first", "stop"].rows() == [(0, 10), (10, 20), (8, 10), (17, 20)]

@@ -18,7 +18,7 @@ _REACHES = np.array([[s > -3, s == -2, -3 < s < 0, s > 0, s == 2] for s in range
 _SIGNS = np.array([-1, -1, 1, 1])
 
 
-def bridged_segments(cohort: Cohort, edges: Integers) -> pl.DataFrame:
+def bridged_segments(cohort: Cohort) -> pl.DataFrame:
     """Return the segments without `start` and `end`, stretched over short gaps.
 
     Without this, one missing probe at a breakpoint would cut a sample's change in two, and at a
@@ -31,7 +31,7 @@ def bridged_segments(cohort: Cohort, edges: Integers) -> pl.DataFrame:
     sample, first, stop = (
         segments[name].to_numpy(writable=True) for name in ("sample", "first", "stop")
     )
-    chrom = segments["chrom"].to_physical().to_numpy()
+    chrom, edges = segments["chrom"].to_physical().to_numpy(), cohort.edges
     follows = (sample[1:] == sample[:-1]) & (chrom[1:] == chrom[:-1])
     gaps = follows & (first[1:] > stop[:-1]) & (edges[first[1:]] - edges[stop[:-1]] <= 2 * REACH)
     halfway = (edges[stop[:-1][gaps]] + edges[first[1:][gaps]]) // 2

@@ -18,7 +18,7 @@ def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataF
     The state is that of the sample's segment. One sample's evidence for a short change is often
     too weak to make a segment, so where `calls` count more carriers, the likeliest are added.
     """
-    segments = bridged_segments(cohort, cohort.edges)
+    segments = bridged_segments(cohort)
     runs = segments.select("sample", "chrom", "first", "stop", "state").drop_nulls("state")
     if calls is not None and not cohort.samples["segmented"].all():
         runs = _with_short_changes(runs, cohort, as_polars(calls))

@@ -12,9 +12,10 @@ from linmed.core.intervals import Integers, with_positions
 from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.model import Model, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
-from linmed.estimate.adaptive.priors import RUN_PROBES, SHORT
-from linmed.prepare.segment import segment
+from linmed.estimate.adaptive.priors import NARROW, RUN_PROBES
 from linmed.prepare.segment_states import segment_states
+
+FLANK = 3  # unchanged probes on either side of a change
 
 
 class Change(NamedTuple):
@@ -23,11 +24,6 @@ class Change(NamedTuple):
     copy_number: int
     probes: int
     share: float
-
-    @property
-    def flank(self) -> int:
-        """The unchanged probes on either side. The segmenter needs more of them."""
-        return 2 if self.probes <= SHORT else 3 + self.probes // 4
 
 
 def own_errors(
@@ -71,54 +67,54 @@ def plant(
     """Return a cohort with the changes in a row, and their first probes as repeats × changes.
 
     Within a repeat all changes get the same errors and order of carriers, so that they differ by
-    their sort and not by luck. They are all short or all long: short ones need no segments.
+    their sort and not by luck.
     """
     rng, count = np.random.default_rng(seed), samples.height
     places = rng.integers(errors.shape[1], size=(repeats, 1))
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
-    segmented, step = samples["segmented"].to_numpy(), samples["step"].to_numpy().copy()
-    if model is not None:
-        step[~segmented] = model.step
-    redrawn, blocks = model is not None and not model.persistent, []
+    segmented, redrawn = samples["segmented"].to_numpy(), model is not None and not model.persistent
+    step = model.step if model and redrawn else samples["step"].to_numpy()
+    additive, blocks = model.additive if model else 0.0, []
     for copies, width, share in changes:
-        flank = Change(copies, width, share).flank
-        block = errors.take(places + np.arange(-flank, width + flank), axis=1, mode="wrap")
-        block[segmented] = block[segmented, :, flank, None]
-        values = block[..., flank:-flank]
-        mean, scale = (
-            each[..., None] for each in carrier_ratios(copies, step, model.additive if model else 0)
-        )
+        block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
+        block[segmented] = block[segmented, :, FLANK, None]
+        values = block[..., FLANK:-FLANK]
+        mean, scale = (column[..., None] for column in carrier_ratios(copies, step, additive))
         ratios = np.maximum(mean + scale * (np.exp2(values.clip(max=10)) - 1), MIN_RATIO / 2)
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)
         np.copyto(values, np.log2(ratios), where=carries)
         blocks.append(block)
     log2 = np.concatenate(blocks, axis=2).reshape(count, -1)
 
-    widths, flanks = np.tile([[c.probes for c in changes], [c.flank for c in changes]], repeats)
-    firsts, size = np.cumsum(widths + 2 * flanks) - flanks - widths, log2.shape[1]
-    cuts = [np.zeros(1, np.int64)] * count
-    for row in range(count):
-        if segmented[row]:
-            cuts[row] = np.sort(np.r_[0, firsts, firsts + widths])
-        elif widths.max() > SHORT and not redrawn:
-            cuts[row] = segment(log2[row], {"chr1": slice(0, size)})[:, 0]
-    probes = pl.select(
-        chrom=pl.repeat("chr1", size, dtype=CHROM), start=pl.int_range(size), end=pl.int_range(size)
+    widths = np.tile([change.probes for change in changes], repeats)
+    firsts = np.cumsum(widths + 2 * FLANK) - FLANK - widths
+    rows = pl.int_range(log2.shape[1])
+    probes = pl.select(start=rows, end=rows).with_columns(chrom=pl.lit("chr1", CHROM))
+    segments = _segments(log2, firsts, widths, segmented[:, None] | (widths > NARROW))
+    cohort = Cohort(
+        probes, samples, segment_states(samples, with_positions(segments, probes)), log2
     )
-    segments = segment_states(samples, with_positions(_segments(log2, cuts), probes))
-    return Cohort(probes, samples, segments, log2), firsts.reshape(repeats, -1)
+    return cohort, firsts.reshape(repeats, -1)
 
 
-def _segments(log2: NDArray[np.float32], cuts: list[Integers]) -> pl.DataFrame:
-    """Return the segments that begin at each sample's cuts. A sample left whole lies at 0."""
-    sample = np.repeat(np.arange(len(cuts)), [own.size for own in cuts])
-    first = np.concatenate(cuts)
-    stop = np.concatenate([np.append(own, log2.shape[1])[1:] for own in cuts])
-    starts, present = sample * log2.shape[1] + first, ~np.isnan(log2.ravel())
+def _segments(
+    log2: NDArray[np.float32], firsts: Integers, widths: Integers, cut: NDArray[np.bool_]
+) -> pl.DataFrame:
+    """Return a segment for the samples × changes that are `cut` out, and neutral ones between."""
+    size = log2.shape[1]
+    sample, change = np.nonzero(cut)
+    cuts = sample * size + firsts[change]
+    starts = np.sort(np.r_[np.arange(len(log2)) * size, cuts, cuts + widths[change]])
+    present = ~np.isnan(log2.ravel())
     counts = np.add.reduceat(present, starts, dtype=np.int64)
     sums = np.add.reduceat(np.where(present, log2.ravel(), 0), starts, dtype=float)
-    mean = np.where(stop - first < log2.shape[1], sums / counts.clip(1), 0)
-    table = {"sample": sample, "first": first, "stop": stop, "probes": counts, "mean": mean}
-    return (
-        pl.DataFrame(table).with_columns(chrom=pl.lit("chr1", CHROM)).filter(pl.col("probes") > 0)
-    )
+    planted, first = np.isin(starts, cuts), starts % size
+    return pl.DataFrame(
+        {
+            "sample": starts // size,
+            "first": first,
+            "stop": first + np.diff(starts, append=log2.size),
+            "probes": np.where(planted, counts, size),  # what lies between stands for the genome
+            "mean": planted * sums / counts.clip(1),
+        }
+    ).with_columns(chrom=pl.lit("chr1", CHROM))

@@ -1,13 +1,13 @@
 """What a cohort could and could not have found, judged by changes planted in its own noise."""
 
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from linmed.core.cohort import Cohort
-from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
 from linmed.estimate.adaptive.background import BatchEffects
 from linmed.estimate.adaptive.counting import count_carriers
@@ -18,7 +18,7 @@ from linmed.evaluate.planting import Change, own_errors, plant
 from linmed.roc.empirical import empirical_roc
 
 COPY_NUMBERS = (1, 3, 4)
-SHORT_WIDTHS, LONG_WIDTHS = (1, 3), (10, 30)
+WIDTHS = (1, 3, 10, 30)  # samples that came as segments can show only the last two
 SHARE_STEPS = (0, 1 / 8, 3 / 8, 3 / 4)  # of the way from `min_share` to 1
 PLANTED = 40  # changes of each sort
 MOST_SAMPLES = 200
@@ -64,35 +64,33 @@ def power_analysis(
     shares = sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS})
     tolerated, spacing = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort)
 
-    def trial(widths: tuple[int, ...]) -> list[dict[str, object]]:
-        changes = [Change(c, w, s) for w in widths for s in shares for c in COPY_NUMBERS]
-        planted, firsts = plant(changes, PLANTED, errors, cohort.samples[some], model, seed)
-        counts = count_carriers(planted, model, min_share)
-        scores, rows = log_odds(counts, min_share), []
-        for change, first in zip(changes, firsts.T, strict=True):
-            loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
-            found = (1 - counts.probability[loss, probes] < tolerated).mean(axis=1)
-            roc = empirical_roc(scores[loss, firsts.ravel() - 2], scores[loss, probes.ravel()])
-            rows.append(
-                {
-                    "direction": "loss" if loss else "gain",
-                    "probes": change.probes,
-                    "width_bp": max(round(change.probes * spacing), 1),
-                    "copy_number": change.copy_number,
-                    "share": float(change.share),
-                    "planted": found.size,
-                    "samples": some.size,
-                    "sensitivity": float(found.mean()),
-                    "sensitivity_se": float(found.std() / found.size**0.5),
-                    "auc": roc.auc,
-                    "fpf": FPF.tolist(),
-                    "tpf": np.asarray(roc.tpf(FPF)).tolist(),
-                }
-            )
-        return rows
-
-    tables = thread_map(trial, [SHORT_WIDTHS, LONG_WIDTHS] if model else [LONG_WIDTHS], threads)
-    table = pl.concat(map(pl.DataFrame, tables)).sort("copy_number", "probes", "share")
+    changes = [
+        Change(*sort) for sort in product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:], shares)
+    ]
+    planted, firsts = plant(changes, PLANTED, errors, cohort.samples[some], model, seed)
+    counts = count_carriers(planted, model, min_share, threads)
+    scores, rows = log_odds(counts, min_share), []
+    for change, first in zip(changes, firsts.T, strict=True):
+        loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
+        found = (1 - counts.probability[loss, probes] < tolerated).mean(axis=1)
+        roc = empirical_roc(scores[loss, firsts.ravel() - 2], scores[loss, probes.ravel()])
+        rows.append(
+            {
+                "direction": "loss" if loss else "gain",
+                "probes": change.probes,
+                "width_bp": max(round(change.probes * spacing), 1),
+                "copy_number": change.copy_number,
+                "share": float(change.share),
+                "planted": found.size,
+                "samples": some.size,
+                "sensitivity": float(found.mean()),
+                "sensitivity_se": float(found.std() / found.size**0.5),
+                "auc": roc.auc,
+                "fpf": FPF.tolist(),
+                "tpf": np.asarray(roc.tpf(FPF)).tolist(),
+            }
+        )
+    table = pl.DataFrame(rows)
     curves = table.select("direction", "probes", "copy_number", "share", "fpf", "tpf")
     return Power(table.drop("fpf", "tpf"), curves.explode("fpf", "tpf"))
 

@@ -18,15 +18,17 @@ CLEAR = 1.3  # how far a component's variance must pass the largest that indepen
 
 
 def background_segments(cohort: Cohort) -> pl.DataFrame:
-    """Return the bridged segments, with the `sign` of their state, a `level` and a `certainty`.
+    """Return the bridged segments, with the `sign` of their state, a `level` and a `chance`.
 
-    Narrow segments take the level of their closer wide neighbour, so that the chain sees all the
-    carriers of a narrow change together. The shortest may be faulty probes, which only the cohort
-    can tell, so they have no certainty unless that neighbour agrees with them.
+    `chance` is the probability of a change, and negative for a loss.
+
+    A narrow segment takes the nearest of 0 and its wide neighbours' levels, so that the chain sees
+    all the carriers of a narrow change together. The shortest may be faulty probes, which only the
+    cohort can tell, so they have no chance unless such a neighbour accounts for them.
     """
-    segments = bridged_segments(cohort, cohort.edges).with_columns(
-        sign=pl.col("state").sign(), level="mean"
-    )
+    state, certainty = pl.col("state"), pl.col("certainty")
+    chance = pl.when(state == 0).then(1 - certainty).otherwise(certainty) * pl.col("mean").sign()
+    segments = bridged_segments(cohort).with_columns(chance=chance, sign=state.sign(), level="mean")
     if cohort.samples["segmented"].all():
         return segments
     sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
@@ -39,13 +41,10 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
             np.minimum.accumulate(np.where(wide, rows, rows.size - 1)[::-1])[::-1],
         ]
     )
-    gaps = np.where(wide[sides] & (piece[sides] == piece), np.abs(mean[sides] - mean), np.inf)
-    closer = np.where(gaps.min(axis=0) < np.inf, sides[gaps.argmin(axis=0), rows], rows)
-    agrees = (pl.col("sign").gather(closer) == pl.col("sign")) & (closer != rows)
-    return segments.with_columns(
-        level=mean[closer],
-        certainty=pl.col("certainty") * (agrees.fill_null(False) | (probes > SHORT)),
-    )
+    levels = np.vstack([mean[sides] * (wide[sides] & (piece[sides] == piece)), 0 * mean])
+    level = levels[np.abs(levels - mean).argmin(axis=0), rows]
+    believed = (probes > SHORT) | (np.abs(level) > np.abs(mean) / 2)
+    return segments.with_columns(level=level, chance=pl.col("chance") * believed)
 
 
 class Stretch:

@@ -32,7 +32,7 @@ class Counts(NamedTuple):
     carriers: NDArray[np.float64]  # whose segments show it
     added: NDArray[np.float64]  # carriers that the probes show beside those
     log_copies: NDArray[np.float64]  # the sum of log(1 + copies) over all these carriers
-    mean: NDArray[np.float64]  # of `carriers`, when each counts with its certainty
+    mean: NDArray[np.float64]  # of the number of carriers, given the certainty of each state
     variance: NDArray[np.float64]
     samples: NDArray[np.float64]  # the denominator of a share
     shift: NDArray[np.float64]  # the samples' mean log2 ratio
@@ -44,7 +44,7 @@ def count_carriers(
     """Count along the whole genome. Probes are read a stretch at a time."""
     segments = background_segments(cohort)
     if model is not None and not model.persistent:
-        segments = segments.with_columns(sign=0, level=0.0)
+        segments = segments.with_columns(sign=0, level=0.0, chance=0.0)
     counts = _count_segments(cohort, segments.drop_nulls("sign"), min_share)
     if model is None:
         return counts
@@ -94,13 +94,16 @@ def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) ->
     totals, shift = np.empty((4, 2, size)), np.empty((1, size))
     for way, sign in enumerate(SIGNS.values()):
         rows = segments.filter(sign=sign)
-        sure = rows["certainty"].to_numpy().astype(float)
         copies = _log_copies(rows["mean"].to_numpy(), steps[rows["sample"]])
-        add_up(rows, [np.ones(rows.height), copies, sure, sure * (1 - sure)], totals[:, way])
+        add_up(rows, [np.ones(rows.height), copies], totals[:2, way])
+        rows = segments.filter(sign * pl.col("chance") > 0)
+        chance = rows["chance"].abs().to_numpy().astype(float)
+        add_up(rows, [chance, chance * (1 - chance)], totals[2:, way])
     add_up(segments, [segments["level"].to_numpy().clip(-1, 1)], shift)
     carriers, log_copies, mean, variance = totals
     samples = samples_counted(cohort, segments)
-    probability = _at_least(carriers_needed(min_share, samples), mean, variance)
+    needed = carriers_needed(min_share, samples)
+    probability = _at_least(needed, mean, variance) * (carriers >= needed)
     added = np.zeros(carriers.shape)
     return Counts(
         probability, carriers, added, log_copies, mean, variance, samples, shift[0] / samples
@@ -137,7 +140,7 @@ def _count_events(
     events, row = _Events(*(column[inside] for column in events)), row[inside]
 
     if model.persistent:
-        background = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "certainty"))
+        background = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "chance"))
         mean, variance, added, log_copies = _joining(events, likelihood, *background, model.step)
         needed = np.maximum(carriers_needed(min_share, counts.samples[row]), WITNESSES)
         enough = _at_least(needed, counts.mean[:, row] + mean, counts.variance[:, row] + variance)
@@ -179,7 +182,7 @@ def _joining(
     events: _Events,
     likelihood: Likelihood,
     signs: NDArray[np.float32],
-    certainty: NDArray[np.float32],
+    chances: NDArray[np.float32],
     step: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """Ask each sample's values whether it carries each event.
@@ -195,8 +198,9 @@ def _joining(
     odds = share * directed[:, events.kind, span]
     joins = odds / (1 - share + odds.sum(axis=0))
 
-    agreement = np.multiply.outer(np.float32([*SIGNS.values()]), signs.T[events.probe])
-    before = np.where(agreement > 0, certainty.T[events.probe], 0)
+    direction = np.float32([*SIGNS.values()])[:, None, None]
+    agreement = direction * signs.T[events.probe]
+    before = np.fmax(direction * chances.T[events.probe], 0)
     after = before + (1 - before) * joins * (agreement >= 0)
     added = joins * (agreement == 0)
     shown = _log_copies(np.nan_to_num(log2.T), step).astype(np.float32)[events.probe]

@@ -6,7 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.estimate.adaptive.priors import ABOVE_FOUR, BELOW_ONE, COPIES, PSEUDO_PROBES, WILD
+from linmed.estimate.adaptive.priors import (
+    ABOVE_FOUR,
+    BELOW_ONE,
+    COPIES,
+    LEVEL_SPREAD,
+    PSEUDO_PROBES,
+    WILD,
+)
 from linmed.prepare.noise import MAD_TO_SD
 
 MIN_SD = 0.03  # log2; no array is cleaner, and the tables of densities are not finer
@@ -51,7 +58,9 @@ class Noise:
         """Return the noise of some of the samples."""
         return replace(self, sd=self.sd[samples])
 
-    def density(self, errors: NDArray[np.float32], times: float = 1) -> NDArray[np.float32]:
+    def density(
+        self, errors: NDArray[np.float32], times: float | NDArray = 1
+    ) -> NDArray[np.float32]:
         """Return the density of samples × errors, for probes `times` as noisy as usual."""
         per_unit = (1 / (times * self.sd)).astype(np.float32)[:, None]
         return self.shape[_shape_bins(errors * per_unit)] * per_unit
@@ -86,7 +95,8 @@ def carrier_densities(
         mean, scale = carrier_ratios(copies, step, additive)
         neutral = 1 + (ratios - mean) / scale  # the same error, had there been two copies
         positive = np.maximum(neutral, 0.01)
-        return noise.density(np.log2(positive)) * (neutral > 0) * ratios / (scale * positive)
+        times = np.hypot(1, LEVEL_SPREAD * np.log2(mean[:, 0]) / noise.sd)
+        return noise.density(np.log2(positive), times) * (neutral > 0) * ratios / (scale * positive)
 
     return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=-1) + WILD
 
