@@ -21,7 +21,18 @@ if TYPE_CHECKING:
 # These hold users' text, which may look like a number. Names are never missing, even if "NA".
 NAME_COLUMNS = {"sample", "gene", "probe", "list", "phenotype", "positive", "name", "feature"}
 TEXT_COLUMNS = NAME_COLUMNS | {
-    *("genes", "gain_genes", "loss_genes", "target", "peak", "group", "first", "second", "cytoband", "arm"),
+    *(
+        "genes",
+        "gain_genes",
+        "loss_genes",
+        "target",
+        "peak",
+        "group",
+        "first",
+        "second",
+        "cytoband",
+        "arm",
+    ),
     *("samples", "closest", "source", "class", "by_class", "flag"),
 }
 # These tables end in a column for each sample, which may have any name, after so many others.
