@@ -94,7 +94,7 @@ def refitted(
     """Return the cohort with each sample's log2 ratios multiplied, and its model fitted anew."""
     factor, sample = np.ones(cohort.samples.height) * factors, cohort.segments["sample"].to_numpy()
     segments = cohort.segments.with_columns(pl.col("mean") * factor[sample])
-    samples = cohort.samples.with_columns(pl.col("noise") * factor, offset=None)
+    samples = cohort.samples.with_columns(pl.col("noise", "waviness") * factor, offset=None)
     samples = fit_ploidy(samples, segments, normalise, prior)
     centred = segments.with_columns(pl.col("mean") - samples["offset"].gather(sample))
     return replace(cohort, samples=samples, segments=segment_states(samples, centred))

@@ -8,6 +8,7 @@ import linmed
 from benchmarks.arm_error import Scored, kept_states
 from linmed.estimate.arms import arm_states
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
+from linmed.prepare.segment_states import segment_states
 from linmed.read.sheet import SheetRow
 from prepare.made_up import arrays, layout, named
 
@@ -71,6 +72,15 @@ def test_quiet_segments_among_tumours_are_not_blown_up():
     cohort = cohort_of(measured(copies, noise=0) + waves)
     assert cohort.samples["segmented"].all()
     assert np.array_equal(states(cohort), copies - 2)
+
+
+def test_the_crest_of_a_wave_needs_more_than_a_change_on_a_smooth_array():
+    cohort = cohort_of(measured(shuffled(DIPLOID, 2)))
+    samples = cohort.samples.with_columns(waviness=pl.Series([0.0, 0.08]))
+    crests = pl.DataFrame({"sample": [0, 1], "first": [0, 50], "stop": [5, 55]}).with_columns(
+        start=1, end=5_000_000, probes=100, mean=1.3 * samples["gain_above"]
+    )
+    assert segment_states(samples, crests)["state"].to_list() == [1, 0]
 
 
 def test_each_source_has_its_own_scale():

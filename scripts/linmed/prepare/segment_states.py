@@ -13,14 +13,15 @@ SIDES = ((1, "gain_above", "amplified_above"), (-1, "loss_below", "deep_below"))
 SUBCLONAL = 0.4  # one copy in a fifth of the tumour's cells
 LIMIT_SD = 0.4  # how far the limit itself may be off
 SHARED = 0.15  # of the samples without a clonal change, which must have a subclonal one
+WAVE = 10_000_000  # bases; over longer segments, waves average out
 FIRST_BASELINE = 0.75  # the probability of the chosen baseline, where there are two
 
 
 def segment_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     """Add `state` and `certainty` to centred segments, given the results of `fit_ploidy`.
 
-    `segments` has `sample first stop probes mean`. The cohort's share of carriers is the prior,
-    which moves the limit the further, the noisier a segment is.
+    `segments` has `sample start end first stop probes mean`. The cohort's share of carriers is
+    the prior, which moves the limit the further, the noisier a segment is.
     """
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(float).to_numpy()
     first, stop = (segments[name].cast(pl.Int64).to_numpy() for name in ("first", "stop"))
@@ -33,7 +34,10 @@ def segment_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFram
         running = np.append(0, coverage(first, stop, stop.max(initial=0), chosen).cumsum())
         return ((running[stop] - running[first]) / (stop - first).clip(1) - chosen).clip(0)
 
-    sampling = own("noise") / np.sqrt(segments["probes"].fill_null(1).clip(1).to_numpy())
+    # Segmentation picks out the crests of waves, which are about twice their s.d. high.
+    waves = ((segments["end"] - segments["start"]).to_numpy() / WAVE).clip(1)
+    probes = segments["probes"].fill_null(1).clip(1).to_numpy()
+    sampling = np.sqrt(own("noise") ** 2 / probes + 4 * np.nan_to_num(own("waviness")) ** 2 / waves)
     # Arrays waver by up to half of their noise; any further scatter is the tumour's own. Both the
     # segment and those that set the baseline waver.
     error = np.sqrt(sampling**2 + 2 * np.minimum(own("scatter"), own("noise") / 2) ** 2)
