@@ -26,7 +26,7 @@ LEAST_DOSE = 0.3  # log2; with Y to confirm it, half of this will do
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
 SURE = 0.9  # probability
 NEARLY_ALL = 0.8  # of the samples; tumours do not share a change of all X so widely
-Y_BACKGROUND, Y_DEEPEST_LOSS, Y_ABSENT = 0.5, -1.2, -2.0  # log2
+Y_BACKGROUND, Y_DEEPEST_LOSS, Y_ABSENT = 0.3, -1.2, -2.0  # log2
 FITTED_SAMPLES = 300  # of a source, evenly spaced
 # The shares of the females and of the males whose reference is of the other sex.
 MATCHED, MALE_REFERENCE, FEMALE_REFERENCE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
@@ -58,7 +58,7 @@ class _Source(NamedTuple):
     alone: NDArray[np.bool_]
 
     def take(self, rows: ArrayLike) -> "_Source":
-        return self._make(each[np.asarray(rows)] for each in self)
+        return self._replace(**{name: each[rows] for name, each in self._asdict().items()})
 
 
 def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:

@@ -79,7 +79,8 @@ def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) 
             f"Two groups of samples mirror each other, as if the sign of one were reversed: "
             f"{listing(fewer, 40)} gain what {listing(more, 40)} lose. Samples with few changes "
             "may be reversed too, so look up every array's dyes. Then give a sample sheet "
-            "(--samples) a column dye_swap, with yes for each reversed array and no for the rest."
+            "(--samples) a column dye_swap, with yes for each reversed array and no for the rest. "
+            "Strong waves can look the same; --genome lets them be removed."
         )
 
 
