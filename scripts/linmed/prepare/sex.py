@@ -23,7 +23,9 @@ MIN_Y_PROBES = 3
 DOSE_SPREAD, Y_SPREAD = 0.15, 0.35  # s.d. of a sex shift from array to array, as shares of it
 CHANGE_SPREAD = 0.6  # the same for real changes, which vary with purity and ploidy
 LEAST_DOSE = 0.3  # log2; with Y to confirm it, half of this will do
+LEAST_AMPLITUDE, ALONE = 0.05, 5.0  # log2; amplitudes beyond which X has moved all by itself
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
+STRONG = 3.0  # log likelihood ratio
 SURE = 0.9  # probability
 NEARLY_ALL = 0.8  # of the samples; tumours do not share a change of all X so widely
 Y_BACKGROUND, Y_DEEPEST_LOSS, Y_ABSENT = 0.3, -1.2, -2.0  # log2
@@ -42,20 +44,20 @@ class _Mixture(NamedTuple):
     y_dose: Any = 2.0  # by how much sex, or its loss, shifts Y
     y_background: Any = 0.0
     spread: Any = 0.06  # of an unchanged X
-    change: Any = 0.4  # the typical size of a real change of X
+    change: Any = 2.0  # the typical size of a real change of X, in amplitudes
     lost: Any = 0.1
     gained: Any = 0.1
     y_lost: Any = 0.1
 
 
 class _Source(NamedTuple):
-    """Each sample's three levels of X, its Y, and 1, 0 or NaN for a stated female, and `_alone`."""
+    """Each sample's three levels of X, its Y, 1, 0 or NaN for a female, and its amplitude."""
 
     x: Floats
     y: Floats
     female: Floats
     female_reference: Floats
-    alone: NDArray[np.bool_]
+    amplitude: Floats
 
     def take(self, rows: ArrayLike) -> "_Source":
         return self._replace(**{name: each[rows] for name, each in self._asdict().items()})
@@ -74,7 +76,7 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
     female, female_reference = stated.to_numpy().T
-    everyone = _Source(x, y, female, female_reference, _alone(x, segments))
+    everyone = _Source(x, y, female, female_reference, _amplitudes(segments, samples.height))
     judged = [
         _judge(everyone.take(rows)).with_columns(row=pl.Series(rows))
         for rows in samples.with_row_index().group_by("source").agg("index")["index"].to_list()
@@ -110,12 +112,12 @@ def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Ite
         yield "Y is left out, since nothing shows that any sample has one. Give sex in a sheet."
 
 
-def _alone(x: Floats, segments: pl.DataFrame) -> NDArray[np.bool_]:
-    """Mark the samples whose whole X lies twice as far from 0 as their autosomes reach."""
-    least = np.abs(x).min(axis=1)
-    rows = np.flatnonzero(least >= LEAST_DOSE)
-    autosomes = segments.filter(pl.col("sample").is_in(rows.tolist()), pl.col("chrom") < "chrX")
-    return least > 2 * np.abs(_quantiles(autosomes, len(x), (0.02, 0.98))).max(axis=1)
+def _amplitudes(segments: pl.DataFrame, samples: int) -> Floats:
+    """Return the root mean square of each sample's autosomes, the scale of its real changes."""
+    autosomes = segments.filter(pl.col("chrom") < "chrX")
+    sample, bases = autosomes["sample"], autosomes["end"] - autosomes["start"] + 1
+    squares = np.bincount(sample, bases * autosomes["mean"].clip(-1, 1) ** 2, samples)
+    return np.sqrt(squares / np.bincount(sample, bases, samples).clip(1) + LEAST_AMPLITUDE**2)
 
 
 def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) -> Floats:
@@ -134,7 +136,7 @@ def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) 
 
 def _judge(source: _Source) -> pl.DataFrame:
     """Fit one source's mixture, and read each sample's sex and shifts from it."""
-    x, y, female, female_reference, alone = source
+    x, y, female, female_reference, amplitude = source
     design, mixture = _fit(source)
     joint = _densities(source, design, mixture)
     posterior = joint / joint.sum(axis=(0, 1))
@@ -155,6 +157,7 @@ def _judge(source: _Source) -> pl.DataFrame:
     # Without Y or the sheet, a shift looks like a real change, unless nearly every sample has it.
     blind = np.isnan(y) & np.isnan(female)
     nearly_all = np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5
+    alone = np.abs(x).min(axis=1) > np.maximum(LEAST_DOSE, ALONE * amplitude)
     stray = blind & alone & (direction == 0) & np.isnan(female_reference)
     x_unknown |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
     x_removed[stray] = x[stray, 0]
@@ -180,7 +183,11 @@ def _judge(source: _Source) -> pl.DataFrame:
 
 
 def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
-    """Return the likeliest design of references and its mixture. A mismatch pays as in the BIC."""
+    """Return the likeliest design of references and its mixture.
+
+    A mismatch pays for its parameters, as in the BIC. Without Y, strong evidence will do: a false
+    mismatch then only leaves states unknown, while a missed one shows sex as a shared change.
+    """
     rows = np.flatnonzero(~np.isnan(source.x[:, 0]))
     if not rows.size:
         return MATCHED, _Mixture()
@@ -188,7 +195,7 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
     source = source.take(rows)
     has_y = not np.isnan(source.y).all()
     near_zero = source.y[np.abs(source.y) < Y_BACKGROUND]
-    rare, free = (0.02, 0.1), (0.02, 0.1, 0.2, 0.35, 0.5, 0.7)
+    rare, free = (0.02, 0.1, 0.2), (0.02, 0.1, 0.2, 0.35, 0.5, 0.7)
     mismatched = _Mixture(
         # X alone shows neither a rare mismatch nor a faint one.
         females=(0, 0.2, 0.35, 0.5, 0.65, 0.8, 1, *[0.03, 0.97] * has_y),
@@ -196,7 +203,7 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
         y_dose=np.geomspace(0.3, 5, 9),
         y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
         spread=(0.03, 0.06, 0.1),
-        change=(0.15, 0.22, 0.33, 0.5, 0.7),
+        change=(0.8, 1.2, 2, 3, 5, 8),
         lost=rare,
         gained=rare,
         y_lost=free[:4],
@@ -205,7 +212,7 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
     fits = {MATCHED: _climb(source, MATCHED, matched)}
     for design in MISMATCHED:
         score, mixture = _climb(source, design, mismatched)
-        fits[design] = score - 1.5 * np.log(rows.size), mixture
+        fits[design] = score - min(1.5 * np.log(rows.size), np.inf if has_y else STRONG), mixture
     design = max(fits, key=lambda design: fits[design][0])
     return design, fits[design][1]
 
@@ -223,7 +230,7 @@ def _climb(source: _Source, design: tuple[float, float], grids: _Mixture) -> tup
 
 def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) -> Floats:
     """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
-    x, y, female, female_reference, _ = source
+    x, y, female, female_reference, amplitude = source
     errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
     female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
     stated = ~np.isnan(female_reference)
@@ -241,14 +248,14 @@ def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) 
         0: (1 - mixture.y_lost) * staying + mixture.y_lost * lost,
         1: at(-mixture.y_dose),
     }
-    densities = []
+    densities, change = [], mixture.change * amplitude
     for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
         spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * mixture.dose)
         away = [levels - direction * mixture.dose for levels in x.T]
         unchanged = sum(_student(each, spread) for each in away) / len(away)
-        scale = np.hypot(CHANGE_SPREAD * mixture.change, spread)
-        changed = mixture.lost * _student(away[0] + mixture.change, scale)
-        changed = changed + mixture.gained * _student(away[0] - mixture.change, scale)
+        scale = np.hypot(CHANGE_SPREAD * change, spread)
+        changed = mixture.lost * _student(away[0] + change, scale)
+        changed = changed + mixture.gained * _student(away[0] - change, scale)
         unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
 
         weight = prior * np.where(np.isnan(y), 1, on_y[direction])
