@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.speed import LINMED, write_cohort, write_genes
+from benchmarks.speed import LINMED, write_cohort, write_genes, write_segments
 from benchmarks.timing import command_cost, function_cpu, print_table
 from linmed.pipeline.job import Job
 from linmed.report.findings import Findings
@@ -28,7 +28,7 @@ QUIET_BROWSER = [
     "--no-first-run",
 ]
 BARE_PAGE = """<body><div id="plot"></div><script>{}</script><script>
-const mark = () => (document.body.dataset.state = performance.mark("usable").name);
+const mark = () => (performance.mark("usable"), (document.body.dataset.state = "complete"));
 Plotly.newPlot("plot", []).then(mark);
 </script>"""
 
@@ -39,28 +39,32 @@ def findings_of(out: Path) -> Findings:
     return load_findings(Job(out / ".linmed/results/steps", record))
 
 
-def seconds_until_usable(browser: Browser, path: Path) -> float:
-    """Return the median wall time from opening a page until its first plots answer."""
-    seconds = []
-    for _ in range(5):
+def opening_cost(browser: Browser, path: Path) -> tuple[float, float]:
+    """Return the median seconds until a page's first plots answer, and its CPU for all of them."""
+    wall, cpu = [], []
+    for _ in range(3):
         with browser.new_context(viewport={"width": 1366, "height": 768}, offline=True) as context:
             page = context.new_page()
-            page.goto(path.as_uri())
-            page.wait_for_selector("body[data-state]")
-            seconds.append(page.evaluate("performance.getEntriesByName('usable')[0].startTime"))
-    return statistics.median(seconds) / 1000
+            devtools = context.new_cdp_session(page)
+            devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+            page.goto(path.as_uri(), timeout=0)
+            page.wait_for_selector("body[data-state=complete]", timeout=0)
+            wall.append(page.evaluate("performance.getEntriesByName('usable')[0].startTime") / 1000)
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            cpu += [metric["value"] for metric in metrics if metric["name"] == "ThreadTime"]
+    return statistics.median(wall), statistics.median(cpu)
 
 
 def measure(name: str, arguments: list[object], folder: Path, browser: Browser) -> list[object]:
-    """Run linmed, then time the page alone, and in the browser."""
+    """Run linmed, then time the page alone: to build, and in the browser."""
     out = folder / name
     run = command_cost(*LINMED, *arguments, "--out", out).cpu
     page = function_cpu(lambda: render_page(findings_of(out)))
     bare = folder / "bare.html"
     bare.write_text(BARE_PAGE.format(plotly_source()), encoding="utf-8")
-    usable, peer = (seconds_until_usable(browser, path) for path in (out / "report.html", bare))
+    own, peer = (opening_cost(browser, path) for path in (out / "report.html", bare))
     megabytes = (out / "report.html").stat().st_size / 1e6
-    return [name, megabytes, page, f"{page / run:.0%}", usable, peer, usable / peer]
+    return [name, megabytes, page, f"{page / run:.0%}", own[0], peer[0], own[1], peer[1]]
 
 
 def main() -> None:
@@ -74,11 +78,12 @@ def main() -> None:
             matrix = write_cohort(folder / f"{probes}.tsv", probes, samples)
             genes = write_genes(folder / "genes.bed.gz")
             runs[f"{probes:,} × {samples}"] = ["run", matrix, "--genes", genes]
+        runs["5,000 segmented"] = ["run", write_segments(folder / "cohort.seg", 5000)]
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
         header = ["Cohort", "Page, MB", "Page, CPU s", "Share of the run"]
         print_table(
-            [*header, "Usable after, s", "Empty plot, s", "Ratio"],
+            [*header, "Usable after, s", "Empty plot, s", "Browser, CPU s", "Empty plot, CPU s"],
             (measure(name, arguments, folder, browser) for name, arguments in runs.items()),
         )
 

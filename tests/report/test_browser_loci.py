@@ -24,6 +24,7 @@ def test_a_gene_lists_the_carriers_of_gene_states(page, run_folder, findings, ge
     search(page, gene)
     expected = carriers_in(read(run_folder, "gene_states.tsv").filter(gene=gene), findings.samples)
     assert expected and listed_carriers(page) == expected
+    assert page.get_attribute("#carriers a", "title").startswith("Segment log2 ")
     assert page.inner_text("#carrier-count") == f"{len(expected)} carriers of 20 samples"
     box = page.locator("#carriers").bounding_box()
     assert 0 < box["y"] < 900 - box["height"]

@@ -107,6 +107,13 @@ def test_a_locus_filters_by_overlap(page, text, genes):
     assert sorted(column(page, "Gene")) == genes
 
 
+def test_an_arm_is_all_of_its_bands_and_not_the_other_arm(page):
+    open_table(page, "Arms", "1q")
+    assert column(page, "Arm") == ["1q"]
+    page.fill("#table-panel input", "chr2:1-100 bp")  # before the first probe
+    assert column(page, "Arm") == ["2p"]
+
+
 def test_words_match_the_text_on_screen_and_blanks_sort_last(open_page, findings):
     qc = findings.cohort.qc.with_columns(
         sex=pl.Series(["male", "female", "", None] * 5), used=pl.col("sample") != "T03"

@@ -59,7 +59,7 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         "lifted to hg38",
         "averaged for 2 samples",
         "subtracted from 20 samples",
-        "other sex causes was removed in 3 samples",
+        "other sex, X was shifted in 3 samples",
         "X was left uncalled in 1 sample",
     ]
     assert all(step in text for step in steps)

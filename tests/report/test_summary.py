@@ -29,7 +29,7 @@ def test_the_summary_leads_with_arms_peaks_burden_and_associations(findings):
     assert association.startswith("Associated with group: burden by ")
     assert "gain of 1q (12/12 in <b>b</b>, 0/8 in a, q = " in association
     assert " with 401 tied genes" in association
-    assert "cover 10% of the genome" in text_of(findings)
+    assert "  " not in text_of(findings) and "cover 10% of the genome" in text_of(findings)
 
 
 def test_the_title_is_a_sentence_that_reports_something(findings):
@@ -71,6 +71,12 @@ def test_the_summary_says_what_remains_once_burden_is_allowed_for(findings):
     assert with_q_burden(pl.lit(0.3)).endswith("remains; the nearest is gain of 1q (q = 0.3).")
     adjusted = about(findings, "group", config=findings.config | {"adjust": ["burden"]})
     assert "group, allowing for burden:" in adjusted and "Once" not in adjusted
+
+
+def test_of_many_classes_only_the_one_that_stands_out_is_counted(findings):
+    many = {"by_class": pl.lit("1: 0/4; 2: 9/9; 3: 1/2; 4: 1/2; 5: 1/3"), "class": pl.lit("2")}
+    text = about(findings, "group", associations=findings.associations.with_columns(**many))
+    assert "gain of 1q (9/9 in class 2, which stands out most of 5 classes, q = " in text
 
 
 def test_flagged_peaks_and_regions_stay_out_of_the_counts(findings):

@@ -84,7 +84,7 @@ def _samples(findings: Findings) -> Iterator[str]:
         "the cohort shared such a subclonal change."
     )
     if shifted := some(pl.col("x_removed") != 0):
-        yield f"The shift of X that a reference of the other sex causes was removed in {shifted}."
+        yield f"To correct for a reference of the other sex, X was shifted in {shifted}."
     if unsettled := some(pl.col("x_unknown")):
         yield f"X was left uncalled in {unsettled}, where sex could not be told from a change."
 

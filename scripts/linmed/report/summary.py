@@ -13,6 +13,7 @@ from linmed.report.findings import Findings
 from linmed.report.power import power_in_brief
 
 NAMED = 3  # arms, peaks or samples in one list
+MOST_CLASSES = 4  # whose numbers one sentence gives
 UNFLAGGED = pl.col("flag").is_null()
 IS_CALLED = pl.col("call").is_in(list(words.PLURALS))
 ARM_SHARE = pl.when(call="gain").then("gain_share").otherwise("loss_share")
@@ -205,7 +206,7 @@ def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
         among = (
             "" if level == BURDEN or rows.height == 1 else f"{_tests(level, rows.height)}, led by "
         )
-        in_full = level == BURDEN or level == changes["level"][0]  # the rest would repeat it
+        in_full = level == BURDEN or best["q"] == changes["q"].min()
         clauses.append(
             f"{among}{_feature(best)} ({_evidence(best) if in_full else words.q_value(best['q'])})"
         )
@@ -242,27 +243,30 @@ def _feature(test: words.Row) -> str:
 
 
 def _evidence(test: words.Row) -> str:
-    """Counts or means by class where there are any, and otherwise the effect."""
+    return ", ".join(filter(None, [_effect(test), words.q_value(test["q"])]))
+
+
+def _effect(test: words.Row) -> str:
+    """Give a hazard ratio, or else the counts, means or medians by class, or else a direction."""
     effect, hazard = test["effect"], test["measure"] == "hazard ratio"
-    if test["by_class"] and not (hazard and effect):
-        median = "median " if test["level"] == BURDEN else ""
-        cells = re.findall(r"(.+?): ([^;:]+)(?:; |$)", test["by_class"])
-        shown = median + ", ".join(
-            f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells
-        )
-    elif effect is None:
-        return words.q_value(test["q"])
-    elif test["level"] == BURDEN:  # an effect per whole genome or per breakpoint would mislead
-        shown = (
-            ("worse" if effect > 1 else "better")
-            if hazard
-            else ("higher" if effect > 0 else "lower")
-        )
-        shown += " with more"
-    else:
+    if hazard and effect and test["level"] != BURDEN:
         limits = "–".join(words.decimal(test[f"effect_{end}"]) for end in ("low", "high"))
-        shown = f"hazard ratio {words.decimal(effect)}, 95% interval {limits}"
-    return f"{shown}, {words.q_value(test['q'])}"
+        return f"hazard ratio {words.decimal(effect)}, 95% interval {limits}"
+    if test["by_class"]:
+        cells = dict(re.findall(r"(.+?): ([^;:]+)(?:; |$)", test["by_class"]))
+        shown = {
+            name: f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells.items()
+        }
+        median = "median " * (test["level"] == BURDEN)
+        if len(shown) > MOST_CLASSES and test["class"] in shown:
+            return f"{median}{shown[test['class']]}, which stands out most of {len(shown)} classes"
+        return median + ", ".join(shown.values())
+    if effect is None:
+        return ""
+    # An effect per whole genome, or per breakpoint, would mislead.
+    if hazard:
+        return "worse with more" if effect > 1 else "better with more"
+    return "higher with more" if effect > 0 else "lower with more"
 
 
 def _pairs(findings: Findings) -> str:
@@ -307,7 +311,7 @@ def _baselines(findings: Findings) -> str:
         return ""
     return (
         f"Two baselines fit about equally in {words.count(names.len(), 'sample')}: "
-        f"{listing(names)}. qc.tsv gives both,  and the sheet's offset settles which is neutral."
+        f"{listing(names)}. qc.tsv gives both, and the sheet's offset settles which is neutral."
     )
 
 

@@ -40,7 +40,11 @@ function phenotypePanel(parent, phenotype) {
     element("div", {}, paragraph("findings plain", phenotype.sentence)),
   );
   if (phenotype.kind === "survival") survivalPanels(panel, tests);
-  else burdenPlot(panel, phenotype);
+  else {
+    const link = element("a", { href: "#genome" }, "The genome plot");
+    panel.append(paragraph("caption", link, " now shows each class's gains and losses."));
+    burdenPlot(panel, phenotype);
+  }
   panel.append(...levelTables(tests));
   return panel;
 }
@@ -73,8 +77,9 @@ function levelTables(tests) {
   return [list, paragraph("caption", caption), table];
 }
 
-const lociOfTest = ({ chrom, tied_start: start, tied_end: end }) =>
-  chrom ? [{ chrom, start, end }] : [];
+const lociOfTest = once(({ level, feature, chrom, tied_start: start, tied_end: end }) =>
+  chrom ? [{ chrom, start, end, arm: level === "arm" && feature }] : [],
+);
 
 /** The arm, peak or gene that a test is about. */
 function rowOfTest({ level, feature, chrom, start, call }) {

@@ -1,8 +1,18 @@
 // The panel of the chosen locus: its numbers, its genes, and who carries it.
 
 import { locusLink, sampleLink } from "linmed/address";
-import { carries, data, extentOf, rowsIn, stateColour, stateName, statesOf } from "linmed/data";
-import { describeRow, titleOf } from "linmed/describe";
+import {
+  carries,
+  data,
+  extentOf,
+  probesIn,
+  rowsIn,
+  stateColour,
+  stateName,
+  statesOf,
+  STRONGEST_FIRST,
+} from "linmed/data";
+import { describeRow, describeSegments, titleOf } from "linmed/describe";
 import {
   button,
   byId,
@@ -21,7 +31,7 @@ const NAMED_GENES = 12;
 const NAMED_SAMPLES = 60;
 const NAMED_LOCI = 3;
 const SUGGESTED_PEAKS = 10;
-const STRONGEST_FIRST = [2, 1, -1, -2];
+
 const RULES = {
   genes: "The strongest state on any part of the gene.",
   arms: "The state of over half of the arm.",
@@ -97,7 +107,11 @@ function carrierLists(row, states, carriers) {
     state,
     samples: carriers.filter((sample) => states[sample] === state),
   })).filter(({ samples }) => samples.length);
-  const lists = element("div", { id: "carriers" }, groups.map(carrierGroup));
+  const lists = element(
+    "div",
+    { id: "carriers" },
+    groups.map((group) => carrierGroup(row, group)),
+  );
   const asTable = () =>
     groups
       .flatMap(({ state, samples }) => samples.map((sample) => `${data.samples[sample]}\t${state}`))
@@ -122,8 +136,11 @@ function carrierLists(row, states, carriers) {
   ];
 }
 
-function carrierGroup({ state, samples }) {
-  const names = paragraph("names", expandable(samples, NAMED_SAMPLES, sampleLink));
+function carrierGroup(row, { state, samples }) {
+  const [first, stop] = probesIn(extentOf(row));
+  const link = (sample) =>
+    Object.assign(sampleLink(sample), { title: describeSegments(sample, first, stop) });
+  const names = paragraph("names", expandable(samples, NAMED_SAMPLES, link));
   const asLines = () => samples.map((sample) => data.samples[sample]).join("\n");
   const group = element(
     "div",

@@ -4,6 +4,7 @@ import { countBelow, Runs } from "linmed/runs";
 
 export const data = {};
 export const chromosomeNamed = new Map();
+export const STRONGEST_FIRST = [2, 1, -2, -1];
 const ARRAYS = { 1: Int8Array, 2: Int16Array, 4: Int32Array };
 
 export async function unpack(base64) {

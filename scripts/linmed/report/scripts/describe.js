@@ -51,6 +51,14 @@ export function describeValues(sample, probe) {
   return parts.join(", ");
 }
 
+/** The range of one sample's segments over the probes `[first, stop)`. */
+export function describeSegments(sample, first, stop) {
+  const { segments } = data.runs;
+  const means = segments.mean.subarray(...segments.within(sample, first, stop));
+  const ends = new Set([Math.min(...means), Math.max(...means)].map(fromThousandths));
+  return means.length ? `Segment log2 ${[...ends].map(decimals(2)).join(" to ")}` : "";
+}
+
 export function describePhenotypes(sample) {
   return data.phenotypes.map(({ name, kind, values, classes, classOf }) => {
     const value = values[sample];

@@ -7,7 +7,13 @@ const orDash = (write) => (value) => (value == null || Number.isNaN(value) ? DAS
 export const text = orDash(String);
 export const integer = orDash((value) => THOUSANDS.format(value));
 export const percent = orDash((share) => `${Math.round(100 * share)}%`);
-export const decimals = (digits) => orDash((value) => value.toFixed(digits).replace("-", "−"));
+export const decimals = (digits) =>
+  orDash((value) =>
+    value
+      .toFixed(digits)
+      .replace(/^-(?=[0.]*$)/, "")
+      .replace("-", "−"),
+  );
 export const significant = (digits) =>
   orDash((value) => String(+value.toPrecision(digits)).replace(/^-/, "−"));
 export const probability = orDash((value) => {

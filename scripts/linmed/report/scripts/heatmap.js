@@ -1,7 +1,7 @@
 // The heat map of every sample's states, over the same stretch as the genome plot.
 
 import { reveal } from "linmed/address";
-import { carries, data, statesOf } from "linmed/data";
+import { carries, data, statesOf, STRONGEST_FIRST } from "linmed/data";
 import { describePhenotypes, describeValues, titleOf } from "linmed/describe";
 import { byId } from "linmed/elements";
 import { count } from "linmed/format";
@@ -35,7 +35,7 @@ export async function startHeatmap() {
 function rankAtChoice(sample) {
   const state = view.chosen && statesOf(view.chosen)[sample];
   if (!view.chosen || !carries(view.chosen, state)) return 4;
-  return [2, 1, -2, -1].indexOf(state);
+  return STRONGEST_FIRST.indexOf(state);
 }
 
 /** The samples from top to bottom, in labelled groups if a phenotype orders them. */

@@ -24,7 +24,7 @@ const COLUMNS = [
   number("probes", "Probes", integer),
   number("missing", "Missing", tenthsOfPercent),
   number("offset", "Offset", decimals(3), "The log2 ratio that was taken as neutral"),
-  number("other_offset", "Or", decimals(3), "A second baseline that fits about as well"),
+  number("other_offset", "Other offset", decimals(3), "A second baseline that fits about as well"),
   number("step", "Step", decimals(2), "What one copy adds to the ratio"),
   number("noise", "Noise", decimals(3), "The robust s.d. of one probe's log2 ratio"),
   number(
@@ -45,8 +45,14 @@ const COLUMNS = [
 ];
 
 export function startQuality() {
+  const pooled = new Set(data.qc.map(({ source }) => source).filter(Boolean)).size > 1;
   const flaggedFirst = [...data.qc].sort((a, b) => Boolean(b.flag) - Boolean(a.flag));
-  byId("quality-table").append(dataTable(flaggedFirst, COLUMNS));
+  byId("quality-table").append(
+    dataTable(
+      flaggedFirst,
+      COLUMNS.filter(({ key }) => key !== "source" || pooled),
+    ),
+  );
 
   const plot = byId("quality-plot");
   const arrays = data.qc.filter(({ noise }) => noise > 0).sort((a, b) => a.noise - b.noise);

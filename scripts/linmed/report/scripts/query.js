@@ -121,19 +121,28 @@ function bands(chrom, { from, to = from }) {
   const number = chrom.slice("chr".length);
   if (/^\d/.test(to)) to = from[0] + to;
   const name = number + (to === from ? from : `${from}-${to}`);
-  const arm = data.arms.find((row) => row.arm === name);
-  if (arm) return { row: arm };
-  const ends = [from, to].map((band) =>
+  const [arm, whole] = [data.arms.find((row) => row.arm === name), bandsBetween(chrom, from, to)];
+  if (!arm && !whole) return null;
+  return { row: arm ?? { kind: "places", name, ...whole } };
+}
+
+function bandsBetween(chrom, ...names) {
+  const ends = names.map((band) =>
     data.cytobands.filter((row) => row.chrom === chrom && row.band.startsWith(band)),
   );
   if (ends.some((rows) => !rows.length)) return null;
   const rows = ends.flat();
-  const [start, end] = [
-    Math.min(...rows.map((row) => row.start)),
-    Math.max(...rows.map((row) => row.end)),
-  ];
-  return { row: { kind: "places", name, chrom, start, end } };
+  return {
+    chrom,
+    start: Math.min(...rows.map((row) => row.start)),
+    end: Math.max(...rows.map((row) => row.end)),
+  };
 }
+
+/** The stretch that a row stands for. An arm's own ends are only those of its probes. */
+export const stretchOfRow = once(
+  (row) => (row.arm && bandsBetween(row.chrom, row.arm.at(-1))) || row,
+);
 
 function locusAt(text, at) {
   for (const [reader, read] of READERS) {

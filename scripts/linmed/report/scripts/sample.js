@@ -2,7 +2,7 @@
 
 import { locusLink } from "linmed/address";
 import { panelHeader } from "linmed/chosen";
-import { carries, data, probeRow, stateColour, stateName } from "linmed/data";
+import { carries, data, probeRow, stateColour, stateName, STRONGEST_FIRST } from "linmed/data";
 import { describePhenotypes, describeValues } from "linmed/describe";
 import { button, byId, element, expandable, fill, paragraph, swatch } from "linmed/elements";
 import { capital, count, decimals, escaped, locus, percent, shortened } from "linmed/format";
@@ -85,7 +85,7 @@ function burden(row) {
 /** The rows that the sample carries, by state. */
 function carried(title, rows, nameOf) {
   const stateAt = (row) => data.runs[row.kind].valueAt(view.sample, row.index);
-  const lists = [2, 1, -1, -2].flatMap((state) => {
+  const lists = STRONGEST_FIRST.flatMap((state) => {
     const own = rows.filter((row) => stateAt(row) === state && carries(row, state));
     const links = expandable(own, NAMED_LOCI, (row) => locusLink(row, nameOf(row)));
     return own.length

@@ -3,7 +3,7 @@
 import { data, once } from "linmed/data";
 import { button, element, expandable, fill, isUsable, setUsable } from "linmed/elements";
 import { DASH, integer, split, text } from "linmed/format";
-import { occursIn, terms } from "linmed/query";
+import { occursIn, stretchOfRow, terms } from "linmed/query";
 
 const PAGE_ROWS = 12;
 const NAMED = 3;
@@ -87,9 +87,11 @@ export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row]
   function testOf(term) {
     const occurs = occursIn(term);
     if (term.type !== "locus" || !hasLoci) return (row) => occurs(textOf(row));
-    const { chrom, start, end } = term.row;
+    const { chrom, start, end } = stretchOfRow(term.row);
     return (row) =>
-      lociOf(row).some((own) => own.chrom === chrom && own.start <= end && own.end >= start);
+      lociOf(row)
+        .map(stretchOfRow)
+        .some((own) => own.chrom === chrom && own.start <= end && own.end >= start);
   }
 
   function sortBy(column) {
