@@ -57,7 +57,7 @@ def fit_ploidy(
     _, beside, other = between(low + side * step, high + side * step)
     has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
     # A genome with few changes shows neither scale nor purity: take the cohort's, and fairly pure.
-    assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.98], [0, 1])
+    assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.96], [0, 1])
     size = np.maximum(scale.size, assumed)
     return samples.with_columns(
         offset=offset,
