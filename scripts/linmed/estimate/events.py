@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
-from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions, probe_edges
+from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions
 
 Floats = NDArray[np.float64]
 
@@ -36,7 +36,7 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     gap = np.where(opens, 0, begins - np.roll(stops, 1)).clip(0, 2 * REACH)
     probes = np.append(0, segments["probes"].fill_null(2).to_numpy().cumsum())
 
-    events, edges = [], probe_edges(cohort.probes)
+    events, edges = [], cohort.edges
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
         left, right, low, high = _slices((sign * copies - level).clip(0), opens)
         before, after = gap[left], np.roll(gap, -1)[right]

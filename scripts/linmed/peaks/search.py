@@ -8,7 +8,7 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM, arm_rows
-from linmed.core.intervals import Integers, probe_edges
+from linmed.core.intervals import Integers
 from linmed.core.places import Places
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
@@ -100,7 +100,7 @@ def _candidates(
     events: pl.DataFrame, genes: pl.DataFrame, cohort: Cohort
 ) -> Iterator[dict[str, Any]]:
     """Yield each summit of two or more samples, with its region and its like among passengers."""
-    edges = probe_edges(cohort.probes)
+    edges = cohort.edges
     background = Background(events.filter(germline=False), cohort, edges)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
