@@ -17,7 +17,7 @@ LOWEST_LOG = np.log(1e-300)
 UNIT = 0.05  # scores are rounded to this
 # Every sample is granted one more event, of this weight and length. Without it, any coincidence
 # of two rare variants or faulty arrays would be a peak in a cohort that has next to no events.
-PRIOR_WEIGHT, PRIOR_LENGTH = 12.0, 500_000
+PRIOR_WEIGHT, PRIOR_LENGTH = 7.5, 500_000
 PARTS, NEIGHBOURS = 100, 10  # of a chromosome; and those on either side that show its fragility
 CHROMOSOME_QUANTILE = 1 / 3  # of its parts gives its rate: drivers raise the others
 UNEVEN = 0.08  # the relative s.d. of the rate that is left; it matters in thousands of samples

@@ -20,9 +20,9 @@ from linmed.peaks.spans import Spans
 from linmed.peaks.targets import Targets, with_priors
 
 BROAD = 300_000_000  # bases; below it, each halving of an event's length adds the same weight
-TINY = 30_000  # bases; an event this short is as likely a rare variant or an artefact as not
+TINY = 40_000  # bases; an event this short is as likely a rare variant or an artefact as not
 # Copies beyond which further ones count less. Many carriers make a peak; high ones place it.
-FINDING, PLACING = 1.5, 16.0
+FINDING, PLACING = 0.5, 16.0
 FRAGMENTS = 5_000_000  # bases from a peak within which its carriers' other events fade
 MOST_BY_CHANCE = 10  # a score that passengers reach more often than this is no candidate
 _CANDIDATES = pl.Schema(
