@@ -25,10 +25,9 @@ TIGHT = 5  # genes
 GRID = {
     "search.BROAD": [5e7, 3e8],
     "search.PLACING": [4, 16],
-    "targets.LENGTH_POWER": [0.5, 0.75, 1],
-    "targets.TEMPERATURE": [
-        {1: gain, -1: loss} for gain in (0.45, 0.6) for loss in (0.3, 0.4, 0.5)
-    ],
+    "targets.LENGTH_POWER": [0.5, 1],
+    "targets.CLOSE_END": [0, 0.4],
+    "targets.TEMPERATURE": [{1: gain, -1: loss} for gain in (0.4, 0.6) for loss in (0.3, 0.45)],
 }
 NO_PRIOR = {"targets.LENGTH_POWER": 0, "targets.NONCODING": 0}
 

@@ -194,6 +194,16 @@ def test_between_genes_that_the_data_cannot_part_the_coding_one_is_the_target(ne
     assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
 
 
+def test_of_genes_that_all_amplicons_hold_the_one_at_which_they_stop_is_the_target():
+    levels, rng = np.zeros((20, 5 * SIZE)), np.random.default_rng(1)
+    for row in levels[:10]:
+        row[700 - rng.integers(300) : 761 + rng.integers(3)] = 1.5
+    cohort = cohort_of(levels, chromosomes=5, spacing=5_000)
+    places = [("ABC1", "chr1", 3_600_000, 3_650_000), ("ABC2", "chr1", 3_760_000, 3_800_000)]
+    genes = intervals(*places, names=("gene", "chrom", "start", "end"))
+    assert focal_peaks(replace(cohort, genes=genes))["target"].to_list() == ["ABC2"]
+
+
 def test_an_excluded_gene_is_no_target():
     levels = passengers()
     plant(levels, range(20), 700, 1.5)

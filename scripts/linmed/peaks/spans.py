@@ -19,8 +19,15 @@ class Spans:
 
     def touching(self, weights: Floats, begins: Integers, stops: Integers) -> Floats:
         """Return the weight of the intervals that share any base with each place."""
-        begun = self._passed(self.left, weights)[self.cuts.searchsorted(stops)]
-        return begun - self._passed(self.right, weights)[self.cuts.searchsorted(begins, "right")]
+        return self.begun(weights, stops - 1) - self.ended(weights, begins)
+
+    def begun(self, weights: Floats, positions: Integers) -> Floats:
+        """Return the weight of the intervals that begin at or before each position."""
+        return self._passed(self.left, weights)[self.cuts.searchsorted(positions, "right")]
+
+    def ended(self, weights: Floats, positions: Integers) -> Floats:
+        """Return the weight of the intervals that lie wholly before each position."""
+        return self._passed(self.right, weights)[self.cuts.searchsorted(positions, "right")]
 
     def mean(self, weights: Floats, begins: Integers | Floats, stops: Integers | Floats) -> Floats:
         """Return the mean of the profile over each place."""

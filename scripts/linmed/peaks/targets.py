@@ -9,6 +9,7 @@ import polars as pl
 from scipy.special import softmax
 
 from linmed.core.bundle import RESOURCES
+from linmed.core.intervals import Integers
 from linmed.estimate.events import Floats
 from linmed.peaks.spans import Spans
 
@@ -19,6 +20,8 @@ TEMPERATURE = {1: 0.5, -1: 0.37}
 OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
 PARTIAL_GAIN = 0.25  # what a gain counts for touching a gene; the rest goes by the share covered
 IN_GAP = 0.7  # the chance that an event reaches a gene in the gap beside its last probe
+# Amplicons shrink until they meet their target: an end within so many bases of a gene adds this.
+CLOSE, CLOSE_END = 30_000, 0.4
 LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
 LENGTH_POWER = 0.75
 NONCODING, INTERGENIC = -4.0, -8.0  # log priors against a usual gene, the latter for its length
@@ -84,10 +87,20 @@ class Targets:
         if not inside.size:
             return Region(start, end, None, None)
         # The region holds all that the gaps allow, but a gene under the probes is likelier.
-        in_gaps = scores[inside] - self._gene_scores(self._measured, weights)[inside]
-        posterior = softmax(odds[inside] - (1 - IN_GAP) * in_gaps / temperature)
+        extra = (IN_GAP - 1) * (scores[inside] - self._gene_scores(self._measured, weights)[inside])
+        if self._sign > 0:
+            extra += CLOSE_END * self._ending_beside(weights, inside)
+        posterior = softmax(odds[inside] + extra / temperature)
         target = self._genes["gene"][int(inside[posterior.argmax()])]
         return Region(start, end, target, posterior.max())
+
+    def _ending_beside(self, weights: Floats, genes: Integers) -> Floats:
+        """Return the weight of the events that are known to stop just outside each gene."""
+        begins, stops = self._begins[genes], self._stops[genes]
+        measured, possible = self._measured, self._possible
+        left = measured.begun(weights, begins) - possible.begun(weights, begins - CLOSE)
+        right = possible.ended(weights, stops + CLOSE) - measured.ended(weights, stops - 1)
+        return left.clip(0) + right.clip(0)
 
     def _scores(self, weights: Floats) -> Floats:
         spans = self._possible
