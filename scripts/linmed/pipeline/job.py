@@ -8,9 +8,12 @@ from typing import Any
 import polars as pl
 
 from linmed.core.cohort import Cohort
+from linmed.core.genome import PROBE_SCHEMA
 from linmed.core.tables import rounded
 from linmed.pipeline.cache import Cache
 from linmed.pipeline.cohort_files import MATRIX_FILE, load_cohort
+
+ON_PROBES = "(probes)"  # an empty column that stands for the cohort's probes, which are saved once
 
 
 @dataclass
@@ -52,7 +55,10 @@ class Job:
 
     def table(self, name: str) -> pl.DataFrame:
         """Load a table that an earlier step saved or published."""
-        return pl.read_ipc(self.path(f"{name}.arrow"))
+        table = pl.read_ipc(self.path(f"{name}.arrow"))
+        if table.columns[:1] != [ON_PROBES]:
+            return table
+        return load_cohort(self.folder / "cohort").probes.hstack(table.drop(ON_PROBES))
 
     def has_table(self, name: str) -> bool:
         """Tell whether the rule names this table."""
@@ -60,8 +66,15 @@ class Job:
 
     def save(self, name: str, table: pl.DataFrame) -> None:
         """Save a table for later steps."""
+        cohort, loci = self.folder / "cohort", table[:, : len(PROBE_SCHEMA)]
+        if (
+            loci.schema == PROBE_SCHEMA
+            and cohort.exists()
+            and loci.equals(load_cohort(cohort).probes)
+        ):
+            table = table.select(pl.lit(None).alias(ON_PROBES), pl.exclude(loci.columns))
         # Beside a matrix, tables are small. Without one, they are worth the slower packing.
-        has_matrix = (self.folder / "cohort" / MATRIX_FILE).exists()
+        has_matrix = (cohort / MATRIX_FILE).exists()
         table.write_ipc(self.path(f"{name}.arrow"), compression="lz4" if has_matrix else "zstd")
 
     def publish(self, name: str, table: pl.DataFrame) -> None:

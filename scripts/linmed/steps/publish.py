@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import polars as pl
-
 from linmed.core.bundle import PACKAGE
 from linmed.core.checksum import sha256
 from linmed.core.parallel import thread_map
@@ -34,7 +32,7 @@ def run(job: Job) -> None:
     results = dict(sorted(_results(job)))
 
     def write(name: str) -> str:
-        _write(results[name], drafts / name)
+        _write(job, results[name], drafts / name)
         return sha256(drafts / name)
 
     steps = [f"steps.{path.stem}" for path in sorted(PACKAGE.glob("steps/*.py"))]
@@ -65,13 +63,15 @@ def run(job: Job) -> None:
                 path.rmdir() if path.is_dir() else path.unlink()
 
 
-def _write(source: Path, target: Path) -> None:
+def _write(job: Job, source: Path, target: Path) -> None:
     """Write an intermediate in the format that the result's name asks for."""
     target.parent.mkdir(parents=True, exist_ok=True)
     if target.suffix == ".seg":
         write_tsv(seg_file(load_cohort(source)), target)
     elif source.suffix == ".arrow":
-        WRITERS[target.suffix](pl.read_ipc(source), target)
+        WRITERS[target.suffix](
+            job.table(str(source.relative_to(job.folder).with_suffix(""))), target
+        )
     else:
         shutil.copyfile(source, target)
 
