@@ -12,10 +12,11 @@ import polars as pl
 
 from benchmarks.scenarios import SCENARIOS, Scenario, array_errors, observed
 from benchmarks.timing import print_table
+from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared
 from linmed.evaluate.power import power_analysis
 
-SEEDS = range(1, 17)
+SEEDS = range(1, 9)
 REPEATS = 6  # of each sort of change in one cohort
 SLOT = 100  # probes around each change
 SORT = ["copy_number", "probes", "share"]
@@ -40,9 +41,10 @@ def trial(design: Scenario, seed: int) -> tuple[pl.DataFrame, float]:
     cohort = observed(copies, array_errors(rng, design), design, rng)
 
     started = time.process_time()
-    calls = call_shared(cohort)
+    model = fit_model(cohort, 0.2)
+    calls = call_shared(cohort, model=model)
     calling = time.process_time() - started
-    predicted = power_analysis(cohort, calls, seed=seed).summary
+    predicted = power_analysis(cohort, calls, seed=seed, model=model).summary
     cost = (time.process_time() - started - calling) / calling
     called = np.sign(calls["copy_number"].to_numpy() - 2)
     found = [

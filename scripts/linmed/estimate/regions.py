@@ -45,7 +45,8 @@ def shared_regions(
     states = sample_states(cohort, calls) if states is None else states
     flags = {
         "germline": Places.of(germline_variants(cohort)).holds(regions),
-        "single probe": (regions["probes"] == 1) & (not cohort.samples["segmented"].all()),
+        "single probe": (regions["probes"].to_numpy() == 1)
+        & (not cohort.samples["segmented"].all()),
         "single source": single_source(regions, cohort, states),
     }
     return regions.with_columns(

@@ -36,7 +36,7 @@ def posterior(evidence: Evidence, rates: Rates) -> Posterior:
         windows = np.full((size, MAX_WIDTH), -np.inf)
         windows[ends, width - 1] = weight
         free, scale, runs = np.zeros(size + 1), np.empty(size), np.empty(emission.shape)
-        inputs = (each[order].copy() for each in (quiet, peak, emission, stay))
+        inputs = quiet[order].copy(), peak[order].copy(), emission[order].copy(), stay[order].copy()
         _forward(*inputs, windows, entry, free, scale, runs)
         return free[order], scale[order], runs[order]
 

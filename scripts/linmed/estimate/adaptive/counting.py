@@ -140,8 +140,8 @@ def _count_events(
     events, row = _Events(*(column[inside] for column in events)), row[inside]
 
     if model.persistent:
-        background = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "chance"))
-        mean, variance, added, log_copies = _joining(events, likelihood, *background, model.step)
+        signs, chances = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "chance"))
+        mean, variance, added, log_copies = _joining(events, likelihood, signs, chances, model.step)
         needed = np.maximum(carriers_needed(min_share, counts.samples[row]), WITNESSES)
         enough = _at_least(needed, counts.mean[:, row] + mean, counts.variance[:, row] + variance)
     else:
@@ -192,13 +192,15 @@ def _joining(
     spans, span = np.unique(np.array([events.first, events.width]), axis=1, return_inverse=True)
     windows, log2 = Windows(*spans), likelihood.log2
     log_ratios = windows.sums(likelihood.carrier_log_ratios(likelihood.each.first))
-    ratios = np.exp(log_ratios.clip(-30, 30)) * (windows.sums(~np.isnan(log2)) > 0)
-    directed = np.einsum("dkj,jiw->dkwi", KIND_SPLITS, ratios).astype(np.float32)
+    ratios = np.exp(log_ratios.clip(-30, 30), dtype=np.float32) * (
+        windows.sums(~np.isnan(log2)) > 0
+    )
+    directed = np.tensordot(KIND_SPLITS.astype(np.float32), ratios.swapaxes(1, 2), 1)
     share = events.share.clip(max=0.99).astype(np.float32)[:, None]
     odds = share * directed[:, events.kind, span]
     joins = odds / (1 - share + odds.sum(axis=0))
 
-    direction = np.float32([*SIGNS.values()])[:, None, None]
+    direction = np.array([*SIGNS.values()], np.float32)[:, None, None]
     agreement = direction * signs.T[events.probe]
     before = np.fmax(direction * chances.T[events.probe], 0)
     after = before + (1 - before) * joins * (agreement >= 0)

@@ -66,7 +66,7 @@ class Windows(NamedTuple):
     def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
         """Sum the last axis of `values` over each window."""
         totals = np.insert(values, 0, 0, axis=-1).cumsum(axis=-1, dtype=float)
-        return totals[..., self.first + self.width] - totals[..., self.first]
+        return totals.take(self.first + self.width, axis=-1) - totals.take(self.first, axis=-1)
 
 
 class Evidence(NamedTuple):
@@ -92,8 +92,8 @@ class Likelihood:
 
     def promising(self, min_share: float) -> Integers:
         """Return the probes of all intervals that look changed, and their neighbours."""
-        shares = np.array([0, 0.8 * min_share, 0.6])
-        bias = self.mean * self._shrinkage(self.bias_sd) * 0.5
+        shares = np.array([0, 0.8 * min_share, 0.6])  # none, barely shared and common
+        bias = self.mean * self._shrinkage(self.bias_sd) / 2  # between all of it and none
         fits = self._mixtures(self.densities.directions, self.each, bias[:, None], shares)
         ratios = (fits[:, 1:] - fits[:, :1]).reshape(-1, self.mean.size)
         # Capped, so that a strong change does not make its whole neighbourhood promising.
@@ -114,10 +114,12 @@ class Likelihood:
         sound = faults[0, 0] + np.log1p(self.bias_sd**2 / self.variance) / 2
         probes = self.changed(self.each, shares) - sound
         windows = _promising_windows(probes[:, 1:].max(axis=(0, 1)), linked)
-        in_windows = windows.sums(probes)
         if persistent:
+            in_windows = probes.take(windows.first, axis=-1)
             wide = Windows(*(part[windows.width > 1] for part in windows))
             in_windows[..., windows.width > 1] = self.changed(wide, shares) - wide.sums(sound)
+        else:
+            in_windows = windows.sums(probes)
         return Evidence(probes, windows, in_windows, faults - faults[0, 0], linked)
 
     def faults(self) -> NDArray[np.float64]:
@@ -171,11 +173,13 @@ class Likelihood:
         values: NDArray[np.float32] | None = None,
     ) -> NDArray[np.float64]:
         """Return log likelihoods that each share of the samples has each `carrier` density."""
-        arrays = self.log2 if values is None else values, self.levels, self.densities.plain, carrier
+        log2, plain = self.log2 if values is None else values, self.densities.plain
         total = np.zeros((carrier.shape[-1], shares.size, windows.first.size))
         product, step = np.empty_like(total), FACTORS // windows.width.max(initial=1)
         for at in range(0, len(carrier), step):
-            _multiply(*(each[at : at + step] for each in arrays), *windows, bias, shares, product)
+            some = slice(at, at + step)
+            tables = plain[some], carrier[some]
+            _multiply(log2[some], self.levels[some], *tables, *windows, bias, shares, product)
             total += np.log(product, out=product)
         return total
 
@@ -222,9 +226,9 @@ def _multiply(
                         for kind in range(kinds):
                             densities[kind, row] *= carrier[sample, column, kind]
             for kind in range(kinds):
-                for column, share in enumerate(shares):
+                for state, share in enumerate(shares):
                     for row in range(BATCH):
-                        running[kind, column, row] *= (1 - share) * densities[
+                        running[kind, state, row] *= (1 - share) * densities[
                             kinds, row
                         ] + share * densities[kind, row]
         product[:, :, at : at + size] = running[:, :, :size]

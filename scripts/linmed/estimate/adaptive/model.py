@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.estimate.adaptive.background import BatchEffects, Stretch, background_segments
-from linmed.estimate.adaptive.chain import improved_rates
+from linmed.estimate.adaptive.chain import improved_rates, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Densities, Likelihood
 from linmed.estimate.adaptive.noise import MIN_SD, Noise, probe_means
 from linmed.estimate.adaptive.priors import (
     ADDITIVE,
     FAULT_WEIGHTS,
     KIND_WEIGHTS,
+    SHARES,
     SIZES,
     Rates,
     share_grid,
@@ -30,6 +31,7 @@ NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
 TYPICAL_SHARE = 0.2
+PURE_STEP, MODEL_4_ADDITIVE = 0.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -62,16 +64,20 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     levels = np.hstack([stretch.painted("level") for stretch in stretches])
     rough_sd, step = np.fmax(samples["noise"].to_numpy(), MIN_SD), samples["step"].to_numpy()
 
-    batches = BatchEffects.fit(log2 - levels, rough_sd)
-    log2 = batches.removed(log2, levels)
-    noise = _calm_noise(log2 - levels, rough_sd)
-    persistent = samples.height < cohort.samples.height or _carriers_persist(
-        log2, levels, noise, step, shares
-    )
-    if not persistent:  # then the segments mean nothing, and nor do the steps learned from them
-        levels, step = np.zeros_like(levels), np.full_like(step, 0.5)
-        noise = _calm_noise(log2, rough_sd)
     linked, rates = np.ones(log2.shape[1], bool), Rates.vague(shares.size)
+    persistent = samples.height < cohort.samples.height or _carriers_persist(
+        log2, levels, _calm_noise(log2 - levels, rough_sd)
+    )
+    if persistent:
+        batches = BatchEffects.fit(log2 - levels, rough_sd)
+        log2 = batches.removed(log2, levels)
+        noise = _calm_noise(log2 - levels, rough_sd)
+    else:  # the segments and their steps mean nothing, so a first pass must find the quiet probes
+        batches, levels, step = BatchEffects.none(), 0 * levels, np.full_like(step, PURE_STEP)
+        densities = Densities.build(_calm_noise(log2, rough_sd), step, MODEL_4_ADDITIVE)
+        evidence = Likelihood(log2, levels, densities).evidence(shares, linked, persistent)
+        quiet = posterior(evidence, improved_rates(evidence, rates)).faults.sum(axis=(0, 1))
+        noise = Noise.fit(log2[:, quiet >= min(0.5, np.quantile(quiet, 0.75))], rough_sd)
     step, additive = _fit_effects(log2, levels, noise, step, shares)
     likelihood = Likelihood(log2, levels, Densities.build(noise, step, additive))
     evidence = likelihood.evidence(shares, linked, persistent)
@@ -99,20 +105,14 @@ def _calm_noise(residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -
     return Noise.fit(residuals[:, unrest <= np.quantile(unrest, 0.5)], rough_sd)
 
 
-def _carriers_persist(
-    log2: NDArray[np.float32],
-    levels: NDArray[np.float32],
-    noise: Noise,
-    step: NDArray[np.float64],
-    shares: NDArray[np.float64],
-) -> bool:
+def _carriers_persist(log2: NDArray[np.float32], levels: NDArray[np.float32], noise: Noise) -> bool:
     """Tell whether neighbours within long changes have the same carriers, as in real cohorts.
 
     In the linear-median paper's Model 4 they are drawn anew at each probe. That must explain
-    pairs of probes clearly better than both the same carriers and the samples' segments do.
+    pairs of probes as well as the same carriers do, and clearly better than the segments.
     """
     some = _spread(len(log2), TELLING[0])
-    densities = Densities.build(noise.take(some), step[some], ADDITIVE[1])
+    densities = Densities.build(noise.take(some), np.full(some.size, PURE_STEP), MODEL_4_ADDITIVE)
     flat, segmented = (
         Likelihood(log2[some], each[some], densities) for each in (0 * levels, levels)
     )
@@ -122,10 +122,11 @@ def _carriers_persist(
     one, other = map(flat.carrier_log_ratios, pair)
     by_segments = (one + other - sum(map(segmented.carrier_log_ratios, pair)))[0].sum(axis=0)
     excess = np.expm1([one, other, one + other])
-    fits = np.concatenate([np.log1p(share * excess).sum(axis=2) for share in shares[1:-1:2]], 1)
-    anew = fits[:2].sum(axis=0).max(axis=0) - np.maximum(fits[2].max(axis=0), by_segments)
+    fits = np.concatenate([np.log1p(share * excess).sum(axis=2) for share in SHARES[1:-1:2]], 1)
+    anew = fits[:2].sum(axis=0).max(axis=0) - [fits[2].max(axis=0), by_segments]
     changed = fits[:2].min(axis=0).max(axis=0) > 1
-    return bool(anew[changed].clip(-PROMISING, PROMISING).sum() < CLEARLY)
+    over_same, over_segments = anew[:, changed].clip(-PROMISING, PROMISING).sum(axis=1)
+    return bool(over_same < -PROMISING or over_segments < CLEARLY)
 
 
 def _fit_effects(

@@ -96,7 +96,12 @@ def carrier_densities(
         neutral = 1 + (ratios - mean) / scale  # the same error, had there been two copies
         positive = np.maximum(neutral, 0.01)
         times = np.hypot(1, LEVEL_SPREAD * np.log2(mean[:, 0]) / noise.sd)
-        return noise.density(np.log2(positive), times) * (neutral > 0) * ratios / (scale * positive)
+        density = (
+            noise.density(np.log2(positive), times) * (neutral > 0) * ratios / scale / positive
+        )
+        # Errors that would take the signal below nothing leave some very low value.
+        beneath = np.maximum(1 - density.sum(axis=1, keepdims=True) / BINS_PER_UNIT, 0)
+        return density + beneath * (LOG2_GRID < -3) / 2
 
     return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=-1) + WILD
 
