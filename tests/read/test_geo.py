@@ -98,7 +98,7 @@ def test_gsm804_has_the_layout_of_2002_and_no_labels(formats, read):
 def test_the_agilent_platform_places_23_of_30_rows_on_hg17(formats):
     path = formats / "geo/GPL_agilent_44k_cgh_table.txt"
     (record,) = soft_records(Source(path))
-    platform = read_platform(record, path, ReadOptions())
+    platform = read_platform(record, path, None)
     assert (platform.loci.height, platform.loci["chrom"].count()) == (30, 23)
     assert platform.loci.row(2) == ("A_14_P122148", "chr3", 175_483_690, 175_483_749, "3")
     assert platform.build == "hg17"

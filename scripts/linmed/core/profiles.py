@@ -84,6 +84,9 @@ class SegmentedProfiles:
         ]
 
 
+Parts = list[Profiles | SegmentedProfiles]  # all that one file holds
+
+
 def name_by_place() -> pl.Expr:
     """Return names such as `chr1:100-160`, for rows that have no other."""
     return pl.format("{}:{}-{}", "chrom", "start", "end")

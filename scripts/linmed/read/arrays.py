@@ -8,19 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linmed.core.errors import InputError
-from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.core.profiles import Parts, Profiles
 from linmed.fetch.archives import is_archive, may_hold_ratios, unpack
 from linmed.fetch.sources import named_by_source
-from linmed.read.formats import agilent, dialects, genepix, generic, geo_series, magetab
-from linmed.read.formats.soft import is_soft
-from linmed.read.options import ReadOptions
-from linmed.read.profiles.columns import KNOWN
+from linmed.read.formats import dialects, generic, geo_series, magetab, scanners
+from linmed.read.formats.soft import is_platform
+from linmed.read.options import Reading, ReadOptions
 from linmed.read.tables.source import Source
 
-# Each module has `recognises(source)` and `read(source, options)`.
-READERS = (geo_series, magetab, agilent, genepix, dialects)
+# Each module has `recognises(source)` and `read(source)`.
+READERS = (geo_series, magetab, scanners, dialects)
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
-_DYES = ("cy5", "cy3")
 _COMPANION = re.compile(r"(?i)(?<![a-z])(idf|sdrf|adf)(?![a-z])|^GPL\d+(?!\d|_family)")
 
 
@@ -47,38 +45,26 @@ class ArrayFile(NamedTuple):
 
     def options(self, given: ReadOptions) -> ReadOptions:
         """Return how to read the file. The user's word wins, unless no one dye fits the study."""
-        dye = None if given.test_channel in _DYES and not self.swaps else self.test_channel
+        dye = self.test_channel if self.swaps or given.test_channel not in scanners.DYES else None
         return replace(
             given,
             probe_map=given.probe_map or self.probe_map,
             test_channel=dye or given.test_channel,
         )
 
-    def load(
-        self, given: ReadOptions, scratch: Path | None = None
-    ) -> list[Profiles | SegmentedProfiles]:
+    def load(self, given: ReadOptions, scratch: Path | None = None) -> Parts:
         """Return the file's samples, as `read_arrays` does, but with its segments in one table."""
         if self.path.name.lower().endswith(_ARCHIVES) and is_archive(self.path):
-            return self._load_archive(given, scratch)
-        source = Source(self.path, scratch, known=KNOWN, ratios=True)
+            return self._load_archive(self.options(given), scratch)
+        source = Reading(self.path, self.options(given), scratch)
         reader = next((reader for reader in READERS if reader.recognises(source)), generic)
-        options = self.options(given)
-        parts = reader.read(source, options)
-        if reader not in (agilent, genepix):
-            return parts
-        if options.test_channel not in _DYES and not options.dyes_in_sheet:
-            raise InputError(
-                f"{self.path} does not say which dye is the test DNA, and the wrong one would turn "
-                "every gain into a loss. Give --test-channel cy5 or --test-channel cy3, or a "
-                "sample sheet whose column dye_swap says yes or no for each array."
-            )
-        if self.test_channel and self.test_channel == options.test_channel:
-            return [replace(part, swapped=self.test_channel == "cy3") for part in parts]
-        return parts
+        parts = reader.read(source)
+        if reader is scanners and self.test_channel == source.options.test_channel is not None:
+            parts = [replace(part, swapped=self.test_channel == "cy3") for part in parts]
+        notes = tuple(dict.fromkeys(source.notes))
+        return [replace(part, notes=notes) for part in parts]
 
-    def _load_archive(
-        self, given: ReadOptions, scratch: Path | None
-    ) -> list[Profiles | SegmentedProfiles]:
+    def _load_archive(self, options: ReadOptions, scratch: Path | None) -> Parts:
         with tempfile.TemporaryDirectory(dir=scratch) as name:
             folder = Path(name)
             paths = unpack(self.path, folder, may_hold_ratios, str(self.path))
@@ -87,11 +73,7 @@ class ArrayFile(NamedTuple):
             if not paths:
                 raise InputError(f"The archive {self.path} holds no tables of ratios. Check it.")
             with named_by_source({folder: str(self.path)}):
-                return [
-                    part
-                    for file in array_files(paths)
-                    for part in file.load(self.options(given), scratch)
-                ]
+                return [part for file in array_files(paths) for part in file.load(options, scratch)]
 
 
 def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
@@ -100,7 +82,7 @@ def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
     An IDF, an SDRF, an ADF or a GEO platform only describes the files beside it.
     """
     named = [Source(path) for path in paths if _COMPANION.search(path.name)]
-    designs = [file.path for file in named if magetab.is_design(file) or _is_platform(file)]
+    designs = [file.path for file in named if magetab.is_design(file) or is_platform(file)]
     companions = {*designs, *(file.path for file in named if magetab.is_companion(file))}
     if companions == set(paths):
         return [ArrayFile(path) for path in paths]  # their reader says what is missing
@@ -115,7 +97,3 @@ def array_files(paths: Sequence[Path]) -> list[ArrayFile]:
         for path in paths
         if path not in companions
     ]
-
-
-def _is_platform(source: Source) -> bool:
-    return is_soft(source) and source.head[0].upper().startswith(("^PLATFORM", "#ID ="))

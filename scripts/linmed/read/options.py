@@ -1,7 +1,12 @@
-"""What a user can say about files that do not say it themselves."""
+"""What a user can say about files that do not say it themselves, and one file read that way."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+from linmed.read.profiles.columns import KNOWN
+from linmed.read.tables.source import Source
+from linmed.read.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -15,3 +20,17 @@ class ReadOptions:
     value_column: str | None = None
     unlisted: str | None = None
     dyes_in_sheet: bool = False  # a sample sheet says which scans are dye swaps
+
+
+class Reading(Source):
+    """A file of arrays. Large tables wait in `scratch`, and `notes` gather for the user."""
+
+    def __init__(self, path: Path, options: ReadOptions, scratch: Path | None = None) -> None:
+        super().__init__(path, known=KNOWN)
+        self.options, self.scratch = options, scratch
+        self.notes: list[str] = []
+
+    @cached_property
+    def table(self) -> Table:
+        """The file's table, unless its format has its own way to find that."""
+        return Table.find(self, KNOWN, header_optional=True)

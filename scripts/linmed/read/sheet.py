@@ -47,44 +47,25 @@ _NO_VALUE = (
 
 @dataclass(frozen=True)
 class SheetRow:
-    """What the sheet says about one array. Rows with the same `sample` are replicates.
-
-    Attributes
-    ----------
-    source
-        An absolute path, URL or accession; None if the arrays are given as INPUT.
-    array
-        The array's name, or its file's, where that is not `sample`.
-    dye_swap
-        None if the sheet says nothing about the dyes of any array.
-    sex, reference_sex
-        `female` or `male`; other text, such as 0 or 1, is kept as written and settles nothing.
-    exclude
-        The reason for leaving the array out, if there is one.
-    offset, normal, genome
-        The log2 ratio to take as neutral, whether the sample is normal, and its source's build.
-    cells
-        The whole row as text, with None where a value is missing.
-    """
+    """What the sheet says about one array. Rows with the same `sample` are replicates."""
 
     sample: str
-    source: str | None = None
-    array: str | None = None
-    dye_swap: bool | None = None
-    sex: str | None = None
+    source: str | None = None  # an absolute path, URL or accession, unless given as INPUT
+    array: str | None = None  # its name, or its file's, where that is not `sample`
+    dye_swap: bool | None = None  # None if the sheet says nothing about any array's dyes
+    sex: str | None = None  # `female` or `male`; other text, such as 0 or 1, settles nothing
     reference_sex: str | None = None
-    exclude: str | None = None
-    offset: float | None = None
+    exclude: str | None = None  # the reason for leaving it out
+    offset: float | None = None  # the log2 ratio to take as neutral
     normal: bool = False
     genome: str | None = None
-    cells: dict[str, str | None] = field(default_factory=dict, compare=False)
+    cells: dict[str, str | None] = field(default_factory=dict, compare=False)  # the row as text
 
 
 @dataclass(frozen=True)
 class Sheet:
     """A sheet's rows, and its whole table as text, in the same order."""
 
-    path: Path
     rows: list[SheetRow]
     table: pl.DataFrame
 
@@ -121,7 +102,7 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
         for stated, cells in zip(pl.DataFrame(fields).to_dicts(), table.to_dicts(), strict=True)
     ]
     _check_replicates(rows, table[LINE].to_list(), path, sources)
-    return Sheet(path, rows, table.drop(LINE))
+    return Sheet(rows, table.drop(LINE))
 
 
 def _setting(
@@ -138,9 +119,8 @@ def _setting(
     odd = cells.is_not_null() & values.is_null()
     if 2 * odd.sum() > len(cells) and cells.drop_nulls().n_unique() > 1:
         return {}
-    if odd.any():
-        why = f"is not {wanted}. Correct it, or rename a column that means something else."
-        refuse_cell(table, column, odd, path, why)
+    why = f"is not {wanted}. Correct it, or rename a column that means something else."
+    refuse_cell(table, column, odd, path, why)
     return {name: values}
 
 

@@ -33,8 +33,8 @@ def read_cytobands(path: Path) -> pl.DataFrame:
         band=rows[band].str.extract(r"^(?:chr)?[\dXY]{0,2}([pq][\d.]*)$"),
         stain=rows[stain].str.to_lowercase() if stain else pl.lit(None, pl.String),
     )
-    if (unnamed := bands["chrom"].is_not_null() & bands["band"].is_null()).any():
-        refuse_cell(rows, band, unnamed, path, "is not a band such as p36.33. Give cytoBand.txt.")
+    unnamed = bands["chrom"].is_not_null() & bands["band"].is_null()
+    refuse_cell(rows, band, unnamed, path, "is not a band such as p36.33. Give cytoBand.txt.")
     if bands["chrom"].null_count() == bands.height:
         raise InputError(f"{path} has no band on chromosomes 1 to 22, X or Y. Give cytoBand.txt.")
     return bands.drop_nulls("chrom").unique().sort(pl.all())

@@ -17,6 +17,7 @@ _SPELLINGS = {
     "loss": ("loss", "lost", "del", "deletion", "deleted"),
     "neutral": ("neutral", "normal"),
 }
+_CONTIG = r"(?i)^(chr)?(mt?|un.*|ebv|25|\w+_\w+|[a-z]{2}\d+\.\d)$"
 _LABELS = {word: label for label, words in _SPELLINGS.items() for word in words}
 
 
@@ -44,23 +45,23 @@ def _read_bed(path: Path, labelled: bool) -> pl.DataFrame:
         raise InputError(f"{path}, column {columns.start!r}: give positions in bases, as BED does.")
     label = _label_column(table, rest) if labelled else None
     rows = table.read([*columns.names, *filter(None, [label])])
+    place = columns.names[0]
 
     if columns.chrom and columns.start and columns.end:
         loci = parse_intervals(rows, columns.chrom, columns.start, columns.end, path, first_base=0)
-        _refuse_odd_chromosomes(rows, columns.chrom, loci["chrom"].is_not_null(), path)
     else:  # chr1:101-200, which counts from 1
         loci = read_loci(rows, columns, "bp", path)[0].drop("probe")
-        if (backwards := loci["end"] < loci["start"]).any():
-            refuse_cell(
-                rows, columns.names[0], backwards, path, "ends before it starts. Swap them."
-            )
-        _refuse_odd_chromosomes(rows, columns.names[0], loci["chrom"].is_not_null(), path)
+        why = "ends before it starts. Swap them."
+        refuse_cell(rows, place, loci["end"] < loci["start"], path, why)
+    # Contigs and the mitochondrion hold no probes and can go; anything else is a mistake.
     placed = loci["chrom"].is_not_null()
+    odd = ~placed & ~rows[place].str.contains(_CONTIG).fill_null(False)
+    refuse_cell(rows, place, odd, path, "is not a chromosome. Write chr1 to chr22, chrX or chrY.")
     if label:
         words = rows[label].str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
         loci = loci.with_columns(label=words.replace_strict(_LABELS, default=None))
-        if (unknown := placed & loci["label"].is_null()).any():
-            refuse_cell(rows, label, unknown, path, "is not a label. Write gain, loss or neutral.")
+        unknown = placed & loci["label"].is_null()
+        refuse_cell(rows, label, unknown, path, "is not a label. Write gain, loss or neutral.")
         if not placed.any():
             raise InputError(f"{path} has no region on chromosomes 1 to 22, X or Y. Add some.")
     return loci.filter(placed).sort(pl.all())
@@ -70,12 +71,3 @@ def _label_column(table: Table, rest: list[str]) -> str:
     """Prefer the columns that start with a label, since BED's fourth may hold a name instead."""
     fitting = [name for name in rest if "".join(table.preview[name][:1]).lower() in _LABELS] or rest
     return find_column(fitting, *_LABEL_COLUMNS) or fitting[0]
-
-
-def _refuse_odd_chromosomes(rows: pl.DataFrame, column: str, placed: pl.Series, path: Path) -> None:
-    """Contigs and the mitochondrion hold no probes and can go; anything else is a mistake."""
-    is_contig = rows[column].str.contains(r"(?i)^(chr)?(mt?|un.*|ebv|25|\w+_\w+|[a-z]{2}\d+\.\d)$")
-    if (odd := ~placed & ~is_contig.fill_null(False)).any():
-        refuse_cell(
-            rows, column, odd, path, "is not a chromosome. Write chr1 to chr22, chrX or chrY."
-        )

@@ -1,20 +1,18 @@
 """Tables whose tool is known by its headings, and has customs that the table does not show."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.core.profiles import Profiles, SegmentedProfiles
-from linmed.read.options import ReadOptions
+from linmed.core.profiles import Parts
+from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
-from linmed.read.profiles.columns import PROBE, SAMPLE, Located, array_table
+from linmed.read.profiles.columns import PROBE, SAMPLE, Located
 from linmed.read.profiles.positions import from_zero_based, read_loci, stated_build
 from linmed.read.profiles.probes import probe_profiles
 from linmed.read.profiles.segments import segment_profiles
 from linmed.read.tables.cells import LINE, find_column, key, numbers, require_column
-from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
 
@@ -37,17 +35,17 @@ _NIMBLEGEN = _Dialect(
 _NO_COVERAGE_LOG2 = -15
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: Reading) -> bool:
     """Tell whether the file is CNVkit's, SPROC's or NimbleScan's."""
-    return bool(_dialect(array_table(source))) or _is_nimblegen_gff(array_table(source))
+    return bool(_dialect(source.table)) or _is_nimblegen_gff(source.table)
 
 
-def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedProfiles]:
+def read(source: Reading) -> Parts:
     """Read one sample. Bad clones and bins without coverage are missing; spots give a median."""
-    table, path = array_table(source), source.path
+    table, path, options = source.table, source.path, source.options
     build = stated_build("\n".join(source.head[: table.top]))
     if not (dialect := _dialect(table)):
-        return _read_gff(table, options, build)
+        return _read_gff(source, build)
     _refuse_one_channel(table, dialect)
     table.comment_marks += ("SprocInfo",)
     ratios = [options.value_column] if options.value_column else dialect.ratios.split()
@@ -56,7 +54,7 @@ def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedP
     columns = Located(*(find_column(table.names, *names.split()) for names in dialect.places))
     bad, markers = (find_column(table.names, name) for name in ("Bad_P", "probes"))
     rows = table.read([*columns.names, *filter(None, [markers])], [ratio, *filter(None, [bad])])
-    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, dialect.unit)
+    loci = probe_map.own_or_mapped(source, rows, columns, dialect.unit)
 
     usable = rows[bad].ne_missing(1) if bad else rows[ratio].is_not_null()
     if dialect is _CNVKIT:
@@ -66,14 +64,14 @@ def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedP
             segments = loci.with_columns(
                 rows[LINE], sample=pl.lit(source.stem), markers=counts, value=rows[ratio]
             )
-            return [segment_profiles(path, options, segments, "CNVkit segments", scale, "missing")]
+            return [segment_profiles(source, segments, "CNVkit segments", scale, "missing")]
         usable = rows[ratio] > _NO_COVERAGE_LOG2
         if empty := (~usable).sum():
-            notes.append(f"{empty:,} bins without coverage count as missing.")
+            source.notes.append(f"{empty:,} bins without coverage count as missing.")
     values = rows.select(pl.when(usable).then(ratio).alias(source.stem))
     spots = dialect is not _CNVKIT
     name = dialect.format if spots else "CNVkit bins"
-    return [probe_profiles(path, options, loci, values, name, scale, build, notes, spots=spots)]
+    return [probe_profiles(source, loci, values, name, scale, build, spots=spots)]
 
 
 def _dialect(table: Table) -> _Dialect | None:
@@ -110,19 +108,16 @@ def _is_nimblegen_gff(table: Table) -> bool:
     return is_gff and any("nimble" in cell.lower() for cell in table.preview[table.names[1]])
 
 
-def _read_gff(table: Table, options: ReadOptions, build: str | None) -> list[Profiles]:
+def _read_gff(source: Reading, build: str | None) -> Parts:
+    table = source.table
     chrom, _, track, start, end, score = table.names[:6]
     tracks = table.read([chrom, track, start, end], [score]).partition_by(track)
     if not any(rows[score].count() for rows in tracks):
         raise InputError(f"{table.path} has no ratios in its scores. Give a GFF of ratios.")
     tracks = [rows for rows in tracks if 2 * rows.height > max(map(len, tracks))]  # not segments
-    profiles = []
+    parts: Parts = []
     for rows in tracks:
         loci = read_loci(rows, Located(None, chrom, start, end), "bp", table.path)[0]
-        values = rows[score].to_frame(str(rows[track][0]) if tracks[1:] else table.source.stem)
-        profiles.append(
-            probe_profiles(
-                table.path, options, loci, values, "NimbleGen", "log2", build, spots=True
-            )
-        )
-    return profiles
+        values = rows[score].to_frame(str(rows[track][0]) if tracks[1:] else source.stem)
+        parts.append(probe_profiles(source, loci, values, "NimbleGen", "log2", build, spots=True))
+    return parts

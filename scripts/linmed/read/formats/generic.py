@@ -1,25 +1,22 @@
 """Any table of probes or segments: the plain matrix, SEG, BED, and what other tools export."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.core.profiles import Parts
 from linmed.core.tables import unguard
-from linmed.read.options import ReadOptions
+from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
-from linmed.read.profiles.checks import check_probe_names
-from linmed.read.profiles.columns import Located, array_table, locate
+from linmed.read.profiles.columns import Located, locate
 from linmed.read.profiles.layout import Layout, find_layout, find_statistics
 from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
 from linmed.read.tables.cells import LINE, key, listed, numbers, refuse_cell
 from linmed.read.tables.header import is_number
-from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
 _IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
@@ -27,9 +24,9 @@ _CHANGE = re.compile(r"(?i)gain|loss|\b(dup|amp|del|loh)|imbalance")
 _LONGEST_BIN_BP = 10_000_000
 
 
-def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedProfiles]:
+def read(source: Reading) -> Parts:
     """Read segments, or every row as its own probe, even if it repeats a name and a position."""
-    table, path = array_table(source), source.path
+    table, path, options = source.table, source.path, source.options
     columns = locate(table)
     if not (columns.has_positions or (table.has_header and columns.probe and table.names[1:])):
         raise InputError(
@@ -41,13 +38,16 @@ def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedP
     columns = locate(table, besides=layout.names) if layout.names else columns
     table.verbatim = set(filter(None, [layout.names]))
     text = [*columns.names, *filter(None, [layout.names, layout.markers])]
-    rows, values = read_wide(table, text, layout.values or list(layout.samples))
-    loci, notes = _loci(table, rows, columns, layout, options)
-    values = _named(table, layout, values, rows.height, options)
+    rows, values = read_wide(table, text, layout.values or list(layout.samples), source.scratch)
+    loci = _loci(source, rows, columns, layout)
+    if layout.samples and not options.value_column:
+        for name in set(find_statistics(source, loci, values)):
+            del layout.samples[name]
+    values = _named(source, layout, values)
     used = {*text, *layout.values, *layout.samples}
     rest = [name for name in table.names if name not in used]
     if (left_out := [name for name in rest if name not in table.unnamed]) and not layout.names:
-        notes.append(f"These columns were not taken for samples: {listed(left_out)}.")
+        source.notes.append(f"These columns were not taken for samples: {listed(left_out)}.")
 
     is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
     scale = options.scale or _scale("copies" if is_igv else layout.scale, values, layout.values)
@@ -64,42 +64,37 @@ def read(source: Source, options: ReadOptions) -> Sequence[Profiles | SegmentedP
             for log2 in values.collect()
         )
         unlisted = "neutral" if are_changes else None
-        return [segment_profiles(path, options, segments, "SEG", scale, unlisted, build, notes)]
+        return [segment_profiles(source, segments, "SEG", scale, unlisted, build)]
 
-    described = ("IGV .cn" if is_igv else "probe table", scale, build, notes)
+    described = ("IGV .cn" if is_igv else "probe table", scale, build)
     probes = loci.drop(LINE, "markers")
     if not layout.names or probes.is_empty():
-        return [probe_profiles(path, options, probes, values, *described)]
+        return [probe_profiles(source, probes, values, *described)]
     probes = probes.with_columns(value=values.collect().to_series()).drop_nulls("sample")
     return [
-        probe_profiles(
-            path, options, own[:, :4], own["value"].to_frame(own["sample"][0]), *described
-        )
+        probe_profiles(source, own[:, :4], own["value"].to_frame(own["sample"][0]), *described)
         for own in probes.partition_by("sample")
     ]
 
 
-def _loci(
-    table: Table, rows: pl.DataFrame, columns: Located, layout: Layout, options: ReadOptions
-) -> tuple[pl.DataFrame, list[str]]:
-    """Return `probe chrom start end markers`, the line and perhaps the `sample`, and notes."""
-    path, above = table.path, "\n".join(table.source.head[: table.top])
-    if columns.probe:
-        rows = rows.with_columns(unguard(pl.lit(rows[columns.probe])))
-        if options.scale is None:
-            check_probe_names(rows[columns.probe], path)
-    codes = {code: sex.upper() for sex, code in re.findall(r"-([xy])Chromosome=(\d+)", above)}
-    loci, notes = probe_map.own_or_mapped(rows, columns, options, path, codes=codes)
+def _loci(source: Reading, rows: pl.DataFrame, columns: Located, layout: Layout) -> pl.DataFrame:
+    """Return `probe chrom start end markers`, the line and perhaps the `sample`."""
+    table, path, above = source.table, source.path, "\n".join(source.head[: source.table.top])
+    for name in filter(None, [columns.probe, layout.names]):
+        if rows[name].str.starts_with("'").any():
+            rows = rows.with_columns(unguard(pl.lit(rows[name])))
+    if columns.chrom and (codes := re.findall(r"-([xy])Chromosome=(\d+)", above)):  # Affymetrix
+        rows = rows.with_columns(rows[columns.chrom].replace({n: sex for sex, n in codes}))
+    loci = probe_map.own_or_mapped(source, rows, columns)
     if not table.has_header and columns.chrom == table.names[0] and columns.end:
         loci = from_zero_based(loci)  # BED
     if layout.names:
-        if (nameless := rows[layout.names].is_null() & loci["chrom"].is_not_null()).any():
-            why = "names no sample. Name it on every row."
-            refuse_cell(rows, layout.names, nameless, path, why)
+        nameless = rows[layout.names].is_null() & loci["chrom"].is_not_null()
+        refuse_cell(rows, layout.names, nameless, path, "names no sample. Name it on every row.")
         _refuse_mistyped(rows, layout.names, path)
-        loci = loci.with_columns(sample=unguard(pl.lit(rows[layout.names])))
+        loci = loci.with_columns(sample=rows[layout.names])
     markers = numbers(rows, layout.markers, path, whole=True) if layout.markers else None
-    return loci.with_columns(rows[LINE], markers=markers), notes
+    return loci.with_columns(rows[LINE], markers=markers)
 
 
 def _refuse_mistyped(rows: pl.DataFrame, column: str, path: Path) -> None:
@@ -111,21 +106,15 @@ def _refuse_mistyped(rows: pl.DataFrame, column: str, path: Path) -> None:
         refuse_cell(rows, column, rows[column].is_in(rare.implode()), path, why)
 
 
-def _named(
-    table: Table, layout: Layout, values: pl.LazyFrame, rows: int, options: ReadOptions
-) -> pl.LazyFrame:
-    """Return the values under their samples' names, and take what is none out of the layout."""
+def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFrame:
+    """Return the values under their samples' names."""
+    table = source.table
     if layout.values:
-        stated = (
-            re.match(r"@RG\t.*\bSM:([^\t]+)", line) for line in table.source.head[: table.top]
-        )
-        name = next((match[1] for match in stated if match), table.source.stem)
+        stated = (re.match(r"@RG\t.*\bSM:([^\t]+)", line) for line in source.head[: table.top])
+        name = next((match[1] for match in stated if match), source.stem)
         if len(layout.values) > 1 and not layout.scale:  # a row is a gain or a loss
             values = values.fill_nan(0)
         return values.select(pl.sum_horizontal(pl.all()).alias(name))
-    if not options.value_column:
-        for name in set(find_statistics(table, values, rows, bool(options.scale))):
-            del layout.samples[name]
     if not layout.samples:
         raise InputError(
             f"{table.path} has no column of ratios among {listed(table.names)}. If one holds "

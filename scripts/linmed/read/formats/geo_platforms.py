@@ -1,7 +1,6 @@
 """Place the rows of a GEO sample through its platform's table, or through a probe map."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,35 +8,28 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.read.formats.soft import Record, is_soft, soft_records
-from linmed.read.options import ReadOptions
+from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.columns import END, START, Located, locate
-from linmed.read.profiles.positions import (
-    find_unit,
-    in_base_pairs,
-    parse_loci,
-    stated_build,
-    without_accessions,
-)
+from linmed.read.profiles.positions import read_loci, stated_build, without_accessions
 from linmed.read.tables.cells import find_column
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
 _PROBE_NAMES = ("probe_name", "probe_id", "clone_name", "clone_id", "clone", "name", "spot_id")
 _CHR1_VERSIONS = {"8": "hg17", "9": "hg18", "10": "hg19", "11": "hg38"}  # of NC_000001
+Placing = tuple[pl.DataFrame, str | None]  # `probe chrom start end` by row, and their build
 
 
-@dataclass(frozen=True)
-class Platform:
+class Platform(NamedTuple):
     """An array design: `loci` is `id probe chrom start end`, `names` has other names by `id`."""
 
-    accession: str
     names: pl.DataFrame
     loci: pl.DataFrame | None = None
     build: str | None = None
 
 
-def read_platform(record: Record, path: Path, options: ReadOptions) -> Platform:
+def read_platform(record: Record, path: Path, unit: str | None) -> Platform:
     """Return the design in a platform record, without `loci` if its table has no positions."""
     table = record.table(path)
     identifier = find_column(table.names, "id") or table.names[0]
@@ -50,89 +42,63 @@ def read_platform(record: Record, path: Path, options: ReadOptions) -> Platform:
     names = rows[[identifier, *(name for name in naming if name != identifier)]]
     names.columns = ["id", *names.columns[1:]]
     if not columns.has_positions:
-        return Platform(record.accession, names)
+        return Platform(names)
 
     build = _build(record, columns, rows[sequence] if sequence else pl.Series(dtype=pl.String))
     if control:
-        rows = rows.with_columns(
-            pl.when(_is_probe(rows[control])).then(rows[name]).alias(name)
-            for name in filter(None, [columns.chrom, columns.range])
-        )
+        is_control = rows[control].str.contains(r"(?i)^(pos|neg|ignore|true|-?1$)").fill_null(False)
+        rows = rows.with_columns(pl.when(~is_control).then(columns.range or columns.chrom))
     if sequence in columns.names:
         parts = rows[sequence].str.split_exact("[", 1).struct.unnest()
         chrom, span = without_accessions(parts[:, 0]), parts[:, 1].str.strip_chars("]")
         rows = rows.with_columns((chrom + ":" + span if columns.range else chrom).alias(sequence))
-    loci = parse_loci(rows, columns, table.path)
+    loci = read_loci(rows, columns, unit, table.path)[0]
     if loci["chrom"].null_count() == loci.height:
-        return Platform(record.accession, names)
-    unit = find_unit(loci, columns.start, options.position_unit, table.path)
-    loci = in_base_pairs(loci, unit)
+        return Platform(names)
     identifiers = rows[identifier]
     if naming and not identifiers.str.contains(r"\D").any():  # feature numbers name no probe
         loci = loci.with_columns(probe=pl.coalesce(*(rows[name] for name in naming), identifiers))
-    return Platform(record.accession, names, loci.with_columns(id=identifiers), build)
+    return Platform(names, loci.with_columns(id=identifiers), build)
 
 
-class Placing(NamedTuple):
-    """`probe chrom start end` for each row of a sample, their build, and notes for the user."""
-
-    loci: pl.DataFrame
-    build: str | None = None
-    notes: tuple[str, ...] = ()
-
-
-def place(
-    identifiers: pl.Series,
-    accession: str,
-    platform: Platform | None,
-    options: ReadOptions,
-    path: Path,
-) -> Placing:
+def place(source: Reading, ids: pl.Series, accession: str, platform: Platform | None) -> Placing:
     """Place each ID_REF of the platform `accession`.
 
     A probe map replaces the platform's own positions, which are often of an old build. It must
     keep most probes on their chromosomes, since feature numbers also match another design's map.
     """
-    rows = identifiers.alias("id").to_frame()
+    rows = ids.alias("id").to_frame()
     if platform is None or platform.loci is None:
-        return _by_map(rows, accession, platform, options, path)
-    own = _by_platform(rows, platform)
-    if options.probe_map is None:
-        return own
-    with suppress(InputError):
-        mapped = _by_map(rows, accession, platform, options, path)
-        if 2 * (mapped.loci["chrom"] == own.loci["chrom"]).sum() > own.loci["chrom"].count():
-            return mapped
-    note = f"The probe map does not fit {accession}, whose probes keep their own positions."
-    return own._replace(notes=(note,))
+        return _by_map(source, rows, accession, platform)
+    own = _look_up(rows, platform.loci).drop("id")
+    if source.options.probe_map:
+        with suppress(InputError):
+            loci, build = _by_map(source, rows, accession, platform)
+            if 2 * (loci["chrom"] == own["chrom"]).sum() > own["chrom"].count():
+                return loci, build
+        source.notes += [f"The probe map does not fit {accession}, whose own positions were kept."]
+    return own, platform.build
 
 
-def _by_platform(rows: pl.DataFrame, platform: Platform) -> Placing:
-    assert platform.loci is not None
-    loci = rows.join(platform.loci, on="id", how="left", maintain_order="left")
-    return Placing(loci.drop("id"), platform.build)
+def _look_up(rows: pl.DataFrame, design: pl.DataFrame) -> pl.DataFrame:
+    return rows.join(design, on="id", how="left", maintain_order="left")
 
 
-def _by_map(
-    rows: pl.DataFrame, accession: str, platform: Platform | None, options: ReadOptions, path: Path
-) -> Placing:
-    mapped = _platform_in_map(accession, options)
+def _by_map(source: Reading, rows: pl.DataFrame, name: str, platform: Platform | None) -> Placing:
+    if source.options.probe_map is None:
+        raise InputError(
+            f"{source.path}: platform {name} gives no chromosome positions, so no probe can be "
+            "placed. Give a table of its IDs or clone names with their positions as --probe-map."
+            if platform
+            else f"{source.path} has no probe positions; they are in the table of its platform "
+            f"{name}. Give that table as --probe-map, or the GEO accession instead of the file."
+        )
+    mapped = _platform_in_map(name, Path(source.options.probe_map), source.options.position_unit)
     if mapped and mapped.loci is not None:
-        return _by_platform(rows, mapped)
-    platform = mapped or platform
-    if options.probe_map is None:
-        raise InputError(_ask_for_map(accession, platform, path))
-    if platform:
-        rows = rows.join(platform.names, on="id", how="left", maintain_order="left")
-    placings, errors = [], []
-    for names in reversed(rows.get_columns()):
-        try:
-            placings.append(probe_map.place(names.alias("probe").to_frame(), options, path))
-        except InputError as error:
-            errors.append(error)
-    if not placings:
-        raise errors[-1]
-    return Placing(min(placings, key=lambda loci: loci["chrom"].null_count()))
+        return _look_up(rows, mapped.loci).drop("id"), mapped.build
+    if platform := mapped or platform:
+        rows = _look_up(rows, platform.names)
+    return probe_map.place(source, rows.get_columns()[::-1]), None
 
 
 def _position_columns(table: Table, sequence: str | None) -> Located:
@@ -143,10 +109,6 @@ def _position_columns(table: Table, sequence: str | None) -> Located:
     if start := find_column(table.names, *START):
         return Located(chrom=sequence, start=start, end=find_column(table.names, *END))
     return Located(range=sequence) if sequence.upper() == "GB_RANGE" else columns
-
-
-def _is_probe(control_type: pl.Series) -> pl.Series:
-    return ~control_type.str.contains(r"(?i)^(pos|neg|ignore|true|-?1$)").fill_null(False)
 
 
 def _build(record: Record, columns: Located, sequences: pl.Series) -> str | None:
@@ -161,30 +123,17 @@ def _build(record: Record, columns: Located, sequences: pl.Series) -> str | None
     )
 
 
-def _platform_in_map(accession: str, options: ReadOptions) -> Platform | None:
+def _platform_in_map(accession: str, path: Path, unit: str | None) -> Platform | None:
     """Return the design in the probe map, if that is a GEO record."""
-    if options.probe_map is None or not is_soft(source := Source(Path(options.probe_map))):
+    if not is_soft(source := Source(path)):
         return None
     others = []
     for record in soft_records(source):
         if record.kind == "platform" and record.rows:
             if not (accession and record.accession) or record.accession == accession:
-                return read_platform(record, source.path, options)
+                return read_platform(record, path, unit)
             others.append(record.accession)
     raise InputError(
-        f"The probe map {source.path} has the table of {', '.join(others) or 'no platform'}, but "
+        f"The probe map {path} has the table of {', '.join(others) or 'no platform'}, but "
         f"the samples are on {accession or 'another'}. Give the table of their platform."
-    )
-
-
-def _ask_for_map(accession: str, platform: Platform | None, path: Path) -> str:
-    name = f"platform {accession}".strip()
-    if platform:
-        return (
-            f"{path}: {name} gives no chromosome positions, so no probe can be placed. Give a "
-            "table of its IDs or clone names with their positions as --probe-map."
-        )
-    return (
-        f"{path} has no probe positions; they are in the table of its {name}. Give that table as "
-        "--probe-map, or give the GEO accession instead of the file."
     )

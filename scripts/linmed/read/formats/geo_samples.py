@@ -9,6 +9,7 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.read.formats.free_text import dye, reference_place, stated_scale
 from linmed.read.formats.soft import Record
+from linmed.read.tables.cells import listed
 
 _OTHER_ASSAY = re.compile(r"(?i:methyl|bisul[fp]|immunoprecip|binding/occupancy)|MeDIP|\bChIP\b")
 _TEST = r"test|tumou?r|sample|experiment(?:al)?|patient|case"
@@ -50,7 +51,7 @@ def why_unusable(sample: Record, series: Record) -> str | None:
         return "expression data"
     if organism and "homo sapiens" not in organism.lower():
         return f"{organism.split(';')[0]}, whose probes have no positions on the human genome"
-    defined = sample.columns.get("VALUE", "")
+    defined = sample.definition
     if _GENOTYPES.search(defined) and not re.search(r"(?i)ratio\b|log|copy", defined):
         return "genotypes"
     types = series.fields.get("type", [])
@@ -64,14 +65,14 @@ def why_unusable(sample: Record, series: Record) -> str | None:
     return None
 
 
-def stated_scales(sample: Record) -> list[str]:
-    """Return the scales that the record names, the most direct statement first."""
-    return list(filter(None, map(stated_scale, [*_definitions(sample), _processing(sample)])))
+def left_out_notes(left_out: dict[str, list[str]]) -> list[str]:
+    """Return a note for each reason, with its samples."""
+    return [f"GEO samples left out ({why}): {listed(who)}." for why, who in left_out.items()]
 
 
 def value_scale(sample: Record, values: pl.Series) -> str:
     """Return the first scale that the record states and that the values do not contradict."""
-    stated = stated_scales(sample)
+    stated = list(filter(None, map(stated_scale, [*_definitions(sample), _processing(sample)])))
     if scale := next((scale for scale in stated if _fits(scale, values.drop_nulls())), None):
         return scale
     doubt = (
@@ -98,7 +99,7 @@ def read_sign(sample: Record, test_channel: str | None) -> Sign:
     if sample.text("channel_count") == "1":
         return Sign(False, None)
     role, top = _defined_ratio(sample)
-    test, is_plain = _test_channel(sample), not _TURNED.search(sample.columns.get("VALUE", ""))
+    test, is_plain = _test_channel(sample), not _TURNED.search(sample.definition)
     by_dyes = _differ(sample, top, test)
     if role and by_dyes in (None, role == "reference"):
         return Sign(role == "reference", None)
@@ -130,12 +131,8 @@ def dye_of_test(sample: Record) -> str | None:
 
 def _definitions(sample: Record) -> list[str]:
     """Return the description of VALUE, and of the columns it refers to."""
-    described = sample.columns.get("VALUE", "")[:2000]
-    words = (word for word in re.findall(r"\w+", described) if word != "VALUE" and word.isupper())
-    return [
-        described,
-        *(sample.columns[w][:2000] for w in dict.fromkeys(words) if w in sample.columns),
-    ]
+    words = dict.fromkeys(re.findall(r"\b(?!VALUE\b)[A-Z][A-Z\d_]*\b", sample.definition))
+    return [sample.definition, *(sample.columns[w][:2000] for w in words if w in sample.columns)]
 
 
 def _processing(sample: Record) -> str:
@@ -149,7 +146,7 @@ def _sentences(text: str) -> list[str]:
 
 
 def _quoted(sample: Record) -> str:
-    described = sample.columns.get("VALUE") or sample.text("data_processing")
+    described = sample.definition or sample.text("data_processing")
     return f" (it says {described[:160]!r})" if described else ""
 
 

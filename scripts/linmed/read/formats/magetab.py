@@ -8,9 +8,8 @@ from pathlib import Path
 from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles
 from linmed.read.formats.free_text import dye, reference_place, stated_scale
-from linmed.read.options import ReadOptions
+from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
-from linmed.read.profiles.checks import check_probe_names
 from linmed.read.profiles.columns import locate
 from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.positions import stated_build
@@ -43,9 +42,9 @@ def is_companion(source: Source) -> bool:
     return any(map(_IDF_LINE.match, source.head[:50])) or is_sdrf(source) or is_design(source)
 
 
-def read(source: Source, options: ReadOptions) -> list[Profiles]:
+def read(source: Reading) -> list[Profiles]:
     """Read the ratio of each hybridisation. Positions come from the matrix or from an ADF."""
-    path = source.path
+    path, options = source.path, source.options
     if not (first_line := _first_line(source)):
         raise InputError(
             f"{path} describes a MAGE-TAB study, but holds no values. Give the study's data "
@@ -68,18 +67,14 @@ def read(source: Source, options: ReadOptions) -> list[Profiles]:
         _ratio_column(sample, found, options.value_column, path): sample
         for sample, found in quantities.items()
     }
-    rows, values = read_wide(table, columns.names, list(ratios))
-
-    if options.scale is None:
-        check_probe_names(rows[table.names[0]], path)
-    loci, notes = probe_map.own_or_mapped(rows, columns, options, path)
+    rows, values = read_wide(table, columns.names, list(ratios), source.scratch)
+    loci = probe_map.own_or_mapped(source, rows, columns)
     if columns.has_positions:
         build = stated_build(" ".join(columns.names))
     else:
         build = _design_build(Path(options.probe_map or ""))
-    scale = _scale({quantities[sample][name] for name, sample in ratios.items()}, options, path)
-    values = values.rename(ratios)
-    return [probe_profiles(path, options, loci, values, "MAGE-TAB matrix", scale, build, notes)]
+    scale = _scale(source, {quantities[sample][name] for name, sample in ratios.items()})
+    return [probe_profiles(source, loci, values.rename(ratios), "MAGE-TAB matrix", scale, build)]
 
 
 def _first_line(source: Source) -> tuple[int, str] | None:
@@ -105,13 +100,13 @@ def _ratio_column(sample: str, quantities: dict[str, str], asked: str | None, pa
     )
 
 
-def _scale(quantities: set[str], options: ReadOptions, path: Path) -> str | None:
+def _scale(source: Reading, quantities: set[str]) -> str | None:
     """Return the stated scale, or None for values that are to be checked as log2."""
     scales = {stated_scale(quantity) for quantity in quantities}
-    if len(scales) > 1 or (scales == {None} and not options.scale):
+    if len(scales) > 1 or (scales == {None} and not source.options.scale):
         cure = "Give --scale log2, --scale log10, --scale ln or --scale ratio."
         raise InputError(
-            f"{path}: the quantities {listed(sorted(quantities))} do not state one scale. "
+            f"{source.path}: the quantities {listed(sorted(quantities))} do not state one scale. "
             + (cure if len(scales) == 1 else "Put each scale in a file of its own.")
         )
     scale = scales.pop()
@@ -146,16 +141,10 @@ def read_test_dyes(path: Path) -> dict[str, str]:
         if row[file] not in ("", "->"):
             described = " ".join(row[name] for name in details)
             channels.setdefault(row[file], {})[dye(row[label])] = (row[source], described)
-    dyes = {name: _test_dye(sources) for name, sources in channels.items()}
-    return {name: found for name, found in dyes.items() if found}
-
-
-def _test_dye(sources: dict[str | None, tuple[str, str]]) -> str | None:
-    """Take the dye that the reference does not have. A lone row is the test, unless it says so."""
-    if None in sources:
-        return None
-    if len(sources) == 1:
-        ((label, (name, details)),) = sources.items()
-        return label if reference_place([name], [details]) is None else None
-    place = reference_place(*zip(sources["cy3"], sources["cy5"], strict=True))
-    return None if place is None else ("cy5", "cy3")[place]
+    dyes = {}
+    for name, sources in channels.items():
+        reference = reference_place(*zip(*sources.values(), strict=True))
+        tests = [label for place, label in enumerate(sources) if place != reference]
+        if len(tests) == 1 and None not in sources:  # a lone row is the test, unless it says not
+            dyes[name] = str(tests[0])
+    return dyes

@@ -13,7 +13,6 @@ from linmed.read.tables.header import split
 from linmed.read.tables.source import Source, decode
 from linmed.read.tables.table import Table
 
-MATRIX_BEGIN, MATRIX_END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _SOFT_START = re.compile(r'"?(\^(DATABASE|SERIES|PLATFORM|SAMPLE|DATASET)|#ID(_REF)?) *=', re.I)
 _MATRIX_START = re.compile(r'"?!(series|sample)_\w+"?([\t,;])|"?!series_matrix_table_begin', re.I)
 _MARKS = np.frombuffer(b"^!#", np.uint8)
@@ -32,6 +31,11 @@ class Record:
     fields: dict[str, list[str]] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
     rows: list[bytes] = field(default_factory=list)
+
+    @property
+    def definition(self) -> str:
+        """What a sample's values are."""
+        return self.columns.get("VALUE", "")[:2000]
 
     def text(self, *keys: str) -> str:
         """Return the values of these keys as one text."""
@@ -56,7 +60,7 @@ class Record:
     def table(self, path: Path) -> Table:
         """Return the record's table. Messages count lines from its header."""
         where = Path(f"{path}, table of {self.accession}") if self.accession else path
-        return Table.find(Source(where, content=b"".join(self.rows)), (*KNOWN, "value"))
+        return Table.find(Source(where, content=b"".join(self.rows) or b"\n"), (*KNOWN, "value"))
 
 
 def is_soft(source: Source) -> bool:
@@ -64,9 +68,14 @@ def is_soft(source: Source) -> bool:
     return any(map(_SOFT_START.match, source.head[:20]))
 
 
+def is_platform(source: Source) -> bool:
+    """Tell whether the file is the record or the table of a platform."""
+    return bool(re.match(r"(?i)(\^PLATFORM *|#ID )=", source.head[0]))
+
+
 def is_series_matrix(source: Source) -> bool:
     """Tell whether the file is a series matrix."""
-    return any(map(_MATRIX_START.match, source.head[:20])) and not is_soft(source)
+    return any(map(_MATRIX_START.match, source.head[:20]))
 
 
 def soft_records(source: Source) -> Iterator[Record]:
@@ -80,8 +89,7 @@ def soft_records(source: Source) -> Iterator[Record]:
             continue
         key, _, value = (part.strip() for part in piece.partition("="))
         if key.startswith("^"):
-            _require_closed(record, table_is_open, source.path)
-            yield from _finished(record)
+            yield from _finished(record, table_is_open, source.path)
             record, table_is_closed = Record(key[1:].lower(), value), False
         elif key.lower().endswith(("_table_begin", "_table_end")):
             table_is_open = key.lower().endswith("begin")
@@ -90,8 +98,7 @@ def soft_records(source: Source) -> Iterator[Record]:
             record.columns[key[1:]] = value
         else:
             record.add(key, value)
-    _require_closed(record, table_is_open, source.path)
-    yield from _finished(record)
+    yield from _finished(record, table_is_open, source.path)
 
 
 def matrix_records(source: Source) -> tuple[Record, list[Record], Table]:
@@ -102,7 +109,7 @@ def matrix_records(source: Source) -> tuple[Record, list[Record], Table]:
     lines = enumerate(source.lines())
     for _, line in lines:
         key, *cells = split(line, separator) or [""]
-        if key.lower() == MATRIX_BEGIN:
+        if key.lower() == "!series_matrix_table_begin":
             break
         if key.lower().startswith("!sample_"):
             samples += [Record("sample") for _ in cells[len(samples) :]]
@@ -135,15 +142,12 @@ def _pieces(source: Source) -> Iterator[str | bytes]:
         yield block[done:]
 
 
-def _require_closed(record: Record, table_is_open: bool, path: Path) -> None:
+def _finished(record: Record, table_is_open: bool, path: Path) -> Iterator[Record]:
     if table_is_open:
         raise InputError(
             f"{path} is cut short: the table of {record.accession or 'its record'} has no end "
             "marker. Copy or download it again."
         )
-
-
-def _finished(record: Record) -> Iterator[Record]:
     if not record.kind and record.columns:  # a table as the record's web page offers it
         record.kind = "sample" if "ID_REF" in record.columns else "platform"
     if record.kind:

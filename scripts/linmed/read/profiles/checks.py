@@ -5,7 +5,7 @@ Offsets and aneuploidy are no ground for doubt: only what log2 ratios hardly eve
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
 from linmed.core.genome import SEX_CHROMOSOMES
-from linmed.read.tables.cells import listed
+from linmed.read.options import Reading
 
 _SAMPLES_SEEN = 12
 _SMALL_REGION_ROWS = 100
@@ -24,55 +24,41 @@ _PROBE_NAMES = {
     "methylation": r"^cg\d{8}$",
     "expression": r"^(\d+(_[a-z])?_at|ILMN_\d+|A_(23|24|32|33)_P\d+|ENS[GT]\d{11}.*)$",
 }
+# One sample's probe noise, and how far its usual and its highest changes lie from neutral.
+_Spread = tuple[float, float, float]
 
 
-class Spread(NamedTuple):
-    """One sample's probe noise, and how far its usual and its highest changes lie from neutral."""
-
-    noise: float
-    changes: float
-    extremes: float
-
-
-def check_probes(loci: pl.DataFrame, values: pl.LazyFrame, path: Path) -> list[str]:
-    """Raise an error if the values cannot be taken for log2 ratios, and return lesser doubts."""
-    seen = _some_samples(values)
+def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> None:
+    """Raise an error if the values cannot be taken for log2 ratios."""
+    first = loci["probe"].head(1000)
+    for kind, pattern in _PROBE_NAMES.items():
+        if 2 * len(matching := first.filter(first.str.contains(pattern))) > len(first):
+            _refuse(source.path, f"probes such as {matching[0]!r} measure {kind}, not copy number")
+    seen = values.select(pl.selectors.by_name(_some(values.collect_schema().names()))).collect()
     genome = loci["chrom"].to_physical().to_numpy().astype(np.int64) << 32
     order = np.argsort(genome + loci["start"].to_numpy(), kind="stable")
-    notes = _check_linear(seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci, path)
+    _check_linear(source, seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci)
 
     autosomal = order[: (~loci["chrom"].is_in(SEX_CHROMOSOMES)).sum()]
     windows = autosomal[: len(autosomal) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     seen = seen[windows[:: 1 + len(windows) // _WINDOWS_SEEN].ravel()]
-    samples = {column.name: column.filter(column.is_finite()).to_numpy() for column in seen}
-    samples = {name: sample for name, sample in samples.items() if len(sample) >= 500}
-    spreads = [_probe_spread(sample) for sample in samples.values()]
-    if not spreads:
-        return notes
-    noise, changes, _ = np.median(spreads, axis=0)
-    if noise > 1.2:
-        _refuse(
-            path,
-            f"neighbouring probes differ too much for copy number (noise {noise:.2g}), as in "
-            "expression or methylation data",
-        )
-    _check_log10(spreads, noise < min(0.08, changes / 3), path)
-    if positive := [name for name, sample in samples.items() if sample.min() > 0]:
-        notes.append(
-            f"In {path.name}, all values of {listed(positive)} are above 0; check that they are "
-            "log2 ratios, and not another scale or annotation."
-        )
-    return notes
+    samples = (column.filter(column.is_finite()).to_numpy() for column in seen)
+    if spreads := [_probe_spread(sample) for sample in samples if len(sample) >= 500]:
+        noise, changes, _ = np.median(spreads, axis=0)
+        if noise > 1.2:
+            like = "as in expression or methylation data"
+            _refuse(source.path, f"neighbouring probes differ too much (noise {noise:.2g}), {like}")
+        _check_log10(spreads, noise < min(0.08, changes / 3), source.path)
 
 
-def check_segments(segments: pl.DataFrame, path: Path) -> list[str]:
+def check_segments(source: Reading, segments: pl.DataFrame) -> None:
     """Do the same for `sample chrom start end markers value`, sorted by sample and position."""
     values = segments["value"].drop_nans().drop_nulls().to_numpy()
     if values.any() and (values >= 0).all() and not (values % 1).any():
-        _ask_for_scale(path, "every value is a count", "copies")
+        _ask_for_scale(source.path, "every value is a count", "copies")
     if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
-        _refuse(path, "every value is between 0 and 0.5, like minor allele fractions")
-    notes = _check_linear(values, segments, path)
+        _refuse(source.path, "every value is between 0 and 0.5, like minor allele fractions")
+    _check_linear(source, values, segments)
     names = _some(segments["sample"].unique().to_list())
     autosomal = segments.filter(
         pl.col("sample").is_in(names),
@@ -80,43 +66,16 @@ def check_segments(segments: pl.DataFrame, path: Path) -> list[str]:
         pl.col("value").is_finite(),
         pl.col("markers") > 0,
     )
-    spreads = list(filter(None, map(_segment_spread, autosomal.partition_by("sample"))))
-    if not spreads:
-        return notes
-    noise, changes, _ = np.median(spreads, axis=0)
-    # Waves also make many low segments, but no high ones.
-    has_events = (autosomal["value"] - autosomal["value"].median()).abs().gt(0.5).any()
-    is_quiet = noise < min(0.12, np.inf if has_events else changes / 3)
-    _check_log10(spreads, is_quiet, path)
-    return notes
-
-
-def check_probe_names(probes: pl.Series, path: Path) -> None:
-    """Refuse the probes of well-known arrays that do not measure copy number."""
-    first = probes.head(1000).drop_nulls()
-    for kind, pattern in _PROBE_NAMES.items():
-        if 2 * len(matching := first.filter(first.str.contains(pattern))) > len(first):
-            _refuse(path, f"probes such as {matching[0]!r} measure {kind}, not copy number")
-
-
-def check_sign(values: pl.LazyFrame, scale: str | None, path: Path) -> None:
-    """Refuse logarithms that are said to be linear."""
-    if scale in ("ratio", "copies"):
-        matrix = _some_samples(values).to_numpy()
-        if (matrix[matrix < 0] % 1 > 0).sum() > 0.1 * np.isfinite(matrix).sum():
-            raise InputError(
-                f"{path}: many values are negative, so their scale cannot be {scale!r}. "
-                "Correct --scale, or convert the files that have another scale on their own."
-            )
+    if spreads := list(filter(None, map(_segment_spread, autosomal.partition_by("sample")))):
+        noise, changes, _ = np.median(spreads, axis=0)
+        # Waves also make many low segments, but no high ones.
+        has_events = (autosomal["value"] - autosomal["value"].median()).abs().gt(0.5).any()
+        _check_log10(spreads, noise < min(0.12, np.inf if has_events else changes / 3), source.path)
 
 
 def _some(names: Sequence[str]) -> list[str]:
     """Pick a few samples, whatever their order in the file."""
     return sorted(names)[:: 1 + (len(names) - 1) // _SAMPLES_SEEN]
-
-
-def _some_samples(values: pl.LazyFrame) -> pl.DataFrame:
-    return values.select(pl.selectors.by_name(_some(values.collect_schema().names()))).collect()
 
 
 def _refuse(path: Path, finding: str) -> NoReturn:
@@ -133,12 +92,12 @@ def _ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
     )
 
 
-def _check_linear(values: NDArray[np.floating], loci: pl.DataFrame, path: Path) -> list[str]:
+def _check_linear(source: Reading, values: NDArray[np.floating], loci: pl.DataFrame) -> None:
     """Log2 ratios fall on both sides of 0, or come close to it, unless a small region is gained."""
     values = values[np.isfinite(values) & (values != -1)]  # a code for missing on a linear scale
     if len(values) < 10 or np.mean(values < 0) > 0.01 or values.min() == values.max():
-        return []
-    levels = np.unique(values)
+        return
+    path, levels = source.path, np.unique(values)
     low, median, high = np.quantile(values, [0.1, 0.5, 0.9])
     is_fraction = values.min() >= 0 and values.max() <= 1 and np.mean(values == 0) < 0.05
     if is_fraction and high - low > 0.45 and len(levels) > 20:
@@ -148,14 +107,15 @@ def _check_linear(values: NDArray[np.floating], loci: pl.DataFrame, path: Path) 
     are_counts = (levels % 1 == 0).all() and levels[-1] >= 3 and median >= 1
     has_exact_gain = len(levels) <= 10 and np.isclose(levels, np.log2(3 / 2), atol=0.006).any()
     if has_exact_gain or not (are_counts or (median > 0.7 and low > 0)):
-        return []
+        return
     scale = "copies" if are_counts or median > 1.5 else "ratio"
-    if not are_counts and loci.height <= _SMALL_REGION_ROWS and loci["chrom"].n_unique() <= 2:
-        return [f"{path.name} has few negative values. For {_LOOKS[scale]}, give --scale {scale}."]
-    _ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
+    if are_counts or loci.height > _SMALL_REGION_ROWS or loci["chrom"].n_unique() > 2:
+        _ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
+    cure = f"For {_LOOKS[scale]}, give --scale {scale}."
+    source.notes.append(f"{path.name} has few negative values. {cure}")
 
 
-def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> None:
+def _check_log10(spreads: list[_Spread], is_quiet: bool, path: Path) -> None:
     """In log10, noise and changes both shrink 3.3-fold, while an impure tumour keeps its noise.
 
     Either the noise is lower than any array's, or it `is_quiet` and nothing reaches the height
@@ -170,14 +130,14 @@ def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> None:
         _ask_for_scale(path, f"{finding} are both small for log2", "log10")
 
 
-def _probe_spread(sample: NDArray[np.floating]) -> Spread:
+def _probe_spread(sample: NDArray[np.floating]) -> _Spread:
     windows = sample[: len(sample) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     levels = np.sort(windows)[:, _WINDOW // 2]
     changes, extremes = np.quantile(np.abs(levels - np.median(levels)), [0.99, 0.999])
-    return Spread(float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes)
+    return float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes
 
 
-def _segment_spread(sample: pl.DataFrame) -> Spread | None:
+def _segment_spread(sample: pl.DataFrame) -> _Spread | None:
     """Infer the noise from the weakest breakpoints, which are about five standard errors high."""
     levels, markers = sample["value"].to_numpy(), sample["markers"].to_numpy()
     inside = np.diff(sample["chrom"].to_physical().to_numpy()) == 0
@@ -188,4 +148,4 @@ def _segment_spread(sample: pl.DataFrame) -> Spread | None:
     changes, extremes = np.quantile(
         np.abs(levels - neutral), [0.998, 0.999], weights=markers, method="inverted_cdf"
     )
-    return Spread(float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes)
+    return float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes

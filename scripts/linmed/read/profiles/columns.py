@@ -2,14 +2,12 @@
 
 import operator
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
 
 from linmed.read.tables.cells import as_numbers, chromosome, find_column, key
 from linmed.read.tables.header import is_number, shows_ratios
-from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
 
@@ -40,16 +38,8 @@ END = _with_units(
 # A name with a unit comes first: beside one, a bare `Position` is often a rank.
 POSITION = (
     *reversed(_with_units("midpoint", "coordinate", "maploc", "mapinfo", "pos", "position")),
-    *(
-        "chrposition",
-        "chrompos",
-        "physicalposition",
-        "genomicposition",
-        "posbase",
-        "basepair",
-        "location",
-    ),
-    *("kb", "mb", "bp"),
+    *("chrposition", "chrompos", "physicalposition", "genomicposition", "posbase", "basepair"),
+    *("location", "kb", "mb", "bp"),
 )
 RANGE = (
     *("systematicname", "chromosomallocation", "compositechrcoords", "coordinates", "location"),
@@ -60,6 +50,7 @@ SAMPLE = (
     *("aliquot", "barcode", "array", "arrayname", "hybridization", "patient", "patientid"),
 )
 KNOWN = frozenset((*PROBE, *CHROM, *START, *END, *POSITION, *RANGE, *SAMPLE))
+FARTHEST_BP = 2**31 - 1
 RANGE_PATTERN = r"(?:^|[\[:|])(\w+):([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+]\])?$"
 
 
@@ -83,21 +74,17 @@ class Located(NamedTuple):
         return bool(self.range or (self.chrom and self.start))
 
 
-def array_table(source: Source) -> Table:
-    """Return the table of a file of arrays, which is worked out once for all readers."""
-    if "table" not in source.found:
-        source.found["table"] = Table.find(source, KNOWN, header_optional=True)
-    return source.found["table"]
-
-
 def locate(table: Table, besides: str | None = None) -> Located:
     """Find the columns that name and place a table's rows, by their headings or their content."""
     names = [name for name in table.names if name != besides]
     chrom = find_column(names, *CHROM)
     start = find_column(names, *START) or find_column(names, *POSITION)
-    start = start or _ending_in(names, "start")
+    for other in (name for name in names[:50] if key(name).endswith("start")):
+        # Segments may also have the numbers of their first and last probes.
+        start = other if not start or _are_ranks(table, start, other) else start
     start = None if start and _holds_ranges(table, start) else start
-    end = find_column(names, *END) or _ending_in(names, "(?:end|stop)", beside=start)
+    stem = key(start or "").removesuffix("start")
+    end = find_column(names, f"{stem}end", f"{stem}stop", *END)
     found = Located(None, chrom, start, end)
     if not found.has_positions:
         found = _by_content(table, found)
@@ -120,7 +107,7 @@ def _by_content(table: Table, named: Located) -> Located:
     if ranges and named.start and 2 * len(set(preview[ranges])) <= len(preview[named.start]) + 1:
         return named._replace(chrom=ranges)  # the sequences of a design, which many probes share
     chroms = [named.chrom] if named.chrom else [n for n in names if _holds_chromosomes(preview[n])]
-    found = []
+    found, least = [], 300_000 if table.has_header else 10_000  # ranks are not positions
     for chrom in chroms:
         after = table.names[table.names.index(chrom) + 1 :][:2]
         starts, ends = ([_positions(preview[name]) for name in after] + [[], []])[:2]
@@ -129,7 +116,7 @@ def _by_content(table: Table, named: Located) -> Located:
         rises = sum(map(operator.lt, starts, starts[1:])) > 0.8 * len(starts)
         if named.start and (after[:1] == [named.start] or "chr" in key(chrom + preview[chrom][0])):
             found.append(named._replace(chrom=chrom))
-        elif not named.start and (has_end or rises) and max(ends if has_end else starts) > 10_000:
+        elif not named.start and (has_end or rises) and max(ends if has_end else starts) > least:
             found.append(Located(None, chrom, after[0], after[1] if has_end else None))
     if ranges and (table.has_header or not found):
         return Located(range=ranges)
@@ -154,11 +141,9 @@ def _holds_names(cells: list[str]) -> bool:
     return len(numbers) < len(cells) and 10 * fractions < len(cells)
 
 
-def _ending_in(names: Iterable[str], word: str, beside: str | None = "") -> str | None:
-    """Find a name such as `UG.Start`; an end must share its prefix with the start."""
-    prefix = re.escape(key(beside).removesuffix("start")) if beside else r"\w+"
-    pattern = re.compile(prefix + word)
-    return None if beside is None else next((n for n in names if pattern.fullmatch(key(n))), None)
+def _are_ranks(table: Table, column: str, beside: str) -> bool:
+    own, other = (max(_positions(table.preview[name]), default=0) for name in (column, beside))
+    return 0 < 50 * own < other < FARTHEST_BP
 
 
 def _holds_ranges(table: Table, column: str) -> bool:

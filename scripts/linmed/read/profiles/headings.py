@@ -40,7 +40,7 @@ _UNSIGNED = _PROBABILITIES | _words(
     "description note notes comment comments remarks build version use unnamed"
 )
 _QUALIFIERS = _words(
-    "r tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
+    "r nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
     "name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp del "
     "dloss ballele lo hi low high"
 )
@@ -122,7 +122,9 @@ def parse_heading(text: str) -> Heading:
     plain = re.sub(r"\([^()]*/[^()]*\)", "", text[:120])  # (Cy5/Cy3)
     tokens = list(_TOKEN.finditer(plain))
     keys = [re.sub(rf"({_NUMBERED})\d+", r"\1", key(token[0])) for token in tokens]
-    unknown = [n for n, token in enumerate(keys) if _split(token) is None]
+    # Letters that spell only the shortest words are a name: ZR-75-1, CIN1.
+    words = [_split(token) or ("", "") for token in keys]
+    unknown = [n for n, some in enumerate(words) if some[1:] and max(map(len, some)) < 3]
     first, stop = (unknown[0], unknown[-1] + 1) if unknown else (0, 0)
     # A capital belongs to the name: P1_N, Z-138.
     is_capital = [re.fullmatch("[A-Z]", token[0]) is not None for token in tokens]

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
+from linmed.read.options import Reading
 from linmed.read.profiles.columns import KNOWN, PROBE, Located
 from linmed.read.profiles.headings import Heading, parse_heading
 from linmed.read.tables.cells import as_numbers, find_column, is_missing, key, listed
@@ -127,8 +128,10 @@ class _Columns:
                 return Layout(values=list(map(str, halves)), scale=scale, names_segments=True)
         if not is_long:
             return None
-        if named:
-            return self.one(self._best(named))
+        if named:  # of several with unknown words, only a ratio or a total is the value for sure
+            heading = self.values[best := self._best(named)]
+            is_clear = not named[1:] or heading.names_ratio or "total" in heading.words
+            return self.one(best) if is_clear else self.ask(named)
         measured = [n for n in others if _has_fractions(self.table.preview[n])]
         measured = measured or (others if is_named else [])
         return self.one(measured[0]) if len(measured) == 1 else self.ask(self.numeric)
@@ -168,6 +171,8 @@ class _Columns:
         several = {_owned(self.text[name], owners) for name in rest}.intersection(owners)
 
         measured = [n for n in chosen if not self.values[n].is_statistic(n in self.signed)]
+        if not self.signed and 2 * len(measured) < len(self.numeric) - 1 and not several:
+            self.ask(self.numeric)  # a few unknown headings among the statistics of one profile
         if all(self.values[name].names_value for name in measured) and not several:
             if len(measured) == 1:
                 return self.one(measured[0])
@@ -210,47 +215,47 @@ class _Columns:
         raise InputError(f"{self.table.path}, line {self.table.top + 1}: {why}")
 
 
-def find_statistics(table: Table, values: pl.LazyFrame, rows: int, is_scaled: bool) -> list[str]:
+def find_statistics(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> list[str]:
     """Return the columns of a wide table whose values show that they are no samples.
 
-    Such a column is unlike the others: it has no negative fraction, or no noise. Most samples are
-    numbered, but not named after another. In doubt the user is asked, unless the table `is_scaled`.
+    Such a column is unlike the others: it has no negative fraction or no noise, or it bounds its
+    neighbour. Most samples are numbered, but not named after another. In doubt the user is asked.
     """
-    first = {name: table.preview[name] for name in values.collect_schema()}
+    first = {name: source.table.preview[name] for name in values.collect_schema()}
     plain = {name for name in first if _is_numbered(name) and not _owned(name, first)}
-    if all(name in plain and shows_ratios(cells) for name, cells in first.items()):
+    if not (doubted := [n for n in first if n not in plain or not shows_ratios(first[n])]):
         return []
     noisy = {n for n, c in first.items() if 2 * len(set(c)) > len(c) >= 5 and _has_fractions(c)}
-    smooth = [name for name in first if noisy and name not in noisy and name not in plain]
-    doubted = [name for name, cells in first.items() if name in smooth or not shows_ratios(cells)]
-    step = 1 + rows * len(doubted) // 500_000
+    step = 1 + loci.height * len(doubted) // 500_000
     seen = values.select(pl.selectors.by_name(doubted)).gather_every(step).collect()
     columns = {c.name: c.filter(c.is_finite() & (c != 999)).to_numpy() for c in seen}
     unsigned = {n: c for n, c in columns.items() if c.size and not (c[c < 0] % 1).any()}
     beside_signed = len(unsigned) + sum(not c.size for c in columns.values()) < len(first)
+    is_genome = loci["chrom"].n_unique() > 2  # a smaller part may be gained throughout
 
-    unlike = [
-        n
-        for n in smooth
-        if columns[n].size > 1
-        and (columns[n] % 1).any()
-        and np.diff(columns[n]).astype(bool).mean() < 0.1
-    ]
     large = [name for name, cells in unsigned.items() if np.median(cells) > _LARGEST_VALUE]
     found = large if 2 * len(large) <= len(first) or beside_signed else []
-    for name, cells in unsigned.items():
-        is_constant = beside_signed and (cells[0] >= 10 or key(name) == "control")
-        is_code = not (cells % 1).any() and (is_constant or (noisy and np.ptp(cells) > 0))
-        is_unlike = beside_signed and np.unique(cells).size > 100 and name not in plain
-        if is_code or parse_heading(name).is_statistic(False) or (is_unlike and cells.max() <= 1):
-            found.append(name)
-        elif is_unlike:
+    unlike, previous = [], np.empty(0)
+    for name, cells in columns.items():
+        is_whole, is_open = not (cells % 1).any(), name not in plain
+        is_positive = name in unsigned and beside_signed and is_open and len(set(cells)) > 100
+        if name in unsigned:
+            is_constant = beside_signed and (cells[0] >= 10 or key(name) == "control")
+            is_code = is_whole and (is_constant or (noisy and np.ptp(cells) > 0))
+            is_fraction = is_positive and is_genome and cells.max() <= 1
+            if is_code or is_fraction or parse_heading(name).is_statistic(False):
+                found.append(name)
+        is_smooth = noisy and not is_whole and 10 * np.count_nonzero(np.diff(cells)) < cells.size
+        is_paired = is_genome and name in noisy and cells.size == previous.size > 100
+        is_bound = is_paired and abs(np.sign(cells - previous).mean()) == 1
+        if is_open and name not in found and (is_positive or is_smooth or is_bound):
             unlike.append(name)
-    if not is_scaled and (odd := [n for n in unlike if n not in found]):
+        previous = previous if name in found else cells
+    if unlike and not source.options.scale:
         raise InputError(
-            f"{table.path}: unlike the ratios beside it, {odd[0]!r} is never negative or has no "
-            "noise. Delete it if it is no sample, name the one column of values with "
-            "--value-column, or confirm with --scale log2 that all are samples."
+            f"{source.path}: unlike a sample, {unlike[0]!r} is never negative, has no noise or "
+            "bounds another column. Delete it if it is no sample, name the one column of values "
+            "with --value-column, or confirm with --scale log2 that all are samples."
         )
     return found
 
@@ -262,11 +267,8 @@ def _names_column(
     has_value = any(heading.names_value for heading in columns.values.values()) or is_segmented
     if not has_value and located.probe and key(located.probe) in PROBE and len(columns.signed) > 1:
         return None  # a matrix, whatever its annotation is called
-    fitting = [
-        name
-        for name in table.names
-        if name not in columns.numeric or (has_value and not _has_fractions(table.preview[name]))
-    ]
+    values = {n for n in columns.numeric if not (has_value and _are_ids(n, table.preview[n]))}
+    fitting = [name for name in table.names if name not in values]
     if found := next(filter(None, (_matching(fitting, pattern) for pattern in _SAMPLE)), None):
         return found
     first = find_column(fitting, "ID") or located.probe
@@ -298,6 +300,14 @@ def _matching(names: list[str], pattern: str) -> str | None:
 
 def _is_numbered(name: str) -> bool:
     return any(map(str.isdigit, name))
+
+
+def _are_ids(heading: str, cells: list[str]) -> bool:
+    """Samples may have numbers, which come in runs, unlike the reads of a column called tumor."""
+    in_runs = 2 * sum(map(str.__ne__, cells, cells[1:])) < len(cells)
+    return not _has_fractions(cells) and (
+        in_runs or bool(re.search("id$|name|sample", key(heading)))
+    )
 
 
 def _has_fractions(cells: list[str]) -> bool:

@@ -9,65 +9,51 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.core.genome import builds
 from linmed.core.profiles import ByContent
-from linmed.read.profiles.columns import RANGE_PATTERN, Located
-from linmed.read.tables.cells import LINE, chromosomes, key, numbers, refuse_cell
+from linmed.read.options import Reading
+from linmed.read.profiles.columns import FARTHEST_BP, RANGE_PATTERN, Located
+from linmed.read.tables.cells import chromosomes, key, numbers, refuse_cell
 
-BASES = {"bp": 1, "kb": 1_000, "Mb": 1_000_000}
+_BASES = {"bp": 1, "kb": 1_000, "Mb": 1_000_000}
 _LONGEST_CHROMOSOME_BP = 300_000_000
-FARTHEST_BP = 2**31 - 1
 _BP_BY_CONVENTION = {"start", "locstart", "chromstart", "physicalposition", "column2", "column3"}
 
 
 def read_loci(
-    rows: pl.DataFrame,
-    columns: Located,
-    unit: str | None,
-    path: Path,
-    codes: dict[str, str] | None = None,
+    rows: pl.DataFrame, columns: Located, unit: str | None, path: Path
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Return `probe chrom start end` in base pairs, and a note if the unit had to be inferred."""
-    loci = parse_loci(rows, columns, path, codes, unit)
-    found = find_unit(loci, columns.start, unit, path)
-    notes = []
-    if found not in ("bp", unit, stated_unit(columns.start or "")):
-        notes.append(f"Positions were taken as {found}, in which they span the human genome.")
-    return in_base_pairs(loci, found), notes
-
-
-def parse_loci(
-    rows: pl.DataFrame,
-    columns: Located,
-    path: Path,
-    codes: dict[str, str] | None = None,
-    unit: str | None = None,
-) -> pl.DataFrame:
-    """Return `probe chrom start end` for each row, in the file's unit and null where unplaced."""
+    """Return `probe chrom start end` in bases, null where unplaced, and a note on the unit."""
     if columns.range:
         chrom, start, end = _parse_ranges(ByContent(rows[[columns.range]]))
     else:
         assert columns.chrom and columns.start
-        chrom = chromosomes(rows[columns.chrom], codes)
-        placed = rows.select(
-            pl.when(chrom.is_not_null()).then(pl.exclude(LINE)), pl.col(f"^{LINE}$")
-        )
+        chrom = chromosomes(rows[columns.chrom])
+        placed = rows.with_columns(pl.when(chrom.is_not_null()).then(pl.col(columns.names)))
         start, end = (
             numbers(placed, name, path, whole=(stated_unit(name) or unit) != "Mb")
             for name in (columns.start, columns.end or columns.start)
         )
+        # Affymetrix numbers X 24 and Y 25: there is no X, and a Y far longer than it can be.
+        if not (chrom == "chrX").any() and ((chrom == "chrY") & (end > 100_000_000)).any():
+            renamed = rows[columns.chrom].str.replace_many({"24": "X", "25": "Y"})
+            if not renamed.equals(rows[columns.chrom]):
+                return read_loci(rows.with_columns(renamed), columns, unit, path)
         if ":" in "".join(rows[columns.chrom].drop_nulls().head(100)):
             # In a design of regions such as `chr1:5001-9000`, positions may count from each.
             offsets = rows[columns.chrom].str.extract(r":(\d+)-").cast(pl.Float64).fill_null(1) - 1
             if 2 * (start < offsets).sum() > (offsets > 0).sum():
                 start, end = start + offsets, end + offsets
     for name, values in ((columns.start, start), (columns.end, end)):
-        if (too_far := values.abs() > FARTHEST_BP).any():
-            why = "is past the end of any chromosome. Give positions within each chromosome."
-            refuse_cell(rows, name or columns.range or "", too_far, path, why)
-    if columns.chrom and not codes and _y_is_x(chrom, end):
-        return parse_loci(rows, columns, path, {"24": "X", "25": "Y"}, unit)
-    probe = rows[columns.probe] if columns.probe else pl.repeat(None, rows.height, eager=True)
-    loci = {"probe": probe.cast(pl.String), "chrom": chrom, "start": start, "end": end}
-    return pl.DataFrame(loci).with_columns(pl.col("end").fill_null(pl.col("start")))
+        why = "is past the end of any chromosome. Give positions within each chromosome."
+        refuse_cell(rows, name or columns.range or "", values.abs() > FARTHEST_BP, path, why)
+    loci = pl.DataFrame({"chrom": chrom, "start": start, "end": end.fill_null(start)})
+    found = _find_unit(loci, columns.start, unit, path) if columns.start else "bp"
+    is_inferred = found not in ("bp", unit, stated_unit(columns.start or ""))
+    bases = (pl.col("start", "end") * _BASES[found]).round(mode="half_away_from_zero")
+    return loci.select(
+        pl.lit(rows[columns.probe] if columns.probe else None, pl.String).alias("probe"),
+        "chrom",
+        pl.when(pl.col("start") >= 0, pl.col("end") >= 0).then(bases).cast(pl.Int64),
+    ), [f"Positions were taken as {found}, in which they span the human genome."] * is_inferred
 
 
 @lru_cache(maxsize=2)
@@ -78,32 +64,24 @@ def _parse_ranges(ranges: ByContent) -> tuple[pl.Series, pl.Series, pl.Series]:
     return chromosomes(chrom), start, end
 
 
-def _y_is_x(chrom: pl.Series, end: pl.Series) -> bool:
-    """Affymetrix numbers X 24 and Y 25. That shows as no X, and a Y far longer than it can be."""
-    is_y = chrom == "chrY"
-    return is_y.any() and not (chrom == "chrX").any() and (end.filter(is_y) > 100_000_000).any()
-
-
 def stated_unit(column: str) -> str | None:
     """Return the unit in a column's name.
 
     >>> stated_unit("KB_POSITION"), stated_unit("Start (Mb)"), stated_unit("PosBase")
     ('kb', 'Mb', None)
     """
-    return next((u for u in BASES if re.search(f"^{u}|{u}p?$", key(column), re.IGNORECASE)), None)
+    return next((u for u in _BASES if re.search(f"^{u}|{u}p?$", key(column), re.IGNORECASE)), None)
 
 
-def find_unit(loci: pl.DataFrame, column: str | None, asked: str | None, path: Path) -> str:
+def _find_unit(loci: pl.DataFrame, column: str, asked: str | None, path: Path) -> str:
     """Return the unit of positions: from the column's name, their size or the user, or ask."""
-    if column is None:
-        return "bp"
-    placed = loci.select("chrom", "start", "end").drop_nulls()
+    placed = loci.drop_nulls()
     largest = placed.select(pl.max_horizontal("start", "end").max()).item()
     stated = stated_unit(column)
-    if largest is None or (not stated and largest * BASES["kb"] > _LONGEST_CHROMOSOME_BP):
+    if largest is None or (not stated and largest * _BASES["kb"] > _LONGEST_CHROMOSOME_BP):
         return "bp"
     if unit := stated or asked:
-        if unit != "bp" and largest * BASES[unit] > _LONGEST_CHROMOSOME_BP:
+        if unit != "bp" and largest * _BASES[unit] > _LONGEST_CHROMOSOME_BP:
             raise InputError(
                 f"{path}, column {column!r}: {largest:,.0f} {unit} is past the end of any "
                 "chromosome. Correct the unit in the heading or in --position-unit."
@@ -115,7 +93,7 @@ def find_unit(loci: pl.DataFrame, column: str | None, asked: str | None, path: P
             return fitting
     elif not fitting and (placed["start"] % 0.5 == 0).all():
         return "bp"
-    likely = fitting or ("Mb" if largest * BASES["Mb"] <= _LONGEST_CHROMOSOME_BP else "kb")
+    likely = fitting or ("Mb" if largest * _BASES["Mb"] <= _LONGEST_CHROMOSOME_BP else "kb")
     raise InputError(
         f"{path}, column {column!r}: the largest position is {largest:,.7g}, so the unit may be "
         f"{likely}. State it with --position-unit {likely} or --position-unit bp."
@@ -126,15 +104,8 @@ def _spans_genome(placed: pl.DataFrame, unit: str) -> bool:
     """Tell whether, in this unit, many chromosomes end near where the human ones do."""
     lengths = builds().group_by("chrom").agg(pl.col("length").max())
     ends = placed.group_by("chrom").agg(pl.col("end").max()).join(lengths, on="chrom")
-    reach = ends["end"] * BASES[unit] / ends["length"]
+    reach = ends["end"] * _BASES[unit] / ends["length"]
     return len(reach) >= 5 and reach.is_between(0.75, 1.25).sum() >= 0.8 * len(reach)
-
-
-def in_base_pairs(loci: pl.DataFrame, unit: str) -> pl.DataFrame:
-    """Return whole positions, null if negative."""
-    bases = (pl.col("start", "end") * BASES[unit]).round(mode="half_away_from_zero")
-    is_placed = pl.when(pl.col("start") >= 0, pl.col("end") >= 0)
-    return loci.with_columns(is_placed.then(bases).cast(pl.Int64))
 
 
 def from_zero_based(loci: pl.DataFrame) -> pl.DataFrame:
@@ -143,17 +114,17 @@ def from_zero_based(loci: pl.DataFrame) -> pl.DataFrame:
     return loci.with_columns(start=pl.when(start == end).then(start).otherwise(start + 1))
 
 
-def placed_rows(loci: pl.DataFrame, path: Path, kind: str) -> tuple[pl.Series, list[str]]:
-    """Return which rows have a place, and a note on the others. Some row must."""
+def placed_rows(source: Reading, loci: pl.DataFrame, kind: str) -> pl.Series:
+    """Return which rows have a place, and note the others. Some row must."""
     placed = loci["chrom"].is_not_null() & loci["start"].is_not_null()
     if not placed.any():
         raise InputError(
-            f"{path} has no usable {kind}: no row is a measurement on chromosomes 1 to 22, X or Y. "
-            "Check that it is the right file, and whole."
+            f"{source.path} has no usable {kind}: no row is a measurement on chromosomes 1 to 22, "
+            "X or Y. Check that it is the right file, and whole."
         )
-    unplaced = loci.height - int(placed.sum())
-    note = f"Rows with no place on chromosomes 1 to 22, X or Y were left out: {unplaced:,}."
-    return placed, [note] if unplaced else []
+    if n := (~placed).sum():
+        source.notes += [f"Rows with no place on chromosomes 1 to 22, X or Y were left out: {n:,}."]
+    return placed
 
 
 def stated_build(text: str) -> str | None:
@@ -179,17 +150,11 @@ def parse_intervals(
     starts, ends = (numbers(rows, name, path, whole=True) for name in (start, end))
     for name, values in ((start, starts), (end, ends)):
         bad = ~(values.is_between(0, FARTHEST_BP) & (values % 1 == 0)).fill_null(False)
-        if bad.any():
-            refuse_cell(rows, name, bad, path, "is not a position in bases. Correct it.")
-    if (backwards := ends < starts).any():
-        refuse_cell(rows, end, backwards, path, "is an end before its start. Swap the two.")
-    return pl.DataFrame(
-        {"chrom": chromosomes(without_accessions(rows[chrom])), "start": starts, "end": ends}
-    ).select(
-        "chrom",
-        pl.min_horizontal(pl.col("start") + 1 - first_base, "end").cast(pl.Int64),
-        pl.col("end").cast(pl.Int64),
-    )
+        refuse_cell(rows, name, bad, path, "is not a position in bases. Correct it.")
+    refuse_cell(rows, end, ends < starts, path, "is an end before its start. Swap the two.")
+    loci = pl.DataFrame({"chrom": chromosomes(without_accessions(rows[chrom])), "start": starts})
+    loci = loci.with_columns(end=ends).cast({"start": pl.Int64, "end": pl.Int64})
+    return loci if first_base else from_zero_based(loci)
 
 
 def without_accessions(sequences: pl.Series) -> pl.Series:

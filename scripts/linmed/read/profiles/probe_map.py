@@ -1,13 +1,14 @@
 """Positions for files that have none."""
 
-import zlib
-from functools import lru_cache, reduce
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
 
+from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
-from linmed.read.options import ReadOptions
+from linmed.read.options import Reading
 from linmed.read.profiles.columns import KNOWN, PROBE, Located, locate
 from linmed.read.profiles.positions import from_zero_based, read_loci
 from linmed.read.tables.cells import find_column, listed, numbers
@@ -19,66 +20,52 @@ SPOT = {
     "row": ("row", "spotrow", "spotrowy"),
     "column": ("column", "col", "spotcol", "spotcolumn", "spotcolx"),
 }
-NOT_APPLIED = "The probe map was not applied to the files that have positions of their own."
+_NOT_APPLIED = "The probe map was not applied to the files that have positions of their own."
 
 
 def own_or_mapped(
-    rows: pl.DataFrame,
-    columns: Located,
-    options: ReadOptions,
-    path: Path,
-    unit: str | None = None,
-    codes: dict[str, str] | None = None,
-) -> tuple[pl.DataFrame, list[str]]:
+    source: Reading, rows: pl.DataFrame, columns: Located, unit: str | None = None
+) -> pl.DataFrame:
     """Return the rows' own loci, as `read_loci` does, or else those of the probe map."""
     if columns.has_positions:
-        loci, notes = read_loci(rows, columns, unit or options.position_unit, path, codes)
+        loci, notes = read_loci(rows, columns, unit or source.options.position_unit, source.path)
         if rows.is_empty() or loci["chrom"].count() or not (columns.range and columns.probe):
-            return loci, notes + [NOT_APPLIED] * bool(options.probe_map)
-    if not columns.probe:
-        raise InputError(f"{path} has no chromosome and position columns. Add them.")
-    return place(rows[columns.probe].alias("probe").to_frame(), options, path), []
+            source.notes += notes + [_NOT_APPLIED] * bool(source.options.probe_map)
+            return loci
+    return place(source, [rows[columns.probe]] if columns.probe else [])
 
 
-def place(probes: pl.DataFrame, options: ReadOptions, path: Path) -> pl.DataFrame:
-    """Return `probe chrom start end` for each row of `probes`, null where the map has no place.
+def place(
+    source: Reading, names: Sequence[pl.Series], spots: Sequence[pl.Series] = ()
+) -> pl.DataFrame:
+    """Return `probe chrom start end` for each row, null where the map has no place.
 
-    Rows are matched in whichever way places most of them: `probe`, or its `alias`, to a naming
-    column of the map, or the spot's `block`, `row` and `column` if both tables have those.
+    Rows are matched in whichever way places most of them: one of their `names` to a naming
+    column of the map, or the `block`, `row` and `column` of their `spots`.
     """
-    if options.probe_map is None:
+    if source.options.probe_map is None or not names:
+        cure = ", or give a table of probe names and positions with --probe-map" * bool(names)
+        raise InputError(f"{source.path} has no chromosome and position columns. Add them{cure}.")
+    path = Path(source.options.probe_map)
+    keys, loci = _read_map(path, source.options.position_unit, path.is_file() and sha256(path))
+    matches = [
+        _look_up(pl.DataFrame([name.alias("probe"), *spots]), key, loci)
+        for name in names
+        for key in keys
+        if spots or key.width == 1
+    ]
+    placed = [match.drop_nulls(["chrom", "start"]).height for match in matches]
+    if not any(placed):
         raise InputError(
-            f"{path} has no chromosome and position columns. Add them, or give a table of probe "
-            "names and positions with --probe-map."
+            f"The probe map {path} places none of the probes of {source.path}, such as "
+            f"{listed(names[0].drop_nulls().head(3))}. Give the map of this array design."
         )
-    map_path = Path(options.probe_map)
-    keys, loci = _read_map(map_path, options.position_unit, _digest(map_path))
-    keys = [key for key in keys if set(key.columns) <= set(probes.columns)]
-    matches = [_look_up(probes, key, loci) for key in keys]
-    if "alias" in probes.columns:
-        matches += [_look_up(probes.with_columns(probe="alias"), key, loci) for key in keys]
-    best = min(matches, key=_unplaced, default=None)
-    if best is None or _unplaced(best) == best.height:
-        raise InputError(
-            f"The probe map {map_path} places none of the probes of {path}, such as "
-            f"{listed(probes['probe'].drop_nulls().head(3))}. Give the map of this array design."
-        )
-    return best
-
-
-def _unplaced(loci: pl.DataFrame) -> int:
-    return loci.height - loci.drop_nulls(["chrom", "start"]).height
-
-
-def _digest(path: Path) -> int:
-    return reduce(lambda crc, block: zlib.crc32(block, crc), Source(path, known=KNOWN).blocks(), 0)
+    return matches[placed.index(max(placed))]
 
 
 @lru_cache(maxsize=1)
-def _read_map(
-    path: Path, unit: str | None, _digest: int
-) -> tuple[list[pl.DataFrame], pl.DataFrame]:
-    """Return the map's possible keys, and its loci. A folder of arrays reads it only once."""
+def _read_map(path: Path, unit: str | None, _: object) -> tuple[list[pl.DataFrame], pl.DataFrame]:
+    """Return the map's possible keys, and its loci. While its checksum holds, it is read once."""
     table = Table.find(Source(path, known=KNOWN), KNOWN, header_optional=True)
     columns = locate(table) if table.has_header else _headerless(table)
     if not columns.has_positions:

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from linmed.core.profiles import Profiles, name_by_place
-from linmed.read.options import ReadOptions
-from linmed.read.profiles.checks import check_probes, check_sign
+from linmed.read.options import Reading
+from linmed.read.profiles.checks import check_probes
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import to_log2, without_codes
 from linmed.read.tables.cells import LINE
@@ -22,14 +22,12 @@ _GENOTYPING = "A_20_P"  # Agilent's probes for restriction sites, whose signal f
 
 
 def probe_profiles(
-    path: Path,
-    options: ReadOptions,
+    source: Reading,
     loci: pl.DataFrame,
     values: pl.DataFrame | pl.LazyFrame,
     format: str,
     scale: str | None = None,
     build: str | None = None,
-    notes: Sequence[str] = (),
     spots: bool = False,
 ) -> Profiles:
     """Return the rows that have a place on the genome, as log2 ratios.
@@ -42,28 +40,24 @@ def probe_profiles(
     is_clean, values = isinstance(values, pl.LazyFrame), values.lazy()
     ends = ["start", "end"]  # which the reverse strand has the other way round
     loci = loci.with_columns(start=pl.min_horizontal(ends), end=pl.max_horizontal(ends))
-    placed, unplaced = placed_rows(loci, path, "probes")
-    notes = [*notes, *unplaced]
-    if (genotyping := loci["probe"].str.starts_with(_GENOTYPING).fill_null(False)).any():
-        placed_rows(loci.filter(~genotyping), path, "probes")  # some must be left
-        placed &= ~genotyping
-        notes.append("The genotyping probes of Agilent's CGH+SNP arrays were left out.")
+    if (genotyping := loci["probe"].str.starts_with(_GENOTYPING)).any():
+        loci = loci.with_columns(pl.when(~genotyping.fill_null(False)).then("chrom"))
+        source.notes.append("The genotyping probes of Agilent's CGH+SNP arrays were left out.")
+    placed = placed_rows(source, loci, "probes")
     if not placed.all():
         loci, values = loci.filter(placed), values.filter(placed)
     if loci["probe"].has_nulls():
         loci = loci.with_columns(pl.col("probe").fill_null(name_by_place()))
 
-    scale = scale or options.scale
-    check_sign(values, scale, path)
-    values, codes = without_codes(values, loci.height, scale, are_probes=True)
-    notes += codes
+    scale = scale or source.options.scale
+    values = without_codes(source, values, loci.height, scale, are_probes=True)
     if scale is None:
-        notes += check_probes(loci, values, path)
+        check_probes(source, loci, values)
     if not is_clean or scale not in (None, "log2"):  # which spares a large table a copy
         values = values.select(to_log2(pl.all(), scale or "log2"))
     if spots:
         loci, values = _median_of_repeats(loci, values.collect())
-    return Profiles(loci, values, format, build=build, notes=tuple(notes))
+    return Profiles(loci, values, format, build=build)
 
 
 def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataFrame, pl.LazyFrame]:
@@ -84,15 +78,13 @@ def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataF
 
 
 def read_wide(
-    table: Table, text: Sequence[str], samples: Sequence[str]
+    table: Table, text: Sequence[str], samples: Sequence[str], scratch: Path | None
 ) -> tuple[pl.DataFrame, pl.LazyFrame]:
     """Return the `text` columns with their line numbers, and the `samples` as lazy Float32.
 
-    Missing values are NaN. If the table's source has a scratch folder, large tables
-    wait there instead of in memory.
+    Missing values are NaN. Large tables wait in the `scratch` folder, if there is one.
     """
     enforce_limit(table.path, len(samples), "samples")
-    scratch = table.source.scratch
     rows: list[pl.DataFrame] = []
     held: list[pl.DataFrame] = []
     aside: list[pl.LazyFrame] = []

@@ -1,6 +1,5 @@
 """The last step of every reader of segments: overlaps are settled, and so is what gaps mean."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,8 +9,8 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.core.genome import SEX_CHROMOSOMES
 from linmed.core.profiles import SegmentedProfiles, with_neutral_gaps
-from linmed.read.options import ReadOptions
-from linmed.read.profiles.checks import check_segments, check_sign
+from linmed.read.options import Reading
+from linmed.read.profiles.checks import check_segments
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import to_log2, without_codes
 from linmed.read.tables.cells import refuse_cell
@@ -20,65 +19,56 @@ from linmed.read.tables.source import enforce_limit
 _MOST_OF_THE_AUTOSOMES_BP = 2_150_000_000  # three quarters
 _TWO_GENOMES_BP = 5_000_000_000
 _NEUTRAL_LOG2 = 0.1  # tools that list only changes cut at this height or above
+_AXIS_BITS = 42
 _PLACE = ["sample", "chrom", "start", "end"]
 
 
 def segment_profiles(
-    path: Path,
-    options: ReadOptions,
+    source: Reading,
     segments: pl.DataFrame,
     format: str,
     scale: str | None = None,
     unlisted: str | None = None,
     build: str | None = None,
-    notes: Sequence[str] = (),
 ) -> SegmentedProfiles:
     """Return `sample chrom start end markers value` as log2, sorted and without overlaps.
 
     `unlisted` is what the gaps mean, if the file says so.
     """
-    placed, unplaced = placed_rows(segments, path, "segments")
-    notes = [*notes, *unplaced]
+    path, notes, placed = source.path, source.notes, placed_rows(source, segments, "segments")
     segments = segments.filter(placed).with_columns(pl.col("markers").cast(pl.Int64, strict=False))
     if (backwards := segments["end"] < segments["start"]).any():
-        if (wrong := backwards & segments["markers"].ne_missing(0)).any() or backwards.all():
-            why = "is before the segment's start. Correct the line, or delete it."
-            refuse_cell(segments, "end", wrong | backwards.all(), path, why)
+        wrong = (backwards & segments["markers"].ne_missing(0)) | backwards.all()
+        why = "is before the segment's start. Correct the line, or delete it."
+        refuse_cell(segments, "end", wrong, path, why)
         notes.append(f"{backwards.sum():,} segments with no length and no probes were left out.")
         segments = segments.filter(~backwards)
     names = segments["sample"].unique().sort()
     enforce_limit(path, len(names), "samples")
-    segments = _sorted(segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)}))
+    segments = segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)})
+    segments = segments[np.argsort(_spans(segments)[0], kind="stable")]
 
-    scale = scale or options.scale
-    check_sign(values := segments[["value"]].lazy(), scale, path)
-    values, codes = without_codes(values, segments.height, scale, are_probes=False)
-    segments, notes = segments.with_columns(values.collect()), notes + codes
+    scale = scale or source.options.scale
+    values = without_codes(source, segments[["value"]].lazy(), segments.height, scale, False)
+    segments = segments.with_columns(values.collect())
     if scale is None:
-        notes += check_segments(segments, path)
+        check_segments(source, segments)
     segments = segments.select(*_PLACE, "markers", log2=to_log2(pl.col("value"), scale or "log2"))
-    segments, overlapping = _without_overlaps(segments, path)
-    if overlapping:
-        notes.append("Where a sample's segments overlap, the shorter one was kept.")
-    if centred := _lists_only_changes(segments, options.unlisted, unlisted, path):
+    segments = _without_overlaps(source, segments)
+    if centred := _lists_only_changes(segments, source.options.unlisted, unlisted, path):
         segments = with_neutral_gaps(segments)
         notes.append(
             "Files that list only changes were taken as neutral everywhere else. A sample with no "
             "change is not in such a file, and so in no share."
         )
-    table = segments.cast({"sample": pl.String})
-    return SegmentedProfiles(table, format, build, tuple(notes), centred=centred)
+    return SegmentedProfiles(segments.cast({"sample": pl.String}), format, build, centred=centred)
 
 
-def _sorted(segments: pl.DataFrame) -> pl.DataFrame:
-    """Sort on one number, which is several times faster than on three columns."""
-    return segments[np.argsort(_axis(segments) + segments["start"].to_numpy(), kind="stable")]
-
-
-def _axis(segments: pl.DataFrame) -> np.ndarray:
-    """Return offsets that lay the samples and their chromosomes along one line, far apart."""
+def _spans(segments: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return `first` and `stop` on one line that holds all samples' chromosomes, far apart."""
     sample, chrom = (segments[name].to_physical().to_numpy() for name in _PLACE[:2])
-    return (sample.astype(np.int64) << 5 | chrom) << 42
+    axis = (sample.astype(np.int64) << 5 | chrom) << _AXIS_BITS
+    return axis + segments["start"].to_numpy(), axis + segments["end"].to_numpy() + 1
 
 
 def _lists_only_changes(
@@ -93,10 +83,12 @@ def _lists_only_changes(
     unlisted = asked or stated
     if segments.is_empty():
         return unlisted == "neutral"
-    length, is_neutral = pl.col("end") - pl.col("start") + 1, pl.col("log2").abs() < _NEUTRAL_LOG2
-    neutral = segments.select(length.filter(is_neutral).sum() / length.sum()).item()
-    samples = segments.group_by("sample").agg(length.sum(), pl.len())
-    covered, rows = (float(np.median(samples[name])) for name in ("end", "len"))
+    length, height = pl.col("end") - pl.col("start") + 1, pl.col("log2").abs()
+    neutral, flat = (
+        segments.select(length.filter(height < most).sum() / length.sum()).item()
+        for most in (_NEUTRAL_LOG2, _NEUTRAL_LOG2 / 2)
+    )
+    covered = float(np.median(segments.group_by("sample").agg(length.sum())["end"]))
     if covered > _MOST_OF_THE_AUTOSOMES_BP:
         return asked == "neutral" and neutral < 0.05
     if unlisted:
@@ -105,12 +97,17 @@ def _lists_only_changes(
     reach = pl.col("end").cum_max().shift(fill_value=0).over("chrom")
     new_bases = (pl.col("end") - pl.max_horizontal(pl.col("start") - 1, reach)).clip(0)
     alike = covered > 0.7 * segments.sort("chrom", "start").select(new_bases.sum()).item()
-    # Arrays that were never centred have no neutral level either, but tile the same places.
-    is_tiled = (samples.height > 1 and rows >= 4) or (segments["chrom"].n_unique() == 1 < rows)
-    if neutral >= 0.5 or (alike and (neutral >= 0.05 or is_tiled)):
+    if flat >= 0.5 or (alike and neutral >= 0.05):
         return False
-    if not alike and neutral < 0.05:
+    span = pl.col("end").max() - pl.col("start").min()
+    listed = segments.group_by("sample", "chrom").agg(span)
+    has_all = listed["sample"].unique_counts() == listed["chrom"].n_unique()
+    if neutral < 0.05 and not (alike and has_all.sum() >= 0.9 * len(has_all)):
         return True
+    # Arrays that were never centred have no neutral level either, but their segments abut.
+    abut = segments.select(length.sum()).item() > 0.9 * float(listed["end"].sum())
+    if alike and abut and segments.height >= 2 * listed.height:
+        return False
     raise InputError(
         f"{path}: a sample's segments cover about {covered / 1e6:,.4g} Mb, of which {neutral:.0%} "
         "is neutral, so it is not clear what the gaps mean. Give --unlisted neutral if the file "
@@ -118,19 +115,18 @@ def _lists_only_changes(
     )
 
 
-def _without_overlaps(segments: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, bool]:
-    """Settle the overlaps of sorted segments, and tell if any was more than a shared boundary."""
-    axis = _axis(segments)
-    first, stop = axis + segments["start"].to_numpy(), axis + segments["end"].to_numpy() + 1
-    deepest = (stop[:-1] - first[1:]).max(initial=0)
-    if deepest <= 0:
-        return segments, False
+def _without_overlaps(source: Reading, segments: pl.DataFrame) -> pl.DataFrame:
+    path, (first, stop) = source.path, _spans(segments)
+    if (deepest := (stop[:-1] - first[1:]).max(initial=0)) <= 0:
+        return segments
+    if deepest > 1:  # more than a shared boundary
+        source.notes.append("Where a sample's segments overlap, the shorter one was kept.")
     if (first[:-1] == first[1:]).any():
         segments = _merge_identical(segments, path)
     covered = segments.group_by("sample").agg(bases=(pl.col("end") - pl.col("start")).sum())
     if len(twice := covered.filter(pl.col("bases") > _TWO_GENOMES_BP)["sample"].sort()):
         _refuse_namesakes(twice[0], path)
-    return _shortest_on_top(segments), deepest > 1
+    return _shortest_on_top(segments)
 
 
 def _merge_identical(segments: pl.DataFrame, path: Path) -> pl.DataFrame:
@@ -158,12 +154,11 @@ def _refuse_namesakes(sample: str, path: Path) -> NoReturn:
 
 def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:
     """Give each base to the shortest segment with a value there, the earliest if several tie."""
-    axis = _axis(segments)
-    first, stop = axis + segments["start"].to_numpy(), axis + segments["end"].to_numpy() + 1
+    first, stop = _spans(segments)
     edges = np.sort(np.concatenate([first, stop]), kind="stable")
     low, high = np.searchsorted(edges, first), np.searchsorted(edges, stop)
 
-    strongest = np.argsort(stop - first + (segments["log2"].is_nan().to_numpy() << 42), stable=True)
+    strongest = np.argsort(stop - first + 2**40 * segments["log2"].is_nan().to_numpy(), stable=True)
     owner = np.full(len(edges) - 1, -1)
     for row in strongest[::-1].tolist():
         owner[low[row] : high[row]] = row
@@ -173,7 +168,7 @@ def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:
     rows, begins, ends = (part[rows >= 0] for part in (rows, begins, ends))
     share = pl.Series((ends - begins) / (stop - first)[rows])
     return segments[rows].with_columns(
-        start=begins - axis[rows],
-        end=ends - axis[rows] - 1,
+        start=begins % 2**_AXIS_BITS,
+        end=ends % 2**_AXIS_BITS - 1,
         markers=(pl.col("markers") * share).ceil().cast(pl.Int64),
     )

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import NoReturn
 
 import polars as pl
 
@@ -19,7 +18,7 @@ UNDECODED = "\ufffd"  # stands for bytes that are not UTF-8
 NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8."
 _NO_NUMBER = r"(?i)^(na|n/a|n\.a\.|null|none|error|[-.?]|--+|#[a-z/0]+[!?]?|-?1\.#[a-z]+\d*)$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
-_HUMAN_CODES = {"23": "X", "24": "Y"}
+_SEX_CODES = {"23": "X", "24": "Y"}
 
 
 @lru_cache(maxsize=2**16)
@@ -56,8 +55,10 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     return listing((repr(name[:40]) for name in names), most)
 
 
-def refuse_cell(table: pl.DataFrame, column: str, bad: pl.Series, path: Path, why: str) -> NoReturn:
-    """Raise an error that names the first `bad` cell of a column."""
+def refuse_cell(table: pl.DataFrame, column: str, bad: pl.Series, path: Path, why: str) -> None:
+    """Raise an error that names the first `bad` cell of a column, if there is one."""
+    if not bad.any():
+        return
     row = bad.arg_true()[0]
     place = f"line {table[LINE][row]}" if LINE in table.columns else f"data row {row + 1}"
     cell = table[column][row]
@@ -67,8 +68,7 @@ def refuse_cell(table: pl.DataFrame, column: str, bad: pl.Series, path: Path, wh
 
 def require_utf8(table: pl.DataFrame, column: str, path: Path) -> None:
     """Refuse a column of text that would be changed in reading."""
-    if (undecoded := table[column].str.contains(UNDECODED, literal=True)).any():
-        refuse_cell(table, column, undecoded, path, NOT_UTF8)
+    refuse_cell(table, column, table[column].str.contains(UNDECODED, literal=True), path, NOT_UTF8)
 
 
 def as_numbers(text: pl.Series, whole: bool = False) -> pl.Series:
@@ -111,28 +111,25 @@ def numbers(table: pl.DataFrame, column: str, path: Path, whole: bool = False) -
     values = as_numbers(text, whole)
     if values.null_count() > text.null_count():
         bad = values.is_null() & ~is_missing(text)
-        if bad.any():
-            refuse_cell(table, column, bad, path, "is not a number. Correct it, or write NA.")
+        refuse_cell(table, column, bad, path, "is not a number. Correct it, or write NA.")
     return values.fill_nan(None)
 
 
-def chromosomes(text: pl.Series, codes: dict[str, str] | None = None) -> pl.Series:
+def chromosomes(text: pl.Series) -> pl.Series:
     """Return chromosomes as `genome.CHROM`, with null for anything but 1 to 22, X and Y.
-
-    `codes` says which numbers stand for X and Y, if those are not 23 and 24.
 
     >>> chromosomes(pl.Series(["chr1", "23", "y", "07", "chr6_random"])).to_list()
     ['chr1', 'chrX', 'chrY', 'chr7', None]
     """
     text = text.cast(pl.String)
     spellings = text.drop_nulls().unique().to_list()
-    names = [chromosome(spelling, codes) for spelling in spellings]
+    names = list(map(chromosome, spellings))
     return text.replace_strict(spellings, names, default=None, return_dtype=CHROM)
 
 
-def chromosome(spelling: str, codes: dict[str, str] | None = None) -> str | None:
+def chromosome(spelling: str) -> str | None:
     """Return the name of one chromosome, as `chromosomes` does."""
     plain = unicodedata.normalize("NFKC", spelling).strip().upper()
     match = re.fullmatch(r"(?:CHR(?:OM(?:OSOME)?)?[ _.]?)?0*(\d+|X|Y)(?:[.,]0*|:\d+-\d+)?", plain)
-    name = f"chr{(codes or _HUMAN_CODES).get(match[1], match[1])}" if match else None
+    name = f"chr{_SEX_CODES.get(match[1], match[1])}" if match else None
     return name if name in CHROMOSOMES else None

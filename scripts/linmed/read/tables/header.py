@@ -12,7 +12,7 @@ from linmed.read.tables.cells import key
 COMMENT = ("#", "!", "```")
 SAM_HEADER = ("@HD\t", "@SQ\t", "@RG\t", "@PG\t", "@CO\t")
 _PREAMBLE = (*COMMENT, '"#', "track ", "track\t", "browser ", "sep=", *SAM_HEADER)
-_NUMBER = re.compile(r"[-+−]?[\d.,][\d.,\s'’]*(?<=[\d.])([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"(?!.*\.\.)[-+−]?[\d.,][\d.,\s'’]*(?<=[\d.])([eE][-+]?\d+)?")
 _NEGATIVE_FRACTION = re.compile(r"[-−]\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _ROWS_SEEN = 40
 
@@ -24,7 +24,7 @@ def split(line: str, separator: str) -> list[str]:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:
         cells = line.split(separator)
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def is_number(cell: str) -> bool:

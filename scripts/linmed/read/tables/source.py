@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -58,23 +59,10 @@ def decode(data: bytes) -> str:
 
 
 class Source:
-    """One input file.
+    """One file, or `content` in its place. `known` column names choose a workbook's sheet."""
 
-    Big tables spill to `scratch`, `content` stands in for the file's bytes, and `known` column
-    names choose among the sheets of a workbook, as does whether the file should hold `ratios`.
-    """
-
-    def __init__(
-        self,
-        path: Path,
-        scratch: Path | None = None,
-        content: bytes | None = None,
-        known: Collection[str] = (),
-        ratios: bool = False,
-    ) -> None:
-        self.path, self.scratch = Path(path), scratch
-        self._content, self._known, self._ratios = content, known, ratios
-        self.found: dict[str, Any] = {}  # what one reader has worked out, for the next to use
+    def __init__(self, path: Path, known: Collection[str] = (), content: bytes = b"") -> None:
+        self.path, self._content, self._known = Path(path), content, known
 
     @property
     def stem(self) -> str:
@@ -91,23 +79,18 @@ class Source:
         for block in self.blocks(size=HEAD_BYTES):
             text += block
             # A genome's sequences or a tool's settings may fill thousands of lines.
-            if (
-                text.count(b"\n") - text.count(b"\n@") - text.count(b"\n#") > 20
-                or len(text) > BLOCK_BYTES
-            ):
+            rows = text.count(b"\n") - text.count(b"\n@") - text.count(b"\n#")
+            if rows > 20 or len(text) > BLOCK_BYTES:
                 break
         if text.count(b"\0", 0, 500) > 2:
             raise InputError(f"{self.path} is not UTF-8 text or a workbook. Save it as either.")
         if not text.strip():
             raise InputError(f"{self.path} is empty. Check that it was saved or copied whole.")
-        lines = decode(text).split("\n")[:-1]
-        return [line.rstrip("\r") for line in lines]
+        return _lines(text)
 
     def lines(self) -> Iterator[str]:
-        """Yield every line, without its end."""
-        for block in self.blocks():
-            for line in decode(block).split("\n")[:-1]:
-                yield line.rstrip("\r")
+        """Return every line, without its end."""
+        return chain.from_iterable(map(_lines, self.blocks()))
 
     def blocks(self, skip_lines: int = 0, size: int = BLOCK_BYTES) -> Iterator[bytes]:
         """Yield about `size` bytes at a time, as whole lines that end in LF or CR LF.
@@ -135,14 +118,14 @@ class Source:
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        if self._content is None:
+        if not self._content:
             # Opened without its name, since browsers unpack a file and leave it the suffix.
             with open(os.open(self.path, os.O_RDONLY), "rb") as file:  # noqa: PTH123
                 if not file.peek().startswith(_WORKBOOKS):
                     with xopen(file, "rb", threads=0) as stream:
                         yield stream
                     return
-            self._content = _sheet_as_text(self.path, self._known, self._ratios)
+            self._content = _sheet_as_text(self.path, self._known)
         yield io.BytesIO(self._content)
 
     def _whole_lines(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
@@ -153,16 +136,17 @@ class Source:
             # A CR at the very end may be the first half of a line end.
             stop = data.rfind(b"\n") + 1 or data.rstrip(b"\r").rfind(b"\r") + 1
             if stop:
-                is_whole = stop == len(data) and not unfinished
-                yield _with_plain_line_ends(
-                    data if is_whole else unfinished + memoryview(data)[:stop]
-                )
+                yield _with_plain_line_ends(unfinished + data[:stop])
                 unfinished = b""
             unfinished += data[stop:]
             enforce_limit(self.path, len(unfinished), "bytes in one line")
             del data
         if unfinished:
             yield _with_plain_line_ends(unfinished)
+
+
+def _lines(block: bytes) -> list[str]:
+    return [line.rstrip("\r") for line in decode(block).split("\n")[:-1]]
 
 
 def _to_line_end(stream: IO[bytes], size: int) -> int:
@@ -183,11 +167,8 @@ def _with_plain_line_ends(block: bytes) -> bytes:
     return block if block.endswith(b"\n") else block + b"\n"
 
 
-def _sheet_as_text(path: Path, known: Collection[str], ratios: bool) -> bytes:
-    """Return the sheet with most `known` column names, or else the first that holds a table.
-
-    If `ratios` are wanted, tables that show some go before those that have more of the names.
-    """
+def _sheet_as_text(path: Path, known: Collection[str]) -> bytes:
+    """Return the sheet with `known` column names and ratios, or most names, or the first table."""
     sheets = _visible_sheets(path)
     keys = set(map(key, known))
     hits = {
@@ -198,14 +179,13 @@ def _sheet_as_text(path: Path, known: Collection[str], ratios: bool) -> bytes:
     }
     best = max(sheets, key=lambda name: (hits[name], min(*sheets[name].shape, 3)), default=None)
     equals = [name for name in sheets if 1 < hits[name] == hits[str(best)]]
-    if ratios:
-        equals = [name for name in sheets if hits[name] > 1 and _has_ratios(sheets[name])] or equals
-    best = next(iter(equals), best)
+    equals = [name for name in sheets if hits[name] > 1 and _has_ratios(sheets[name])] or equals
     if len(equals) > 1:
         raise InputError(
             f"{path} has tables of the same kind on the sheets {listed(equals)}. "
             "Save those that you mean as separate files."
         )
+    best = next(iter(equals), best)
     return sheets[best].write_csv(separator="\t", include_header=False).encode() if best else b""
 
 
