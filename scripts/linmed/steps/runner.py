@@ -1,11 +1,13 @@
 """Run a step as a Snakemake job, and leave its receipt."""
 
+import ctypes
 import os
 import shutil
 import threading
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -38,6 +40,8 @@ def run_step(
         except BaseException:
             traceback.print_exc(file=log)
             raise
+        with suppress(AttributeError):  # glibc would hold what a step freed, on top of the next
+            ctypes.CDLL(None).malloc_trim(0)
         print(f"Took {time.perf_counter() - started:.2f} s", file=log)
 
 
