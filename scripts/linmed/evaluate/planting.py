@@ -72,10 +72,13 @@ def plant(
     rng, count = np.random.default_rng(seed), samples.height
     places = rng.integers(errors.shape[1], size=(repeats, 1))
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
-    segmented, redrawn = samples["segmented"].to_numpy(), model is not None and not model.persistent
-    step = model.step if model and redrawn else samples["step"].to_numpy()
-    additive, blocks = model.additive if model else 0.0, []
+    segmented, steps = samples["segmented"].to_numpy(), samples["step"].to_numpy()
+    narrow_steps, additive, redrawn, blocks = steps.copy(), 0.0, False, []
+    if model is not None:
+        narrow_steps[~segmented], additive = model.step, model.additive
+        redrawn = not model.persistent
     for copies, width, share in changes:
+        step = narrow_steps if redrawn or width <= NARROW else steps
         block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
         block[segmented] = block[segmented, :, FLANK, None]
         values = block[..., FLANK:-FLANK]

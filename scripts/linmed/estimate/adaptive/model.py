@@ -150,7 +150,8 @@ def _fit_effects(
         fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
         return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
 
-    size, additive = max(product(SIZES, ADDITIVE), key=lambda pair: log_likelihood(*pair))
+    sizes = [size for size in SIZES if size <= 1 or size * np.median(step) < 1.1 * PURE_STEP]
+    size, additive = max(product(sizes, ADDITIVE), key=lambda pair: log_likelihood(*pair))
     return size * step, additive
 
 

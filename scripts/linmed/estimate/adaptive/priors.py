@@ -9,35 +9,37 @@ from numpy.typing import NDArray
 SHORT, NARROW = 4, 20  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
 RUN_PROBES = 30  # the least mean length of a run
-SHARES = (0.03, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 # The copy numbers that carriers may have. The outer two stand for every level beyond the others.
 BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
-COPIES = np.array([BELOW_ONE, 0, 1, 3, 4, ABOVE_FOUR])
+COPIES = np.array([BELOW_ONE, 0, 0.55, 1, 3, 4, ABOVE_FOUR])
 DIRECTIONS = np.array([COPIES > 2, COPIES < 2])
 _ONE_WAY = np.array(
     [
-        [0, 0, 0, 1, 0, 0],  # one more copy
-        [0, 0, 0, 0, 1, 0],  # two more
-        [0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
-        [0, 0, 1, 0, 0, 0],  # one copy less
-        [1 / 3, 1 / 3, 1 / 3, 0, 0, 0],  # deep loss
+        [0, 0, 0, 0, 1, 0, 0],  # one more copy
+        [0, 0, 0, 0, 0, 1, 0],  # two more
+        [0, 0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
+        [0, 0, 0, 1, 0, 0, 0],  # one copy less
+        [0, 0, 1, 0, 0, 0, 0],  # in between: on the log scale, one and none lie far apart
+        [0, 1, 0, 0, 0, 0, 0],  # two less
+        [2 / 3, 1 / 6, 0, 1 / 6, 0, 0, 0],  # deep losses of any depth
     ]
 )
 # A last kind is a locus at which some samples gained a copy and others lost one.
-_MIXED = np.vstack([np.eye(5), [0.5, 0, 0, 0.5, 0]])
+_MIXED = np.vstack([np.eye(7), [0.5, 0, 0, 0.5, 0, 0, 0]])
 KINDS = _MIXED @ _ONE_WAY  # kinds × COPIES
 KIND_PARTS = DIRECTIONS @ KINDS.T  # directions × kinds: the part of the carriers that goes each way
 KIND_SPLITS = np.pad(_MIXED, ((0, 0), (0, 1))) * KIND_PARTS[:, None]  # directions × kinds × kinds
 KIND_LOG_COPIES = DIRECTIONS * np.log1p(COPIES) @ KINDS.T
-KIND_WEIGHTS = np.array([3, 1, 1, 3, 2, 0.5])
+KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 1, 0.5])
 WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
 
 # A faulty probe has a wider bias or more noise than a sound one, which is the first of each.
 WIDER_BIAS, FAILED_BIAS_SD = 4, 0.7  # times the usual s.d., and in log2
 NOISIER = (1.0, 1.5, 2.5, 5.0)
 FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
-LEVEL_SPREAD = 0.2  # how far carriers stray from the level of their copy number, as a share of it
+LEVEL_SPREAD = 0.1  # how far carriers stray from the level of their copy number, as a share of it
 SIZES = (0.7, 1.0, 1.4, 2.0)  # of short changes, relative to the step that long ones show
 ADDITIVE = (0.0, 0.25, 0.5, 0.75)  # see `noise.carrier_ratios`
 WILD = 1e-4  # the density, per unit of log2, of values that could be anything
@@ -50,7 +52,7 @@ MIN_PROBES = 1000  # a handful of probes cannot show that events are everywhere
 def share_grid(min_share: float) -> NDArray[np.float64]:
     """Return `SHARES` with `min_share` among them, and a share well below it.
 
-    >>> share_grid(0.25)[3:6].tolist()
+    >>> share_grid(0.25)[2:5].tolist()
     [0.2, 0.25, 0.3]
     """
     apart = [share for share in SHARES if abs(share - min_share) > 0.1 * min_share]
