@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from report.browsing import column, open_table, search, shown_range
 
@@ -26,6 +28,18 @@ def test_a_stretch_is_read_however_it_is_written(page, text):
     search(page, text)
     assert shown_range(page) == ("chr2", 1_000_000, 2_500_000)
     assert page.inner_text("#search-message") == ""
+
+
+@settings(
+    max_examples=15, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(st.integers(1, 10**8), st.integers(200, 10**8))
+def test_any_stretch_is_read_as_the_page_prints_it(page, start, length):
+    search(page, f"chr1:{start}-{start + length} bp")
+    printed = page.inner_text("#locus")
+    search(page, "chr2")
+    search(page, printed)
+    assert shown_range(page) == ("chr1", start, start + length)
 
 
 def test_small_numbers_are_megabases_and_the_page_says_so(page):

@@ -75,7 +75,8 @@ def _samples(findings: Findings) -> Iterator[str]:
     if not findings.segmented:
         yield "Each array was segmented by a fast form of circular binary segmentation."
     yield (
-        "Each sample's segments were fitted, as linear ratios, to evenly spaced copy-number "
+        "Each sample's segments were scaled by their source's typical change and fitted, as linear "
+        "ratios, to evenly spaced copy-number "
         f"levels, and {BASELINES[config['normalise']]}"
         + (", unless the sample sheet gave an offset." if "offset" in columns else ".")
     )

@@ -65,7 +65,8 @@ function showChosen() {
   const states = statesOf(row);
   const carriers = [...states.keys()].filter((sample) => carries(row, states[sample]));
   const genes = split(row.genes);
-  link.textContent = `${title}: ${count(carriers.length, "carrier")}`;
+  const shared = data.samples.length > 1;
+  link.textContent = shared ? `${title}: ${count(carriers.length, "carrier")}` : title;
   fill(
     panel,
     panelHeader(
@@ -73,14 +74,14 @@ function showChosen() {
       button("Clear", () => change({ chosen: null }), { className: "small" }),
     ),
     facts.filter(Boolean).map((fact) => paragraph("muted", fact)),
-    carrierLists(row, states, carriers),
+    shared && carrierLists(row, states, carriers),
     genes.length > 0 &&
       paragraph(
         "",
         element("b", {}, `${count(genes.length, "gene")}: `),
         expandable(genes, NAMED_GENES, (gene) => geneLink(gene, row)),
       ),
-    overlapping(row),
+    shared && overlapping(row),
   );
 }
 

@@ -8,6 +8,7 @@ import {
   probeRow,
   sharesOf,
   stateName,
+  statesOf,
 } from "linmed/data";
 import {
   capital,
@@ -79,6 +80,8 @@ export function titleOf(row) {
 
 /** A title, the place, and whichever of these numbers the row's table has. */
 export function describeRow(row) {
+  const head = [titleOf(row), `${locus(row)} (${span(row.end - row.start + 1)})`];
+  if (data.samples.length === 1) return [...head, capital(stateName(statesOf(row)[0]))];
   const called = row.call && row.call !== "neutral";
   const facts = [
     row.kind === "genes" && row.call && (called ? `shared ${row.call}` : "no shared change"),
@@ -94,8 +97,7 @@ export function describeRow(row) {
     row.flag && `flag: ${row.flag}`,
   ];
   return [
-    titleOf(row),
-    `${locus(row)} (${span(row.end - row.start + 1)})`,
+    ...head,
     facts
       .filter(Boolean)
       .map((fact) => fact.replace(/ ([=≈]) /, "\u00a0$1\u00a0"))

@@ -13,12 +13,13 @@ import {
   sampleName,
   toRow,
 } from "linmed/columns";
-import { data, once } from "linmed/data";
+import { data, once, stateName } from "linmed/data";
 import { byId, element, fill, paragraph, tabList } from "linmed/elements";
 import { DASH, decimals, integer, percent, span } from "linmed/format";
 import { dataTable, genomeOrder } from "linmed/table";
 import { change, onChange, view } from "linmed/view";
 
+const NO_GENES = "This run has no genes. Give --genome or --genes to add them.";
 // A lone probe's own length, often given as 1 bp, is not that of the change.
 const sizeOf = (row) =>
   row.probes === 1 && !data.segmented ? DASH : span(row.end - row.start + 1);
@@ -100,7 +101,7 @@ function tabs() {
       rows: data.genes,
       caption:
         "The share of samples with each state on any part of a gene, and the adaptive call there.",
-      none: "This run has no genes. Give --genome or --genes to add them.",
+      none: NO_GENES,
       columns: [
         { key: "gene", title: "Gene", wrap: toRow },
         place,
@@ -139,8 +140,39 @@ function tabs() {
   ].filter(({ rows, none }) => rows.length || none);
 }
 
+/** One sample has states, where a cohort has shares and tests. */
+function tabsOfOneSample() {
+  const stateOf = (row) => data.runs[row.kind].valueAt(0, row.index);
+  const state = {
+    key: "index",
+    title: "State",
+    show: (_, row) => (stateOf(row) == null ? DASH : stateName(stateOf(row))),
+    sortBy: stateOf,
+  };
+  const arm = { key: "arm", title: "Arm", wrap: toRow, sortBy: genomeOrder };
+  const gene = { key: "gene", title: "Gene", wrap: toRow };
+  return [
+    {
+      title: "Arms",
+      rows: data.arms,
+      caption: "The state of over half of each arm.",
+      columns: [arm, place, state],
+    },
+    {
+      title: "Genes",
+      rows: data.genes,
+      caption: "The strongest state on any part of each gene.",
+      none: NO_GENES,
+      columns: [gene, place, state],
+    },
+  ].filter(({ rows, none }) => rows.length || none);
+}
+
 export function startTables() {
-  const all = tabs().map((tab) => ({ ...tab, size: tab.rows.length }));
+  const all = (data.samples.length > 1 ? tabs() : tabsOfOneSample()).map((tab) => ({
+    ...tab,
+    size: tab.rows.length,
+  }));
   const mark = tabList(byId("table-tabs"), all, ({ title }) => change({ table: title }));
   const panelOf = once(({ rows, columns, caption, none }) =>
     element(
