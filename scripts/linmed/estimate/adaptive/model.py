@@ -145,14 +145,13 @@ def _fit_effects(
     unchanged = (faults + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1)) + PROMISING
 
     def log_likelihood(size: float, additive: float) -> float:
-        densities = Densities.build(usual.noise, size * step[some], additive)
+        densities = Densities.build(usual.noise, (size * step[some]).clip(max=PURE_STEP), additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
         fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
         return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
 
-    sizes = [size for size in SIZES if size <= 1 or size * np.median(step) < 1.1 * PURE_STEP]
-    size, additive = max(product(sizes, ADDITIVE), key=lambda pair: log_likelihood(*pair))
-    return size * step, additive
+    size, additive = max(product(SIZES, ADDITIVE), key=lambda pair: log_likelihood(*pair))
+    return (size * step).clip(max=PURE_STEP), additive
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:
