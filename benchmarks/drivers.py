@@ -82,7 +82,7 @@ def rows(data: Path) -> Iterator[list[object]]:
         *zip(names, sizes, table, strict=True),
         ("all", sum(sizes), table.sum(0)),
     ]:
-        yield [name, size, *(" / ".join(map(str, cell)) for cell in row)]
+        yield [name, size, *("/".join(map(str, cell)) for cell in row)]
 
 
 def main(data: Path) -> None:
