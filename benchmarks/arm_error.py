@@ -20,12 +20,11 @@ import linmed
 from benchmarks.timing import print_table
 from linmed.core.cohort import Cohort
 from linmed.estimate.arms import arm_states
-from linmed.prepare import lattice
-from linmed.prepare.centre import Floats, genomes_of
-from linmed.prepare.lattice import BASELINE, STEP, Prior
-from linmed.prepare.ploidy import PRIOR, fit_ploidy
-from linmed.prepare.scale import common_scale
-from linmed.prepare.segment_states import segment_states
+from linmed.prepare.ploidy import lattice, segment_states
+from linmed.prepare.ploidy.genomes import Floats, genomes_of
+from linmed.prepare.ploidy.lattice import BASELINE, STEP, Prior
+from linmed.prepare.ploidy.model import PRIOR, fit_ploidy
+from linmed.prepare.ploidy.scale import common_scale
 
 # Every fit starts from these round values, and is drawn slightly towards them.
 START = Prior(20, 3, 0.005, 0.05, 1, 0.5, 0.15, 0.1, 2, 0.2, 0.1, 0.5, 0.5)

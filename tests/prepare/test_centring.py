@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linmed.prepare.centre import Genomes
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
+from linmed.prepare.ploidy.genomes import Genomes
 from prepare.made_up import arrays, layout, real
 
 PROBES = layout(**{f"chr{number}": 200 for number in range(1, 11)})

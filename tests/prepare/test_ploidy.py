@@ -8,7 +8,7 @@ import linmed
 from benchmarks.arm_error import Scored, kept_states
 from linmed.estimate.arms import arm_states
 from linmed.prepare.cohort import cohort_from_matrix, prepare_cohort
-from linmed.prepare.segment_states import segment_states
+from linmed.prepare.ploidy import segment_states
 from linmed.read.sheet import SheetRow
 from prepare.made_up import arrays, layout, named
 

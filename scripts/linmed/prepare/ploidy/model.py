@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from linmed.prepare import lattice
-from linmed.prepare.centre import Floats, genomes_of
-from linmed.prepare.lattice import BASELINE, STEP, Prior, Singles
-from linmed.prepare.scale import common_scale
+from linmed.prepare.ploidy import lattice
+from linmed.prepare.ploidy.genomes import Floats, genomes_of
+from linmed.prepare.ploidy.lattice import BASELINE, STEP, Prior, Singles
+from linmed.prepare.ploidy.scale import common_scale
 
 PRIOR = Prior()
 DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, where changes have the typical size

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.prepare.centre import Floats, Genomes
+from linmed.prepare.ploidy.genomes import Floats, Genomes
 
 Singles = NDArray[np.float32]
 
