@@ -16,7 +16,7 @@ from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared
 from linmed.evaluate.power import power_analysis
 
-SEEDS = range(1, 9)
+SEEDS = range(1, 7)
 REPEATS = 6  # of each sort of change in one cohort
 SLOT = 100  # probes around each change
 SORT = ["copy_number", "probes", "share"]

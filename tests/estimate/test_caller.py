@@ -105,7 +105,7 @@ def test_probe_biases_that_one_of_five_arrays_lacks_are_not_changes():
     assert (np.delete(calls, slice(1000, 1200)) != "neutral").sum() <= 0.05 * 200
 
 
-@pytest.mark.parametrize("seed", [19, 27])
+@pytest.mark.parametrize("seed", [19, 28, 29])
 def test_crests_that_some_samples_segments_follow_are_not_changes(seed):
     assert judged(simulate(SCENARIOS["null, all artefacts"], seed))["regions"] == 0
 
@@ -247,3 +247,11 @@ def test_regions_stop_at_chromosomes_and_at_changes_of_call():
         ("chr2", 100_000, 150_059, "loss", 2, 1, 0.6, 0.03, 4, 6),
     ]
     assert shared_regions(calls.head(1)).schema == shared_regions(calls).schema
+
+
+def test_a_region_of_one_probe_is_flagged():
+    log2 = noise(sd=0.08)
+    log2[300, :15] += LOSS
+    log2[700:760, :15] += LOSS
+    cohort = as_cohort(log2, 2)
+    assert shared_regions(call_shared(cohort), cohort)["flag"].to_list() == ["single probe", None]

@@ -74,3 +74,10 @@ def test_glioblastoma_segments_give_the_known_shares(data):
         assert share_called(calls, chrom, 0, 200_000_000, call) > 0.99
         assert calls.filter(chrom=chrom)["pi"].median() == pytest.approx(share, abs=0.05)
     assert share_called(calls, "chr12", 67_488_237, 67_525_478, "neutral") == 1  # MDM2: 13%
+
+
+def test_every_colorectal_region_lists_a_fifth_of_the_samples(data):
+    cohort, calls = called(data / "nakao2004_colorectal/log2ratio.tsv.gz")
+    states = linmed.sample_states(cohort, calls)
+    assert linmed.with_carriers(shared_regions(calls), cohort, states)["carriers"].min() >= 8
+    assert np.isfinite(calls["gain_score", "loss_score"].to_numpy()).all()

@@ -72,13 +72,11 @@ def plant(
     rng, count = np.random.default_rng(seed), samples.height
     places = rng.integers(errors.shape[1], size=(repeats, 1))
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
-    segmented, steps = samples["segmented"].to_numpy(), samples["step"].to_numpy()
-    narrow_steps, additive, redrawn, blocks = steps.copy(), 0.0, False, []
+    segmented, step = samples["segmented"].to_numpy(), samples["step"].to_numpy().copy()
+    additive, redrawn, blocks = 0.0, False, []
     if model is not None:
-        narrow_steps[~segmented], additive = model.step, model.additive
-        redrawn = not model.persistent
+        step[~segmented], additive, redrawn = model.step, model.additive, not model.persistent
     for copies, width, share in changes:
-        step = narrow_steps if redrawn or width <= NARROW else steps
         block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
         block[segmented] = block[segmented, :, FLANK, None]
         values = block[..., FLANK:-FLANK]

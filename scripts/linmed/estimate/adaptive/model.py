@@ -148,7 +148,8 @@ def _fit_effects(
         densities = Densities.build(usual.noise, (size * step[some]).clip(max=PURE_STEP), additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
         fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
-        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + CLEARLY * (size == 1))
+        plain = CLEARLY * (size == 1) + CLEARLY * (additive == 0)  # few probes cannot tell
+        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + plain)
 
     size, additive = max(product(SIZES, ADDITIVE), key=lambda pair: log_likelihood(*pair))
     return (size * step).clip(max=PURE_STEP), additive

@@ -40,7 +40,14 @@ WIDER_BIAS, FAILED_BIAS_SD = 4, 0.7  # times the usual s.d., and in log2
 NOISIER = (1.0, 1.5, 2.5, 5.0)
 FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
 LEVEL_SPREAD = 0.1  # how far carriers stray from the level of their copy number, as a share of it
-SIZES = (0.7, 1.0, 1.4, 2.0)  # of short changes, relative to the step that long ones show
+SIZES = (
+    0.35,
+    0.5,
+    0.7,
+    1.0,
+    1.4,
+    2.0,
+)  # of short changes, relative to the step that long ones show
 ADDITIVE = (0.0, 0.25, 0.5, 0.75)  # see `noise.carrier_ratios`
 WILD = 1e-4  # the density, per unit of log2, of values that could be anything
 
