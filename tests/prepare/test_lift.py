@@ -10,9 +10,11 @@ from liftover import ChainFile
 
 from linmed.core.errors import InputError
 from linmed.core.genome import builds
+from linmed.estimate.arms import shared_arms
 from linmed.prepare.arrays import segment_rows
 from linmed.prepare.builds import Annotation
 from linmed.prepare.chains import lift_probes, lift_segments, read_blocks
+from linmed.prepare.cohort import prepare_cohort
 from linmed.prepare.lift import chain_in, lift_arrays
 from prepare.made_up import arrays, layout, real, segmented
 from segment_cohorts import intervals
@@ -60,16 +62,16 @@ def to(target, folder, genome=None):
 
 
 def test_a_segment_is_trimmed_where_its_end_is_gone(chains):
-    assert lifted(chains, (11, 21)) == [("chr1", 12, 21, 90, 0)]
+    assert lifted(chains, (11, 21)) == [("chr1", 12, 21, 100, 0)]
     assert lifted(chains, (20, 21)) == []
 
 
 def test_a_segment_is_split_at_a_rearrangement_and_whole_around_one(chains):
-    assert lifted(chains, (15, 25)) == [("chr1", 16, 21, 50, 0), ("chr1", 26, 29, 30, 0)]
+    assert lifted(chains, (15, 25)) == [("chr1", 16, 21, 63, 0), ("chr1", 26, 29, 38, 0)]
     assert lifted(chains, (0, 50)) == [
-        ("chr1", 1, 29, 56, 0),
-        ("chr1", 35, 45, 20, 0),
-        ("chr2", 5, 15, 20, 0),
+        ("chr1", 1, 29, 59, 0),
+        ("chr1", 35, 45, 21, 0),
+        ("chr2", 5, 15, 21, 0),
     ]
 
 
@@ -126,6 +128,18 @@ def test_real_bases_go_where_the_library_puts_them(data):
     hits = {row: library[chrom][at] for row, (chrom, at, _) in enumerate(bases)}
     expected = {(row, *hit[0][:2]) for row, hit in hits.items() if hit and hit[0][0] in lengths}
     assert len(expected ^ set(found["row", "chrom", "start"].rows())) < len(expected) / 500
+
+
+def xtest_the_glioblastomas_keep_their_arm_shares_on_hg38(data):
+    given = real(data, "tcga_gbm")
+    old, new = (
+        shared_arms(prepare_cohort(given, (), annotation)).sort("arm")
+        for annotation in (None, to("hg38", data / "chains"))
+    )
+    both = old.join(new, on="arm")
+    assert both.height >= 42
+    for share in ("gain_share", "loss_share"):
+        assert (both[share] - both[f"{share}_right"]).abs().max() < 0.02
 
 
 def test_the_glioblastomas_keep_egfr_amplified_on_hg38(data):

@@ -115,6 +115,16 @@ def test_one_chromosome_gained_in_some_and_lost_in_others_is_no_mirror():
     assert prepare_cohort(arrays(PROBES, **named(log2))).samples.height == 20
 
 
+def test_studies_that_differ_on_one_chromosome_are_pooled_without_a_stop_or_a_flag():
+    log2 = np.random.default_rng(1).normal(0, 0.1, (50, 3000))
+    log2[:20, :1000] += np.repeat([0.5, -0.5], 500)  # as glioblastomas gain 7 and lose 10
+    log2[20:28, :500] -= 0.5  # as some leukaemias lose 7
+    log2[28:, 2000:2100] += 0.5
+    items = list(named(log2).items())
+    given = arrays(PROBES, "one", **dict(items[:20])) + arrays(PROBES, "other", **dict(items[20:]))
+    assert flags(given) == {}
+
+
 def test_a_second_hybridisation_is_told_by_its_breakpoints_and_a_copy_by_its_noise():
     rng = np.random.default_rng(1)
     steps = rng.choice([-0.6, 0.6], (12, 3000)) * (rng.random((12, 3000)) < 0.008)

@@ -195,6 +195,16 @@ def test_y_is_lost_in_males_without_a_sheet_and_left_out_where_nothing_shows_it(
     assert states(cohort, "chrY") == [] and any("Y is left out" in n for n in cohort.notes)
 
 
+@pytest.mark.parametrize("codes", [{"0": "0", "1": "1"}, {"0": "2", "1": "1"}])
+def test_coded_sexes_show_the_faint_mismatch_of_the_colorectal_tumours(data, codes):
+    table = pl.read_csv(data / "nakao2004_colorectal/samples.tsv", separator="\t")
+    rows = table["sample", "sex"].rows()
+    sheet = [SheetRow(name, sex=codes.get(sex)) for name, sex in rows]
+    qc = prepare_cohort(real(data, "nakao"), sheet).qc
+    females = {name for name, sex in rows if sex == "0"}  # as the study's authors explain
+    assert set(qc.filter(sex="female")["sample"]) == females
+
+
 def test_each_source_has_its_own_reference():
     one = arrays(PROBES, "one", **named(samples(*[FEMALE_ON_MALE, MATCHED] * 3)))
     other = samples(*[(-0.2, 0), (-0.4, 0), (-0.7, 0), *[MATCHED] * 3])

@@ -4,6 +4,7 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from linmed.core.genome import CHROM
+from linmed.core.intervals import along_genome
 from linmed.prepare.builds import Annotation
 from linmed.prepare.cohort import prepare_cohort
 from linmed.read.sheet import SheetRow
@@ -43,6 +44,16 @@ def test_waves_go_and_changes_stay(genome, amplitudes):
         assert cohort.log2[:, change].mean(axis=1) == pytest.approx(
             copies[:, change.start], abs=0.15
         )
+
+
+def test_a_wave_many_megabases_long_goes_too(genome):
+    annotation = genome[0]
+    starts = np.sort(along_genome(annotation.genes, "start"))
+    places = along_genome(PROBES, "start")
+    counts = starts.searchsorted(places + 5_000_000) - starts.searchsorted(places - 5_000_000)
+    log2 = tumours()[1]
+    given = arrays(PROBES, **named(log2 + 0.1 * counts / counts.std()))
+    assert (prepare_cohort(given, (), annotation).log2 - log2).std(axis=1).max() < 0.035
 
 
 def test_arrays_without_a_wave_stay_as_they_are(genome):

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, arm_rows, chromosome_slices
-from linmed.core.intervals import Integers, probe_edges
+from linmed.core.intervals import Integers, coverage, probe_edges
 
 MAX_PAINTED = 1_000_000_000  # values at a time, or 4 GB
+DESERT_BASES, DESERT_SPACING = 1_000_000, 20  # a long segment with its probes this much sparser
 
 
 class Matrix(Protocol):
@@ -150,6 +151,24 @@ class Cohort:
     def edges(self) -> Integers:
         """Running totals of the bases that each probe speaks for, starting with 0."""
         return probe_edges(self.probes)
+
+    def without_deserts(self, arms: pl.DataFrame) -> pl.DataFrame:
+        """Move `first` and `stop` past the stretches at either end that have hardly any probes.
+
+        Segments bridge centromeres and heterochromatin, whose length differs from build to build.
+        """
+        bases, probes = pl.col("end") - pl.col("start"), pl.col("probes")
+        usual = (bases.sum() / probes.sum()).over("sample")
+        deserts = self.segments.filter(
+            bases > DESERT_BASES, bases > DESERT_SPACING * usual * probes
+        )
+        covered = coverage(*deserts["first", "stop"].to_numpy().T, self.probes.height)
+        dense = np.flatnonzero(covered == 0)
+        first, stop = dense.searchsorted(arms["first", "stop"].to_numpy().T)
+        return arms.with_columns(
+            first=np.where(first < stop, dense.take(first, mode="clip"), arms["first"]),
+            stop=np.where(first < stop, dense[stop - 1] + 1, arms["stop"]),
+        )
 
     @property
     def chromosomes(self) -> dict[str, slice]:

@@ -129,7 +129,7 @@ def lift_segments(segments: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
     joins = (pl.struct("row", "chrom").rle_id().diff() == 0) & (
         gap <= (SLIP + pl.col("length") // 10).clip(0, LONG_RUN)
     )
-    share = (pl.col("markers") * pl.col("bases") / pl.col("length")).ceil()
+    share = (pl.col("markers") * pl.col("bases") / pl.sum("bases").over("row")).ceil()
     return (
         pieces.hstack(whole[pieces["row"]])
         .sort(*place, "start", "row")

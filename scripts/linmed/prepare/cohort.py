@@ -21,10 +21,9 @@ from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.lift import lift_arrays
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.passes import WritableMatrix, probe_values, segment_samples, write_samples
-from linmed.prepare.ploidy import fit_ploidy
+from linmed.prepare.ploidy import fit_ploidy, segment_states
 from linmed.prepare.quality import compared, described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
-from linmed.prepare.segment_states import segment_states
 from linmed.prepare.sex import UNSHIFTED, infer_sexes, sex_notes
 from linmed.prepare.sources import sample_sources
 from linmed.prepare.track import Track
@@ -93,7 +92,7 @@ def prepare_cohort(
     build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
-    blocks = Blocks(grid, annotation.genes, annotation.cytobands) if centring else None
+    blocks = Blocks(grid, annotation.genes) if centring else None
     values, waves = probe_values(given, samples["source"].to_list(), grid, blocks, threads)
     measures, segments = segment_samples(given, values, grid, centring, measure, threads)
     samples = _with_models(samples.hstack([*measures, waves]), segments, count, normalise)

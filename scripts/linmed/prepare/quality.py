@@ -14,6 +14,7 @@ from linmed.prepare.signs import (
     cohort_agreement,
     correlations,
     landscapes,
+    on_several_chromosomes,
     require_one_sign,
 )
 
@@ -27,7 +28,7 @@ FIRST_COLUMNS = (
 )
 WORKING_COLUMNS = (
     *("reference_sex", "sign_stated", "centred", "skew", "constant", "duplicate"),
-    *("direction", "y_removed"),
+    *("sex_code", "widely", "direction", "y_removed"),
 )
 
 
@@ -41,6 +42,7 @@ def described(samples: Sequence[Sample], sources: Sequence[str]) -> pl.DataFrame
             len(sample.arrays),
             next((array.build for array in sample.arrays if array.build), None),
             sample.sex,
+            sample.sex_code,
             sample.reference_sex,
             sample.sign_stated,
             centred := all(array.centred for array in sample.arrays),
@@ -49,7 +51,7 @@ def described(samples: Sequence[Sample], sources: Sequence[str]) -> pl.DataFrame
         for sample, source in zip(samples, sources, strict=True)
     ]
     schema = {"sample": str, "source": str, "missing": float, "arrays": int, "build": str}
-    schema |= {"stated_sex": str, "reference_sex": str, "sign_stated": bool}
+    schema |= {"stated_sex": str, "sex_code": str, "reference_sex": str, "sign_stated": bool}
     schema |= {"centred": bool, "offset": float}
     return pl.DataFrame(rows, schema, orient="row")
 
@@ -61,9 +63,11 @@ def compared(
     probes: pl.DataFrame,
     sizes: pl.DataFrame,
 ) -> pl.DataFrame:
-    """Add `cohort_r closest closest_r duplicate`, or refuse groups that mirror each other."""
+    """Add `cohort_r widely closest closest_r duplicate`, or refuse groups that mirror each other."""
     means, chromosomes = landscapes(segments, samples.height, probes)
-    samples = samples.with_columns(cohort_r=cohort_agreement(means))
+    samples = samples.with_columns(
+        cohort_r=cohort_agreement(means), widely=on_several_chromosomes(means, chromosomes)
+    )
     require_one_sign(samples, means, chromosomes)
     pairs = closest_samples(segments, sizes, noise)
     one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
@@ -78,14 +82,16 @@ def compared(
 
 def flagged(samples: pl.DataFrame) -> pl.DataFrame:
     """Return the published columns of the samples, with `flag`."""
-    absent = {"closest": str, "duplicate": str, "closest_r": float, "cohort_r": float}
+    absent = {"closest": str, "duplicate": str, "closest_r": float}
+    absent |= {"cohort_r": float, "widely": bool}
     samples = pl.concat([samples, pl.DataFrame(schema=absent)], how="diagonal").fill_nan(None)
     noise = pl.when(~pl.col("segmented")).then("noise")
     limits = samples.with_columns(
         noise_limit=NOISE_FACTOR * noise.median().over("source"),
         waviness_limit=(WAVINESS_FACTOR * pl.median("waviness").over("source")).clip(MIN_WAVINESS),
         missing_limit=pl.median("missing").over("source") + EXTRA_MISSING,
-        sharing=pl.col("cohort_r").abs().median() >= SHARING_R,
+        sharing=(pl.col("cohort_r").abs().median() >= SHARING_R)
+        & (pl.col("widely") | (pl.n_unique("source") == 1)),
     )
     flags = ["; ".join(_flags(row)) or None for row in limits.iter_rows(named=True)]
     others = pl.exclude(*FIRST_COLUMNS, *WORKING_COLUMNS)

@@ -31,6 +31,7 @@ class Sample:
     arrays: tuple[Array, ...]
     signs: tuple[int, ...]
     sex: str | None = None
+    sex_code: str | None = None  # such as 0 or 1, of which only X can tell the meaning
     reference_sex: str | None = None
     left_out: str | None = None
     offset: float | None = None
@@ -243,6 +244,7 @@ def _sample(name: str, members: Paired) -> Sample:
         arrays=tuple(array for array, _ in signed),
         signs=tuple(sign for _, sign in signed),
         sex=_agreed(row.sex for row, _ in wanted or members),
+        sex_code=min({row.sex for row, _ in wanted if row.sex} - set(SEXES), default=None),
         reference_sex=_agreed(row.reference_sex for row, _ in wanted or members),
         offset=min((row.offset for row, _ in wanted if row.offset is not None), default=None),
         normal=any(row.normal for row, _ in wanted),

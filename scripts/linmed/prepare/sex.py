@@ -66,7 +66,7 @@ class _Source(NamedTuple):
 def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     """Return `x y sex direction x_removed y_removed x_unknown` for each sample.
 
-    `samples` has `source stated_sex reference_sex centred`, and `segments` are centred. The shifts
+    `samples` has `source stated_sex sex_code reference_sex centred`; `segments` are centred. Shifts
     are to be subtracted; that of Y is NaN where Y means nothing. `x_unknown` marks the samples in
     which nothing tells sex from a change of the whole X.
     """
@@ -77,10 +77,10 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
     female, female_reference = stated.to_numpy().T
     everyone = _Source(x, y, female, female_reference, _amplitudes(segments, samples.height))
-    judged = [
-        _judge(everyone.take(rows)).with_columns(row=pl.Series(rows))
-        for rows in samples.with_row_index().group_by("source").agg("index")["index"].to_list()
-    ]
+    judged = []
+    for rows in samples.with_row_index().group_by("source").agg("index")["index"]:
+        source = _decoded(everyone.take(rows.to_numpy()), samples["sex_code"][rows])
+        judged.append(_judge(source).with_columns(row=rows))
     sexes = pl.concat(judged).sort("row").drop("row").with_columns(x=x[:, 0], y=y)
     as_given = samples["centred"] | segments.filter(pl.col("chrom") < "chrX").is_empty()
     return sexes.with_columns(
@@ -134,10 +134,20 @@ def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) 
     return levels
 
 
+def _decoded(source: _Source, codes: pl.Series) -> _Source:
+    """Read two codes of sex the way in which they show a mismatch, if either does."""
+    if codes.drop_nulls().n_unique() != 2 or not np.isnan(source.female).all():
+        return source
+    first = (codes == codes.min()).cast(float).to_numpy()
+    readings = [source._replace(female=female) for female in (first, 1 - first)]
+    (_, design, _), best = max(((_fit(each), each) for each in readings), key=lambda fit: fit[0][0])
+    return source if design == MATCHED else best
+
+
 def _judge(source: _Source) -> pl.DataFrame:
     """Fit one source's mixture, and read each sample's sex and shifts from it."""
     x, y, female, female_reference, amplitude = source
-    design, mixture = _fit(source)
+    _, design, mixture = _fit(source)
     joint = _densities(source, design, mixture)
     posterior = joint / joint.sum(axis=(0, 1))
     likeliest, rows = posterior.sum(axis=1).argmax(axis=0), np.arange(y.size)
@@ -182,15 +192,15 @@ def _judge(source: _Source) -> pl.DataFrame:
     )
 
 
-def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
-    """Return the likeliest design of references and its mixture.
+def _fit(source: _Source) -> tuple[float, tuple[float, float], _Mixture]:
+    """Return the score of the likeliest design of references, that design and its mixture.
 
     A mismatch pays for its parameters, as in the BIC. Without Y, strong evidence will do: a false
     mismatch then only leaves states unknown, while a missed one shows sex as a shared change.
     """
     rows = np.flatnonzero(~np.isnan(source.x[:, 0]))
     if not rows.size:
-        return MATCHED, _Mixture()
+        return 0, MATCHED, _Mixture()
     rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
     source = source.take(rows)
     has_y = not np.isnan(source.y).all()
@@ -214,7 +224,7 @@ def _fit(source: _Source) -> tuple[tuple[float, float], _Mixture]:
         score, mixture = _climb(source, design, mismatched)
         fits[design] = score - min(1.5 * np.log(rows.size), np.inf if has_y else STRONG), mixture
     design = max(fits, key=lambda design: fits[design][0])
-    return design, fits[design][1]
+    return fits[design][0], design, fits[design][1]
 
 
 def _climb(source: _Source, design: tuple[float, float], grids: _Mixture) -> tuple[float, _Mixture]:

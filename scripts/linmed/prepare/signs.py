@@ -42,11 +42,13 @@ def landscapes(segments: pl.DataFrame, samples: int, probes: pl.DataFrame) -> tu
 
 
 def cohort_agreement(means: Floats) -> Floats:
-    """Return each sample's correlation with the rest.
+    """Return each sample's correlation with the rest, positive in the majority."""
+    r = correlations(means, _rest(means))
+    return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
 
-    The rest are first turned to face the way of the majority, so that reversed samples do not
-    cancel the others, however many they are.
-    """
+
+def _rest(means: Floats) -> Floats:
+    """Return the sum of the other samples, all turned one way so that none cancels another."""
     centred = means - means.mean(axis=1, keepdims=True)
     units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
     pattern = np.cos(np.arange(means.shape[1]))
@@ -54,8 +56,19 @@ def cohort_agreement(means: Floats) -> Floats:
         pattern = np.einsum("sb,s", units, np.einsum("sb,b", units, pattern))
         pattern /= max(np.abs(pattern).max(), 1e-9)
     turned = units * np.sign(np.einsum("sb,b", units, pattern))[:, None]
-    r = correlations(units, turned.sum(axis=0) - turned)
-    return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
+    return turned.sum(axis=0) - turned
+
+
+def on_several_chromosomes(means: Floats, chromosomes: Floats) -> NDArray[np.bool_]:
+    """Mark the samples that still follow or oppose the rest without their most telling chromosome.
+
+    One proves nothing: leukaemias lose the chromosome 7 that glioblastomas gain.
+    """
+    rest, firsts = _rest(means), np.flatnonzero(np.diff(chromosomes, prepend=-1))
+    parts = np.add.reduceat(means * rest, firsts, axis=1)
+    side = np.sign(parts.sum(axis=1))
+    kept = chromosomes != chromosomes[firsts[(parts.T * side).argmax(axis=0)], None]
+    return correlations(means * kept, rest * kept) * side >= CLEAR_R
 
 
 def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) -> None:
@@ -64,7 +77,7 @@ def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) 
     Tumours do gain and lose the same arm. So the groups must be clearer than any that arise when
     each chromosome is dealt out among the samples anew.
     """
-    r = samples["cohort_r"].to_numpy()
+    r = (samples["cohort_r"] * samples["widely"]).to_numpy()
     fewer, more = (samples["sample"].filter(sign * r >= CLEAR_R) for sign in (-1, 1))
     stated = samples["sign_stated"].filter(np.abs(r) >= CLEAR_R).all()
     if stated or len(fewer) < max(LEAST_GROUP, LEAST_SHARE * (len(fewer) + len(more))):

@@ -1,6 +1,6 @@
 """Take out of each array its waves, and the biases of its probes that the normals show.
 
-Waves follow GC content, for which gene density and Giemsa staining stand in. They are fitted to
+Waves follow GC content, for which gene density stands in. They are fitted to
 the differences between nearby stretches, in which a real change shows only at its ends, as an
 outlier. The arrays of a source share the shape of their wave, but each has its own amplitude.
 """
@@ -22,11 +22,11 @@ from linmed.prepare.track import Values
 Floats = NDArray[np.float64]
 
 MIN_GENES = 5000  # a shorter list was picked by hand, perhaps for its changes
-RADII = (125_000, 250_000, 500_000, 1_000_000, 2_000_000)  # bases in which genes are counted
+RADII = 125_000 << np.arange(7)  # bases within which genes are counted
 BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
 MIN_BLOCKS = 200
 NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
-OUTLIER_SDS = 3.0
+OUTLIER_SDS, ROUNDS = 3.0, 3
 SHAPING_ARRAYS = 24  # of a source, evenly spaced
 MOVES, LEAST_EXCESS = (0.29, 0.53, 0.77), 2.0  # shares of the genome; ratio of explained variances
 
@@ -51,7 +51,7 @@ class Artefacts:
 class Blocks:
     """Short runs of a grid's probes, and what is known of the GC content of each."""
 
-    def __init__(self, grid: Grid, genes: pl.DataFrame, cytobands: pl.DataFrame) -> None:
+    def __init__(self, grid: Grid, genes: pl.DataFrame) -> None:
         self.firsts = np.flatnonzero(np.diff(grid.start // BLOCK_BASES, prepend=-1))
         self.sizes = np.diff(self.firsts, append=grid.start.size)
         self.places = grid.start[self.firsts + self.sizes // 2]
@@ -59,7 +59,7 @@ class Blocks:
         near = np.abs(self.places[later] - self.places - 2 * LAG_BASES) <= LAG_BASES
         self.earlier = np.flatnonzero(near & (self.places < X_START))
         self.later = later[self.earlier]
-        self.proxies = [*_gene_densities(self.places, genes), *_staining(self.places, cytobands)]
+        self.proxies = _gene_densities(self.places, genes)
 
     def means(self, row: Values) -> Floats:
         """Return the mean of each block, or NaN."""
@@ -109,9 +109,9 @@ def find_artefacts(
             return Artefacts()
         if wave is not None:
             differences = blocks.differences(np.array([blocks.means(row), wave]))
-            amplitude = _regress(differences[0], differences[1:])[0][0]
+            amplitude = _slope(*differences)
         if bias is not None:
-            share = max(_regress(np.diff(row), np.diff(bias)[None])[0][0], 0.0)
+            share = max(_slope(np.diff(row), np.diff(bias)), 0.0)
         return Artefacts(at_probes, amplitude, bias, share)
 
     return thread_map(fit, arrays, threads)
@@ -131,17 +131,27 @@ def _wave(
     if not len(shapes):
         return None
     expected = blocks.differences(shapes)
-    observed = [blocks.differences(blocks.means(load())) for load in arrays]
+    observed = np.array([blocks.differences(blocks.means(load())) for load in arrays])
 
-    def strongest(moved: float) -> tuple[float, Floats]:
-        placed = np.roll(expected, int(moved * blocks.earlier.size), axis=1)
-        z = np.array([np.divide(*_regress(each, placed)) for each in observed])
+    def strongest(targets: Floats, moved: float = 0) -> tuple[float, Floats]:
+        placed = np.roll(targets, int(moved * blocks.earlier.size), axis=1)
+        z = np.einsum("sb,kb->sk", placed, expected)
         strengths, mixtures = np.linalg.eigh(np.einsum("sj,sk", z, z))
         return strengths[-1], mixtures[:, -1]
 
-    strength, mixture = strongest(0)
-    if not all(strength > LEAST_EXCESS * strongest(moved)[0] for moved in MOVES):
+    def pulled_in(row: Floats, fitted: Floats) -> Floats:
+        """Return the row in s.d. of its residuals, with the fit in place of outliers and gaps."""
+        spread = _spread(residuals := row - fitted)
+        return np.where(np.abs(residuals) < OUTLIER_SDS * spread, row, fitted) / spread
+
+    targets = np.array([pulled_in(row, 0 * expected[0]) for row in observed])
+    strength, mixture = strongest(targets)
+    if not all(strength > LEAST_EXCESS * strongest(targets, moved)[0] for moved in MOVES):
         return None
+    for _ in range(ROUNDS):
+        wave = np.einsum("k,kb", mixture, expected)
+        targets = np.array([pulled_in(row, _slope(row, wave) * wave) for row in observed])
+        mixture = strongest(targets)[1]
     shape = np.einsum("k,kb", mixture, shapes)
     return (shape - shape.mean()) / shape.std()
 
@@ -156,19 +166,20 @@ def _uncorrelated(proxies: Floats, blocks: Blocks) -> Floats:
     )
 
 
-def _regress(values: NDArray[np.floating], shapes: NDArray[np.floating]) -> tuple[Floats, float]:
-    """Return the slopes on some shapes, outliers aside, and the s.d. of what is left."""
+def _slope(values: NDArray[np.floating], shape: NDArray[np.floating]) -> float:
+    """Return how much of a shape the values hold, outliers aside."""
     measured = np.isfinite(values)
-    values, shapes, slopes = values[measured], shapes[:, measured], np.zeros(len(shapes))
-    if values.size < MIN_BLOCKS:
-        return slopes, np.inf
-    for _ in range(3):
-        residuals = values - np.einsum("k,kb", slopes, shapes)
-        spread = max(median(np.abs(residuals)) * MAD_TO_SD, 1e-6)
-        inliers = shapes * (np.abs(residuals) < OUTLIER_SDS * spread)
-        normal_equations = np.einsum("jb,kb", inliers, shapes), np.einsum("kb,b", inliers, values)
-        slopes = np.linalg.lstsq(*normal_equations)[0]
-    return slopes, spread
+    values, shape, slope = values[measured], shape[measured], 0.0
+    for _ in range(ROUNDS if values.size >= MIN_BLOCKS else 0):
+        residuals = values - slope * shape
+        inliers = shape * (np.abs(residuals) < OUTLIER_SDS * _spread(residuals))
+        slope = float(np.sum(inliers * values) / max(np.sum(inliers * shape), 1e-12))
+    return slope
+
+
+def _spread(residuals: NDArray[np.floating]) -> float:
+    sizes = np.abs(residuals[np.isfinite(residuals)])
+    return max(median(sizes) * MAD_TO_SD, 1e-6) if sizes.size else 1.0
 
 
 def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
@@ -177,13 +188,4 @@ def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floa
     starts = np.sort(along_genome(genes, "start"))
     counts = (starts.searchsorted(places + r) - starts.searchsorted(places - r) for r in RADII)
     # Where there is no gene at all, as in heterochromatin, the count says nothing about GC.
-    return [scale(count) for count in counts for scale in (np.sqrt, np.log1p, np.sign)]
-
-
-def _staining(places: NDArray[np.int64], cytobands: pl.DataFrame) -> list[Floats]:
-    bands = cytobands.sort("chrom", "start")
-    darkness = bands["stain"].replace("gneg", "0").str.extract(r"(\d+)$").cast(float) / 100
-    if not darkness.count():
-        return []
-    band = (along_genome(bands, "start").searchsorted(places, "right") - 1).clip(0)
-    return [darkness.fill_null(strategy="mean").to_numpy()[band]]
+    return [scale(count) for count in counts for scale in (np.abs, np.sqrt, np.log1p, np.sign)]
