@@ -22,13 +22,13 @@ from linmed.core.cohort import Cohort
 from linmed.estimate.arms import arm_states
 from linmed.prepare.ploidy import lattice, segment_states
 from linmed.prepare.ploidy.genomes import Floats, genomes_of
-from linmed.prepare.ploidy.lattice import BASELINE, STEP, Prior
+from linmed.prepare.ploidy.lattice import Prior
 from linmed.prepare.ploidy.model import PRIOR, fit_ploidy
 from linmed.prepare.ploidy.scale import common_scale
 
 # Every fit starts from these round values, and is drawn slightly towards them.
-START = Prior(20, 3, 0.005, 0.05, 1, 0.5, 0.15, 0.1, 2, 0.2, 0.1, 0.5, 0.5)
-PULL = 0.01
+START = Prior(15, 3, 10, 0.05, 1, 0.4, 0.15, 0.15, 0.2, 0.1)
+PULL = 0.02
 
 
 class Scored:
@@ -67,8 +67,8 @@ class Scored:
         sample, arm = np.nonzero(~np.isnan(self.truth + self.levels))
         bins = np.interp(self.ratios[sample, arm], lattice.RATIOS, np.arange(lattice.RATIOS.size))
         above, below = np.modf(bins.clip(max=lattice.RATIOS.size - 1.001))
-        steps = (lattice.RATIOS - BASELINE[:, None]) / STEP[:, None]
-        lost, gained = expit(25 * (-steps - prior.lost)), expit(25 * (steps - prior.gained))
+        steps = lattice.IN_STEPS.T
+        lost, gained = expit(25 * (-steps - 0.5)), expit(25 * (steps - 0.5))
         chances = weights @ np.array([lost, 1 - lost - gained, gained], np.float32)
         call, below = self.truth[sample, arm].astype(int) + 1, below.astype(int)
         right = (
@@ -84,7 +84,7 @@ def arm_levels(cohort: Cohort, arm: str) -> Floats:
         pl.col("start").clip(place["start"]), pl.col("end").clip(upper_bound=place["end"])
     )
     on_arm = genomes_of(pieces.filter(pl.col("start") <= pl.col("end")), cohort.samples.height)
-    return on_arm.median(on_arm.share)
+    return on_arm.quantile(on_arm.share)
 
 
 def refitted(
@@ -109,7 +109,7 @@ def fitted_prior(cohorts: Sequence[Scored]) -> Prior:
         misses = [each.misses(prior_at(logs)) / np.sqrt(len(cohorts)) for each in cohorts]
         return np.concatenate([*misses, PULL * (logs - 1)])
 
-    found = least_squares(residuals, np.ones(len(START)), diff_step=0.02, ftol=1e-3, max_nfev=10)
+    found = least_squares(residuals, np.ones(len(START)), diff_step=0.05, ftol=1e-3, max_nfev=4)
     return prior_at(found.x)
 
 

@@ -26,7 +26,7 @@ def test_the_mode_is_an_aneuploid_tumours_most_common_level(shift, purity, noise
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-9, 9), st.integers(0, 8)), min_size=1))
 def test_every_samples_weighted_median_is_numpys(rows):
     sample, log2, weights = np.array(sorted(rows, key=lambda row: row[0])).T
-    found = Genomes(4, sample, sample, log2 / 4, weights / 8).median(weights / 8)
+    found = Genomes(4, sample, sample, log2 / 4, weights / 8).quantile(weights / 8)
     for row, median in enumerate(found):
         values = np.repeat(log2 / 4, weights * (sample == row))
         assert median == (np.quantile(values, 0.5, method="inverted_cdf") if values.size else 0)

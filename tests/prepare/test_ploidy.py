@@ -98,6 +98,23 @@ def test_one_copy_is_no_extreme_in_a_quiet_genome():
     assert changed["state"].to_list() == [1, -1, 2, -2]
 
 
+@pytest.mark.parametrize("scale", [1, 0.301])
+@pytest.mark.parametrize("purity", [0.45, 0.9])
+def test_only_the_loss_of_every_copy_is_deep(purity, scale):
+    log2 = measured(shuffled(DIPLOID, 6), [purity] + [0.7] * 5, noise=0.04)
+    level = np.median(log2[0])
+    log2[0, 30:38] += level + np.log2(1 - purity) - log2[0, :WIDTH].mean()
+    found = cohort_of(scale * log2).segments.filter(state=-2)
+    assert found["sample", "first", "stop"].rows() == [(0, 30, 38)]
+
+
+def test_faint_log10_ratios_stand_out_from_their_own_noise():
+    copies = shuffled(DIPLOID, 5)
+    waves = np.random.default_rng(1).normal(0, 0.04, copies.shape).repeat(WIDTH, axis=1)
+    log2 = measured(copies, 0.38, noise=0.15) + waves
+    assert (states(cohort_of(0.301 * log2)) == copies - 2).mean() > 0.95
+
+
 def test_a_subclonal_change_counts_only_where_others_have_it():
     copies = np.tile(DIPLOID.astype(float), (20, 1))
     copies[:10, 0] = copies[0, 1] = 1.7
@@ -157,6 +174,11 @@ def test_blood_has_no_changed_arm(data):
 @pytest.mark.parametrize("name", ["nakao2004_colorectal", "neve2006_breast_lines"])
 def test_scale_does_not_decide_a_call(data, name):
     assert min(kept_states(linmed.read_cohort(data / name / "log2ratio.tsv.gz"))) >= 0.97
+
+
+def test_compressed_arrays_as_log10_keep_their_arms(data):
+    roma = linmed.read_cohort(data / "hicks2006_breast_roma" / "log2ratio.tsv.gz")
+    assert min(kept_states(roma)[:2]) >= 0.97
 
 
 def test_two_lines_of_one_patient_mostly_agree(data):

@@ -30,12 +30,12 @@ class Genomes:
         """Return each sample's sum of one value per segment."""
         return np.bincount(self.sample, values, self.samples).astype(float)
 
-    def median(self, shares: Floats) -> Floats:
-        """Return each sample's median log2 ratio, weighted by these shares, or 0 without any."""
+    def quantile(self, shares: Floats, part: float = 0.5) -> Floats:
+        """Return a quantile of each sample's log2 ratios, weighted by shares, or 0 without any."""
         below = self._running(shares)
         bounds = below[np.bincount(self.sample + 1, None, self.samples + 1).cumsum()]
-        middle = below.searchsorted((bounds[:-1] + bounds[1:] + 1) // 2) - 1
-        return np.where(np.diff(bounds), np.append(self.log2[self._order], 0)[middle], 0)
+        row = below.searchsorted(bounds[:-1] + np.ceil(part * np.diff(bounds)).astype(np.int64)) - 1
+        return np.where(np.diff(bounds), np.append(self.log2[self._order], 0)[row], 0)
 
     def mode(self) -> Floats:
         """Return the level that covers most of each sample's genome."""
@@ -43,8 +43,8 @@ class Genomes:
         low, high = (line.searchsorted(self._line + side * SAME_LEVEL) for side in (-1, 1))
         nearby, most = below[high] - below[low], np.zeros(self.samples, np.int64)
         np.maximum.at(most, self.sample, nearby)
-        peak = self.median(self.share * (nearby == most[self.sample]))
-        return self.median(self.share * (np.abs(self.log2 - peak[self.sample]) <= SAME_LEVEL))
+        peak = self.quantile(self.share * (nearby == most[self.sample]))
+        return self.quantile(self.share * (np.abs(self.log2 - peak[self.sample]) <= SAME_LEVEL))
 
     @cached_property
     def _line(self) -> Floats:

@@ -18,6 +18,7 @@ Singles = NDArray[np.float32]
 BIN = 0.01
 RATIOS = np.arange(-75, 126) * BIN  # linear ratios less 1, which is the sample's mean
 PLOIDIES = np.array([2, 3, 4])
+SCATTERS = np.array([0.003, 0.009, 0.027])  # the s.d. of one level's segments, by array quality
 # The candidates: each step, with each baseline that is not much over half a step from the mean.
 _STEPS = np.geomspace(0.05, 0.62, 32)
 _STEP_ROW, _BINS = np.nonzero(np.abs(np.arange(-40, 41)) * BIN <= 0.62 * _STEPS[:, None])
@@ -32,21 +33,18 @@ _COUNTS, _POINTS = 2048, 256
 
 
 class Prior(NamedTuple):
-    """What tumours are like. `benchmarks/arm_error.py` fits these values."""
+    """What tumours are like. These are round values near those that `benchmarks.arm_error` fits."""
 
-    levels: float = 12.0  # how many independent levels a genome is worth
-    jumps: float = 2.4  # the weight of a jump by one or two steps
-    scatter: float = 0.003  # the s.d. of one level's segments, on the cleanest arrays
-    copy_scatter: float = 0.053  # what each copy away from the baseline adds to it, in steps
-    subclonal: float = 1.3  # the odds that a segment lies between the levels
+    levels: float = 13.0  # how many independent levels a genome is worth
+    jumps: float = 2.5  # the weight of a jump by one or two steps
+    midway: float = 8.0  # the log probability lost if the whole genome lay midway between levels
+    copy_scatter: float = 0.05  # what each copy away from the baseline adds to it, in steps
+    subclonal: float = 1.2  # the odds that a segment lies between the levels
     further_gain: float = 0.35  # how much rarer each copy is, beyond the first gained
-    step: float = 0.14  # the most likely step
-    below: float = 0.11  # how far the log of the step spreads below that,
-    above: float = 4.0  # and above
-    mean: float = 0.25  # the s.d. of the mean copy number about the ploidy,
-    lean: float = 0.11  # and how far below it the mean tends to lie
-    gained: float = 0.48  # steps from the baseline, beyond which a segment has changed
-    lost: float = 0.545
+    step: float = 0.145  # smaller steps are unlikely,
+    below: float = 0.14  # and their logs spread by so much
+    mean: float = 0.22  # the s.d. of the mean copy number about the ploidy,
+    lean: float = 0.1  # and how far below it the mean tends to lie
 
 
 def evidence(genomes: Genomes, ratios: Floats) -> Singles:
@@ -78,8 +76,9 @@ def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Single
     """Return samples × candidates. Where `fixed`, the baseline is the ratio 1."""
     of_lengths, of_levels, of_jumps, log_prior = _tables(prior)
     lengths, levels, jumps = counts.swapaxes(0, 1)
-    copies, neutral = np.hsplit(lengths @ of_lengths / _COUNTS, 2)
+    copies, neutral, midway = np.hsplit(lengths @ of_lengths / _COUNTS, 3)
     own = (jumps @ of_jumps)[:, _STEP_ROW] * (prior.jumps / _COUNTS / _POINTS) + log_prior
+    own -= midway * (prior.midway / _POINTS)
     own -= ~fixed[:, None] * (
         0.5 * ((copies + prior.lean) / prior.mean) ** 2
         + EMPTY * (1 - neutral / FEWEST_NEUTRAL).clip(0) ** 2
@@ -103,8 +102,10 @@ def quantile(values: NDArray[np.floating], weights: Singles, part: float = 0.5) 
 @cache
 def _tables(prior: Prior) -> list[Singles]:
     """Return what each bin of the three histograms adds to each candidate, and the log prior."""
-    # Copies from the baseline, with amplicons capped, and whether a bin is on the baseline.
-    of_lengths = np.hstack([np.rint(IN_STEPS).clip(-3, 5), np.abs(IN_STEPS) < 0.3])
+    # Copies from the baseline, with amplicons capped; whether a bin is on the baseline; and how
+    # near it is to the middle between two levels.
+    midway = np.rint(_POINTS * np.exp(-0.5 * ((IN_STEPS % 1 - 0.5) / 0.12) ** 2))
+    of_lengths = np.hstack([np.rint(IN_STEPS).clip(-3, 5), np.abs(IN_STEPS) < 0.3, midway])
     # A level's score depends only on its distance from the baseline, and is looked up by that.
     densities = np.rint(_POINTS * _log_densities(prior, np.arange(-115, 166) * BIN))
     cells = np.arange(RATIOS.size)[:, None] - _BINS + 80
@@ -113,8 +114,7 @@ def _tables(prior: Prior) -> list[Singles]:
     jump = RATIOS[:, None] / _STEPS
     of_jumps = np.rint(_POINTS * sum(np.exp(-0.5 * ((jump - k) / 0.135) ** 2 / k) for k in (1, 2)))
     # Student's t on the log of the step, and a soft bound at half a step from the mean.
-    size = np.log(STEP / prior.step)
-    log_prior = -4 * np.log1p((size / np.where(size < 0, prior.below, prior.above)) ** 2)
+    log_prior = -4 * np.log1p((np.log(STEP / prior.step).clip(max=0) / prior.below) ** 2)
     log_prior -= np.logaddexp(0, 20 * (np.abs(BASELINE / STEP) - 0.5))
     return [np.asarray(table, np.float32) for table in (of_lengths, of_levels, of_jumps, log_prior)]
 
@@ -127,7 +127,7 @@ def _log_densities(prior: Prior, distances: Floats) -> Floats:
     weights /= weights.sum(axis=1, keepdims=True)
 
     k = k[:, None, None]
-    scatter = prior.scatter * np.array([1, 3, 9])[:, None, None, None]
+    scatter = SCATTERS[:, None, None, None]
     sd = np.sqrt(scatter**2 + (prior.copy_scatter * step) ** 2 * (np.abs(k) + 0.13))
     peaks = np.exp((-0.5 * ((distances - k * step) / sd) ** 2).clip(-40)) / (2.5 * sd)
     clonal = np.einsum("pk,cksd->cpsd", weights, peaks)

@@ -9,9 +9,11 @@ from linmed.prepare.ploidy.lattice import BASELINE, STEP, Prior, Singles
 from linmed.prepare.ploidy.scale import common_scale
 
 PRIOR = Prior()
-DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, where changes have the typical size
-MIDWAY = 0.35  # steps from the baseline to the mean
-RIVAL = 0.2  # the posterior probability at which another baseline is named
+DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, in a fairly pure sample on the common scale
+DEEPEST, SHALLOWEST = -2.0, -0.6  # the range of the limit of a deep loss, likewise
+BROAD_LOSS = 0.015  # of the genome; no cell loses all copies of so much
+MIDWAY = 0.4  # steps from the baseline to the mean
+RIVAL = 0.08  # the posterior probability at which another baseline is named
 BATCH = 256  # samples
 
 
@@ -30,16 +32,16 @@ def fit_ploidy(
     if normalise == "none":
         given = np.nan_to_num(given)
     elif normalise != "ploidy":
-        level = genomes.mode() if normalise == "mode" else genomes.median(share)
+        level = genomes.mode() if normalise == "mode" else genomes.quantile(share)
         given = np.where(np.isnan(given), level, given)
-    fixed = ~np.isnan(given)
+    fixed, everyone = ~np.isnan(given), np.arange(samples.height)
 
     scale = common_scale(genomes, samples, given)
     ratios = scale.linear(log2, sample)
     counts = lattice.evidence(genomes, ratios)
     batches = (slice(row, row + BATCH) for row in range(0, samples.height, BATCH))
     low, high, step, rival = np.hstack(
-        [_summary(lattice.posterior(counts[rows], fixed[rows], prior), prior) for rows in batches]
+        [_summary(lattice.posterior(counts[rows], fixed[rows], prior)) for rows in batches]
     )
 
     def between(low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
@@ -47,11 +49,11 @@ def fit_ploidy(
         weights = share * (ratios > low[sample]) * (ratios < high[sample])
         total = genomes.total(weights)
         middle = scale.log2((low + high) / 2)
-        return weights, total, np.where(total, genomes.median(weights), middle)
+        return weights, total, np.where(total, genomes.quantile(weights), middle)
 
     weights, neutral, offset = between(low, high)
     offset = np.where(fixed, given, offset)
-    baseline = scale.linear(offset, np.arange(samples.height))
+    baseline = scale.linear(offset, everyone)
     # Where the mean lies almost midway between two levels, either may be called the ploidy.
     side = np.where(np.abs(baseline) > MIDWAY * step, -np.sign(baseline), rival)
     _, beside, other = between(low + side * step, high + side * step)
@@ -59,22 +61,24 @@ def fit_ploidy(
     # A genome with few changes shows neither scale nor purity: take the cohort's, and fairly pure.
     assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.96], [0, 1])
     size = np.maximum(scale.size, assumed)
+    # No copy at all is at least two steps down, and a step below the lowest broad level.
+    lowest = scale.linear(genomes.quantile(share, BROAD_LOSS), everyone)
+    deep = scale.log2(np.minimum(low - step, lowest - step / 2)) - offset
     return samples.with_columns(
         offset=offset,
         other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
         step=np.exp2(np.maximum(scale.log2(baseline + step) - offset, ONE_COPY * assumed)) - 1,
         scatter=1.25 * genomes.total(weights * np.abs(log2 - offset[sample])) / neutral.clip(1e-9),
-        deep_below=(scale.log2(low - step) - offset).clip(1.5 * DEEP * size, DEEP * size),
+        deep_below=np.minimum(deep.clip(DEEPEST * size, SHALLOWEST * size), DEEP * assumed),
         loss_below=scale.log2(low) - offset,
         gain_above=scale.log2(high) - offset,
         amplified_above=np.maximum(AMPLIFIED * size, scale.log2(high + step) - offset),
     )
 
 
-def _summary(weights: Singles, prior: Prior) -> Floats:
+def _summary(weights: Singles) -> Floats:
     """Return the limits of neutral, the step, and the side on which a rival baseline lies."""
-    low = lattice.quantile(BASELINE - prior.lost * STEP, weights)
-    high = lattice.quantile(BASELINE + prior.gained * STEP, weights)
+    low, high = (lattice.quantile(BASELINE + side * STEP / 2, weights) for side in (-1, 1))
     lower, higher = (lattice.quantile(BASELINE, weights, part) for part in (RIVAL, 1 - RIVAL))
     rival = (higher > high).astype(int) - (lower < low)
     return np.array([low, high, lattice.quantile(STEP, weights), rival])

@@ -35,9 +35,9 @@ class Scale(NamedTuple):
 def common_scale(genomes: Genomes, samples: pl.DataFrame, offsets: Floats) -> Scale:
     """Return the scale on which changes have a typical size, and each sample's mean is 0.
 
-    Where `offsets` is not NaN, that level is 0 instead. `samples` has `noise source`.
+    Where `offsets` is not NaN, that level is 0 instead. `samples` has `noise waviness source`.
     """
-    median = genomes.median(genomes.share)
+    median = genomes.quantile(genomes.share)
     distances = replace(genomes, log2=np.abs(genomes.log2 - median[genomes.sample]))
     scale = Scale(median, _change_sizes(distances, samples) / TYPICAL_CHANGE)
     ratios = scale.linear(genomes.log2, genomes.sample).clip(max=HIGHEST - 1)
@@ -50,7 +50,10 @@ def _change_sizes(distances: Genomes, samples: pl.DataFrame) -> Floats:
     sample, share, sizes = distances.sample, distances.share, distances.log2
     noise, source = samples["noise"].to_numpy(), samples["source"].rank("dense").to_numpy() - 1
     broad = share * (share / BROAD).clip(max=1)
-    beyond = (9 * distances.median(share)).clip(FAINT_CHANGE, CLEAR_CHANGE)
+    # A change stands out from the other segments or, on a smooth array, from its noise and waves.
+    smooth = np.fmax(noise, 4 * samples["waviness"].to_numpy()).clip(1.5 * FAINT_CHANGE)
+    beyond = np.minimum(9 * distances.quantile(share), np.where(noise > 0, smooth, np.inf))
+    beyond = beyond.clip(FAINT_CHANGE, CLEAR_CHANGE)
     changed = distances.total(broad * (sizes > beyond[sample]))
 
     # A quiet genome is not a compressed array. Its noise tells so, or that nothing stands out.
@@ -65,7 +68,7 @@ def _change_sizes(distances: Genomes, samples: pl.DataFrame) -> Floats:
     # its genomes stands out, that may be only noise or a wave.
     sizes = sizes.clip(max=8) / own[sample]
     pooled = replace(distances, sample=source[sample].astype(int), log2=sizes)
-    typical = pooled.median(broad * sizes**2)[source]
+    typical = pooled.quantile(broad * sizes**2)[source]
     changed = (np.bincount(source, changed) / np.bincount(source))[source]
     least = np.exp(np.interp(changed, [0.02, 0.05], np.log([TYPICAL_CHANGE, FAINT_CHANGE])))
     return (own * np.maximum(typical, least)).clip(max=LARGEST_CHANGE)
