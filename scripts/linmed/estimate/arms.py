@@ -71,6 +71,7 @@ def arm_shares(arms: pl.DataFrame, fdr: float) -> pl.DataFrame:
 
 
 def _states_on(arms: pl.DataFrame, cohort: Cohort, states: pl.DataFrame | None) -> pl.DataFrame:
+    arms = cohort.without_deserts(arms)
     long = pl.Series(cohort.edges[arms["stop"]] - cohort.edges[arms["first"]] >= STUB)
     arms = arms.filter(long | ~arms["arm"].str.contains("[pq]"))
     found = prevailing_states(
