@@ -100,7 +100,7 @@ def test_clear_values_overrule_the_sheet_and_are_flagged():
 
 def test_probes_that_ignore_the_dose_of_x_do_not_become_a_loss():
     log2 = samples(*[FEMALE_ON_MALE] * 10)
-    deaf = [*range(400, 405), 500, 707]  # both pseudoautosomal ends, and a misplaced clone
+    deaf = [*range(400, 405), 707]  # both pseudoautosomal ends
     log2[:, deaf] -= 0.8
     log2[:6, 600] -= 0.8  # a real deletion of one probe
     log2[:, 620:630] += 0.5  # a real gain in everyone
@@ -110,18 +110,12 @@ def test_probes_that_ignore_the_dose_of_x_do_not_become_a_loss():
     assert cohort.log2[:, 620:630].mean() == pytest.approx(0.5, abs=0.05)
 
 
-def test_few_noisy_samples_keep_their_x():
-    log2 = samples(*[FEMALE_ON_MALE] * 4)
-    log2 += np.random.default_rng(2).normal(0, 0.2, PROBES.height)  # each probe's own bias
-    assert np.isnan(prepared(log2).log2[:, X]).mean() < 0.04
-
-
 @pytest.mark.parametrize("shift", [FEMALE_ON_MALE, MALE_ON_FEMALE])
 @pytest.mark.parametrize("change", [-3, 3])
 def test_a_narrow_change_survives_if_no_dose_of_x_can_explain_it(shift, change):
     log2 = samples(*[shift] * 6)
-    log2[:, 500:502] += change
-    assert prepared(log2).log2[:, 500:502].mean() == pytest.approx(change, abs=0.1)
+    log2[:, 401:403] += change
+    assert prepared(log2).log2[:, 401:403].mean() == pytest.approx(change, abs=0.1)
 
 
 def test_a_deaf_part_of_the_transposed_region_does_not_become_a_loss():

@@ -11,58 +11,39 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.prepare.grid import X_START, Y_START, Grid
-from linmed.prepare.noise import probe_noise
 
 # The parts of X that Y has too, drawn to hold in every build: the pseudoautosomal ends, of which
 # the second is counted back from the last probe, and the X-transposed region.
 PAR1_END, PAR2_BASES, TRANSPOSED = 3_000_000, 400_000, (87_000_000, 93_300_000)
 HUMAN_X_BASES = 150_000_000  # X is at least this long
 STRAY = 0.1  # log2, from the rest of X
-STRAY_SDS = 3.0  # of the autosomal probes' means over the same samples
 LEAST_DOSE, MOST_DOSE = -0.5, 1.5  # log2; twice the X cannot move a probe further
 STRAY_SHARE = 0.8  # of the mismatched samples
-STRAY_RUN = 2  # probes; a longer run is a real change
-MIN_SAMPLES = 3
 
 
 def stray_probes(
     mismatched: Iterable[tuple[NDArray[np.float32], float]], grid: Grid
 ) -> NDArray[np.intp]:
-    """Return the probes of X that do not follow its dose.
+    """Return the probes that Y has too, if they fall short of the dose of X.
 
-    Each mismatched sample gives its centred values and its shift of X, both signed so that X is
-    up. A lone probe must stray one way in nearly all, further than autosomal probes do but no
-    further than the dose of X can explain. Where Y has the same sequence, falling short is enough.
+    Each mismatched sample gives its centred values and its shift of X, both signed so that X is up.
     """
-    first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
-    x = slice(first_x, first_y)
-    seen, doses = np.zeros((2, first_y), np.float32)
-    over, short, shifts = np.zeros((3, first_y - first_x))
-    for row, shift in mismatched:
-        seen += (measured := np.isfinite(row[:first_y]))
-        doses += np.where(measured, row[:first_y], 0)
-        shifts += measured[x] * shift
-        over += row[x] > shift + STRAY
-        short += row[x] < shift - STRAY
-
-    counted = np.where(seen > 0, seen, np.nan)
-    means, judged = doses / counted, seen[x] >= MIN_SAMPLES
-    excess = means[x] - shifts / counted[x]
-    far = np.abs(excess) > STRAY_SDS * probe_noise(means[:first_x])
-    stray = np.zeros(excess.size, bool)
-    for count in (over, short):
-        share = (count / counted[x])[judged]
-        # Runs are drawn more loosely, so that noise does not cut a real change into short ones.
-        runs = np.cumsum(share <= 0.5)
-        lengths = np.bincount(runs, weights=share > 0.5)[runs]
-        stray[judged] |= far[judged] & (share >= STRAY_SHARE) & (lengths <= STRAY_RUN)
-    for first, last in _shared_with_y(grid):
-        inside = (
-            (grid.start[x] >= X_START + first) & (grid.end[x] <= X_START + last) & (seen[x] > 0)
-        )
-        if inside.any():
-            stray |= inside & ((excess[inside].mean() < -STRAY) | (short >= STRAY_SHARE * seen[x]))
-    return first_x + np.flatnonzero(stray & (means[x] > LEAST_DOSE) & (means[x] < MOST_DOSE))
+    parts = [
+        np.arange(*grid.start.searchsorted(X_START + np.array(ends) + [0, 1]))
+        for ends in _shared_with_y(grid)
+    ]
+    if not parts:
+        return np.empty(0, np.intp)
+    probes = np.concatenate(parts)
+    levels, excess = np.array(
+        [(row[probes], row[probes] - shift) for row, shift in mismatched]
+    ).swapaxes(0, 1)
+    seen = np.isfinite(levels).sum(axis=0)
+    part = np.repeat(np.arange(len(parts)), [each.size for each in parts])
+    all_short = np.bincount(part, np.nansum(excess + STRAY, axis=0))[part] < 0
+    short = (excess < -STRAY).sum(axis=0) >= STRAY_SHARE * seen
+    level = np.nansum(levels, axis=0) / seen.clip(1)
+    return probes[(all_short | short) & (level > LEAST_DOSE) & (level < MOST_DOSE)]
 
 
 def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid) -> pl.DataFrame:

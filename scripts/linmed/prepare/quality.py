@@ -14,7 +14,7 @@ from linmed.prepare.signs import (
     cohort_agreement,
     correlations,
     landscapes,
-    on_several_chromosomes,
+    mirrored,
     require_one_sign,
 )
 
@@ -28,7 +28,7 @@ FIRST_COLUMNS = (
 )
 WORKING_COLUMNS = (
     *("reference_sex", "sign_stated", "centred", "skew", "constant", "duplicate"),
-    *("sex_code", "widely", "direction", "y_removed"),
+    *("sex_code", "mirrored", "direction", "y_removed"),
 )
 
 
@@ -63,11 +63,10 @@ def compared(
     probes: pl.DataFrame,
     sizes: pl.DataFrame,
 ) -> pl.DataFrame:
-    """Add `cohort_r widely closest closest_r duplicate`, or refuse groups that mirror each other."""
+    """Add `cohort_r mirrored closest closest_r duplicate`, or refuse mirrored groups."""
     means, chromosomes = landscapes(segments, samples.height, probes)
-    samples = samples.with_columns(
-        cohort_r=cohort_agreement(means), widely=on_several_chromosomes(means, chromosomes)
-    )
+    r = cohort_agreement(means)
+    samples = samples.with_columns(cohort_r=r, mirrored=mirrored(means, chromosomes, r))
     require_one_sign(samples, means, chromosomes)
     pairs = closest_samples(segments, sizes, noise)
     one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()
@@ -83,7 +82,7 @@ def compared(
 def flagged(samples: pl.DataFrame) -> pl.DataFrame:
     """Return the published columns of the samples, with `flag`."""
     absent = {"closest": str, "duplicate": str, "closest_r": float}
-    absent |= {"cohort_r": float, "widely": bool}
+    absent |= {"cohort_r": float, "mirrored": bool}
     samples = pl.concat([samples, pl.DataFrame(schema=absent)], how="diagonal").fill_nan(None)
     noise = pl.when(~pl.col("segmented")).then("noise")
     limits = samples.with_columns(
@@ -91,7 +90,7 @@ def flagged(samples: pl.DataFrame) -> pl.DataFrame:
         waviness_limit=(WAVINESS_FACTOR * pl.median("waviness").over("source")).clip(MIN_WAVINESS),
         missing_limit=pl.median("missing").over("source") + EXTRA_MISSING,
         sharing=(pl.col("cohort_r").abs().median() >= SHARING_R)
-        & (pl.col("widely") | (pl.n_unique("source") == 1)),
+        & (pl.col("mirrored") | (pl.n_unique("source") == 1)),
     )
     flags = ["; ".join(_flags(row)) or None for row in limits.iter_rows(named=True)]
     others = pl.exclude(*FIRST_COLUMNS, *WORKING_COLUMNS)

@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 BINS = 256
 CLIP = 1.0  # log2; one amplicon must not decide a correlation
 MIN_BINS = 100  # fewer correlate by chance
-CLEAR_R = 0.3  # with the rest, for a sample to belong to a group
+CLEAR_R, FAINT_R = 0.3, 0.2  # to belong to a group, and to stay in it without one chromosome
 LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
 SHUFFLES, SHUFFLED_SAMPLES, SHUFFLED_SDS = 20, 500, 4.0
 LEAST_SD = 0.02  # of the fit; shuffling a single changed chromosome hardly moves it
@@ -42,13 +42,11 @@ def landscapes(segments: pl.DataFrame, samples: int, probes: pl.DataFrame) -> tu
 
 
 def cohort_agreement(means: Floats) -> Floats:
-    """Return each sample's correlation with the rest, positive in the majority."""
-    r = correlations(means, _rest(means))
-    return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
+    """Return each sample's correlation with the rest.
 
-
-def _rest(means: Floats) -> Floats:
-    """Return the sum of the other samples, all turned one way so that none cancels another."""
+    The rest are first turned to face the way of the majority, so that reversed samples do not
+    cancel the others, however many they are.
+    """
     centred = means - means.mean(axis=1, keepdims=True)
     units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
     pattern = np.cos(np.arange(means.shape[1]))
@@ -56,19 +54,21 @@ def _rest(means: Floats) -> Floats:
         pattern = np.einsum("sb,s", units, np.einsum("sb,b", units, pattern))
         pattern /= max(np.abs(pattern).max(), 1e-9)
     turned = units * np.sign(np.einsum("sb,b", units, pattern))[:, None]
-    return turned.sum(axis=0) - turned
+    r = correlations(units, turned.sum(axis=0) - turned)
+    return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
 
 
-def on_several_chromosomes(means: Floats, chromosomes: Floats) -> NDArray[np.bool_]:
-    """Mark the samples that still follow or oppose the rest without their most telling chromosome.
+def mirrored(means: Floats, chromosomes: Floats, r: Floats) -> NDArray[np.bool_]:
+    """Mark the samples that oppose the majority even without their most telling chromosome.
 
     One proves nothing: leukaemias lose the chromosome 7 that glioblastomas gain.
     """
-    rest, firsts = _rest(means), np.flatnonzero(np.diff(chromosomes, prepend=-1))
-    parts = np.add.reduceat(means * rest, firsts, axis=1)
-    side = np.sign(parts.sum(axis=1))
-    kept = chromosomes != chromosomes[firsts[(parts.T * side).argmax(axis=0)], None]
-    return correlations(means * kept, rest * kept) * side >= CLEAR_R
+    majority, opposed = means[r >= CLEAR_R].sum(axis=0), r <= -CLEAR_R
+    firsts = np.flatnonzero(np.diff(chromosomes, prepend=-1))
+    parts = np.add.reduceat(means[opposed] * majority, firsts, axis=1)
+    kept = chromosomes != chromosomes[firsts[parts.argmin(axis=1)], None]
+    opposed[opposed] = correlations(means[opposed] * kept, majority * kept) <= -FAINT_R
+    return opposed
 
 
 def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) -> None:
@@ -77,8 +77,8 @@ def require_one_sign(samples: pl.DataFrame, means: Floats, chromosomes: Floats) 
     Tumours do gain and lose the same arm. So the groups must be clearer than any that arise when
     each chromosome is dealt out among the samples anew.
     """
-    r = (samples["cohort_r"] * samples["widely"]).to_numpy()
-    fewer, more = (samples["sample"].filter(sign * r >= CLEAR_R) for sign in (-1, 1))
+    r = samples["cohort_r"].to_numpy()
+    fewer, more = (samples["sample"].filter(group) for group in (samples["mirrored"], r >= CLEAR_R))
     stated = samples["sign_stated"].filter(np.abs(r) >= CLEAR_R).all()
     if stated or len(fewer) < max(LEAST_GROUP, LEAST_SHARE * (len(fewer) + len(more))):
         return
