@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from scipy.stats import mannwhitneyu
 
+import linmed
 from linmed import read_cohort
 from linmed.estimate.caller import call_shared
 from linmed.estimate.regions import shared_regions

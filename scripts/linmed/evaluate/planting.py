@@ -13,7 +13,7 @@ from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.model import Model, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import NARROW, RUN_PROBES
-from linmed.prepare.segment_states import segment_states
+from linmed.prepare.ploidy import segment_states
 
 FLANK = 3  # unchanged probes on either side of a change
 

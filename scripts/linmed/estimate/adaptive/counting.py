@@ -15,7 +15,7 @@ from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
 from linmed.estimate.adaptive.model import Model
-from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS
+from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS, PURE_STEP
 from linmed.estimate.carriers import samples_counted
 
 STRETCH_VALUES = 1_000_000
@@ -80,7 +80,9 @@ def _at_least(needed: float | NDArray, mean: NDArray, variance: NDArray) -> NDAr
 
 def _log_copies(log2: NDArray, step: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return log(1 + copies), whose mean no one amplicon can sway."""
-    return np.log1p(np.maximum(2 + (np.exp2(np.minimum(log2, 10)) - 1) / step, 0))
+    return np.log1p(
+        np.maximum(2 + (np.exp2(np.minimum(log2, 10)) - 1) / step.clip(max=PURE_STEP), 0)
+    )
 
 
 def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) -> Counts:

@@ -17,6 +17,7 @@ from linmed.estimate.adaptive.priors import (
     ADDITIVE,
     FAULT_WEIGHTS,
     KIND_WEIGHTS,
+    PURE_STEP,
     SHARES,
     SIZES,
     Rates,
@@ -30,8 +31,8 @@ TELLING = 64, 400  # samples and changed probes that suffice to choose among a f
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
-TYPICAL_SHARE = 0.2
-PURE_STEP, MODEL_4_ADDITIVE = 0.5, 0.5
+TYPICAL_SHARE, NEARLY_ALL = 0.2, 0.75
+MODEL_4_ADDITIVE = 0.5
 
 
 @dataclass(frozen=True)
@@ -142,12 +143,14 @@ def _fit_effects(
     probes = Likelihood(log2[some], levels[some], usual).promising(TYPICAL_SHARE)
     telling = np.ix_(some, probes[_spread(probes.size, TELLING[1])])
     faults = Likelihood(log2[telling], levels[telling], usual).faults()
-    unchanged = (faults + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1)) + PROMISING
+    unchanged = (faults + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1)) + 2 * PROMISING
 
     def log_likelihood(size: float, additive: float) -> float:
         densities = Densities.build(usual.noise, (size * step[some]).clip(max=PURE_STEP), additive)
         likelihood = Likelihood(log2[telling], levels[telling], densities)
-        fits = likelihood.changed(likelihood.each, shares) + np.log(KIND_WEIGHTS)[:, None, None]
+        # A shift in nearly all samples may be a wave, and says nothing of the size of changes.
+        fits = likelihood.changed(likelihood.each, shares[shares < NEARLY_ALL])
+        fits += np.log(KIND_WEIGHTS)[:, None, None]
         plain = CLEARLY * (size == 1) + CLEARLY * (additive == 0)  # few probes cannot tell
         return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + plain)
 

@@ -39,7 +39,8 @@ WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
 WIDER_BIAS, FAILED_BIAS_SD = 4, 0.7  # times the usual s.d., and in log2
 NOISIER = (1.0, 1.5, 2.5, 5.0)
 FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
-LEVEL_SPREAD = 0.1  # how far carriers stray from the level of their copy number, as a share of it
+PURE_STEP = 0.5  # what one copy adds to the ratio of a pure diploid sample
+LEVEL_SPREAD = 0.15  # how far carriers stray from the level of their copy number, as a share of it
 SIZES = (
     0.35,
     0.5,
