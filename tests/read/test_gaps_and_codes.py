@@ -38,7 +38,25 @@ def test_a_list_of_changes_is_neutral_elsewhere(tmp_path):
     assert (told.centred, told.table.height) == (False, 12)
 
 
-@pytest.mark.parametrize("lines", [SHARED, [SHARED[0], PRIVATE[0]]], ids=["alike", "one sample"])
+ARMS = [f"T{n}|{chrom}|1|90000000|200|-0.5" for n in range(6) for chrom in (3, 7, 10)]
+
+
+@pytest.mark.parametrize("rare", [1, 3, 5])
+def test_changes_that_most_samples_share_are_still_a_list(tmp_path, rare):
+    small = (f"T{n}|17|1|8000000|20|-0.6" for n in range(rare))
+    assert load(save(tmp_path, tabs(HEADER, *SHARED, *ARMS, *small))).centred
+
+
+def test_segments_that_abut_in_the_same_places_are_a_part_of_a_genome(tmp_path):
+    short_arms = (f"T{n}|8|1|47000000|400|-0.5" for n in range(6))
+    assert not load(save(tmp_path, tabs(HEADER, *SHARED, *short_arms))).centred
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [SHARED, SHARED + ARMS, [SHARED[0], PRIVATE[0]], [SHARED[0], "T0|8|1|9000000|9|-0.5"]],
+    ids=["alike", "alike in four places", "one sample", "one chromosome"],
+)
 def test_changes_that_a_panel_could_also_give_need_the_option_or_a_column_of_calls(tmp_path, lines):
     path = save(tmp_path, tabs(HEADER, *lines))
     with pytest.raises(InputError, match=r"array\.txt.*--unlisted neutral.*--unlisted missing"):

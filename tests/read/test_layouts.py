@@ -85,6 +85,7 @@ QUANTILES = [
             "T",
         ),
         ("chr|start|end|Segment_Mean|P_log10", "{place}|{log2}|-2.5", SEGMENTS, "T"),
+        ("chr|start|end|tumor|normal|log2", "{place}|{probes}|100|{log2}", BINS, "T"),
         ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
         (
             "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",
@@ -122,6 +123,17 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
             "S|N|{name}|{place}|{log2}",
             "log2",
         ),
+        pytest.param(
+            "ID|start|end|seg.median|chrom|chrom.pos.start|chrom.pos.end",
+            "{name}|{n}|{probes}|{log2}|{place}",
+            "log2",
+            id="ranks of probes",
+        ),
+        (
+            "Sample|Chr|Start|End|CopyNr|A|B|Is_Subclonal_CN",
+            "{name}|{place}|{copies}|{major}|1|0",
+            "copies",
+        ),
         ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
         ("sample|chr|start|end|A_cn|B_cn", "{name}|{place}|{major}|1", "copies"),
         (
@@ -132,7 +144,9 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
     ],
 )
 def test_segments_of_several_samples(tmp_path, header, row, field):
-    found = samples(written(tmp_path, header, row, SEGMENTS, ["tumA", "tumB"]))
+    path = written(tmp_path, header, row, SEGMENTS, ["tumA", "tumB"])
+    assert read(path)[0].loci["start", "end"].rows() == HALVES * 6
+    found = samples(path)
     assert list(found) == ["tumA", "tumB"]
     for name, log2 in found.items():
         np.testing.assert_allclose(log2, truth(name, SEGMENTS, field), atol=1e-6)
@@ -181,6 +195,7 @@ def test_segments_that_samples_share(tmp_path):
         ["CN_1", "AD_1", "SD_1"],
         ["T1", "T1_SD", "T1_copy"],
         ["X", "Y", "Z", "CN"],
+        ["MCF7", "ZR-75-1", "ZR", "CIN-2a"],
         ["Z-138", "CI-1", "P1_upper", "P2_lower"],
     ],
 )
@@ -193,6 +208,8 @@ def test_a_word_in_a_name_takes_no_sample_away(tmp_path, names):
     [
         ({"wavy_log2": "low", "flat_median": "log2"}, "flat_median", ["T"]),
         ({"log2": "log2", "S1": "low", "S2": "high"}, "LOG2", ["T"]),
+        ({"estimate": "log2", "conf.bottom": "low"}, "estimate", ["T"]),
+        ({"{}_raw": "p", "{}_norm": "log2"}, "norm", ["tumA", "tumB"]),
         ({"M": "log2", "A": "ratio"}, "M", ["T"]),
         ({"observed": "log2", "fitted": "level"}, "observed", ["T"]),
         ({"{} score": "log2", "{} zscore": "z"}, "score", ["tumA", "tumB"]),
@@ -262,3 +279,39 @@ def test_only_the_text_in_use_must_be_utf8(tmp_path):
     for spoilt in (text.replace("T1", "Müller"), text.replace("a\t1", "ä\t1")):
         with pytest.raises(InputError, match=r"array\.txt, line [23].*not UTF-8"):
             read(save(tmp_path, spoilt.encode("cp1252")))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        (
+            "chr|start|end|exons|BF|reads.ratio|depth|n|p|q",
+            "{place}|4|{copies}.5|{ratio}|9|9|{p}|{p}",
+            "which",
+        ),
+        ("sample|chr|start|end|MEAN_RD|MEAN_ORIG_RD", "{name}|{place}|{z}|{ratio}", "which"),
+        ("against|who|chr|start|end|mu", "ref|{name}|{place}|{log2}", "a column called sample"),
+    ],
+)
+def test_segments_under_unknown_headings_are_not_guessed(tmp_path, header, row, message):
+    with pytest.raises(InputError, match=message):
+        read(written(tmp_path, header, row, SEGMENTS, ["tumA", "tumB"][: 1 + ("name" in row)]))
+
+
+def test_a_sample_that_has_gained_all_of_a_small_array_is_not_dropped(tmp_path):
+    path = wide(tmp_path, {"{}": "log2"}, BINS[180:240] * 3)
+    frame = pl.read_csv(path).with_columns(
+        tumA=pl.col("tumA") - 0.6, tumB=pl.col("tumB").clip(0, 1)
+    )
+    frame.write_csv(path)
+    with pytest.raises(InputError, match="'tumB' is never negative"):
+        read(path)
+    assert list(samples(path, scale="log2")) == ["tumA", "tumB"]
+
+
+def test_a_few_linear_ratios_do_not_pass_for_logarithms(tmp_path):
+    lines = ("a|1|1|9000000|0.5", "a|2|1|9000000|1.5", "b|3|1|9000000|0.5")
+    path = save(tmp_path, tabs("sample|chr|start|end|ratio", *lines))
+    with pytest.raises(InputError, match="--scale ratio or --scale log2"):
+        read(path)
+    assert samples(path, scale="ratio")["b"].min() == -1

@@ -34,3 +34,8 @@ class Reading(Source):
     def table(self) -> Table:
         """The file's table, unless its format has its own way to find that."""
         return Table.find(self, KNOWN, header_optional=True)
+
+    @property
+    def preamble(self) -> str:
+        """The lines above `table`."""
+        return "\n".join(self.head[: self.table.top])

@@ -64,10 +64,9 @@ class SheetRow:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A sheet's rows, and its whole table as text, in the same order."""
+    """A sheet's rows."""
 
     rows: list[SheetRow]
-    table: pl.DataFrame
 
 
 def read_sheet(path: Path, sources: bool) -> Sheet:
@@ -102,7 +101,7 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
         for stated, cells in zip(pl.DataFrame(fields).to_dicts(), table.to_dicts(), strict=True)
     ]
     _check_replicates(rows, table[LINE].to_list(), path, sources)
-    return Sheet(rows, table.drop(LINE))
+    return Sheet(rows)
 
 
 def _setting(

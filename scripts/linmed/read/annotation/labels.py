@@ -43,7 +43,9 @@ def _read_bed(path: Path, labelled: bool) -> pl.DataFrame:
         raise InputError(f"{path}, line {table.top + 1}: too few columns. Each row needs {needs}.")
     if stated_unit(columns.start or "") not in (None, "bp"):
         raise InputError(f"{path}, column {columns.start!r}: give positions in bases, as BED does.")
-    label = _label_column(table, rest) if labelled else None
+    # BED's fourth column may hold a name instead.
+    fitting = [name for name in rest if "".join(table.preview[name][:1]).lower() in _LABELS] or rest
+    label = (find_column(fitting, *_LABEL_COLUMNS) or fitting[0]) if labelled else None
     rows = table.read([*columns.names, *filter(None, [label])])
     place = columns.names[0]
 
@@ -65,9 +67,3 @@ def _read_bed(path: Path, labelled: bool) -> pl.DataFrame:
         if not placed.any():
             raise InputError(f"{path} has no region on chromosomes 1 to 22, X or Y. Add some.")
     return loci.filter(placed).sort(pl.all())
-
-
-def _label_column(table: Table, rest: list[str]) -> str:
-    """Prefer the columns that start with a label, since BED's fourth may hold a name instead."""
-    fitting = [name for name in rest if "".join(table.preview[name][:1]).lower() in _LABELS] or rest
-    return find_column(fitting, *_LABEL_COLUMNS) or fitting[0]

@@ -43,10 +43,14 @@ def recognises(source: Reading) -> bool:
 def read(source: Reading) -> Parts:
     """Read one sample. Bad clones and bins without coverage are missing; spots give a median."""
     table, path, options = source.table, source.path, source.options
-    build = stated_build("\n".join(source.head[: table.top]))
+    build = stated_build(source.preamble)
     if not (dialect := _dialect(table)):
         return _read_gff(source, build)
-    _refuse_one_channel(table, dialect)
+    if not find_column(table.names, *dialect.ratios.split()):
+        cure = "Give the sample's _segMNT.txt or _normalized.txt file instead."
+        raise InputError(f"{path} has one channel's intensities, and holds no ratios. {cure}")
+    if dialect is _CNVKIT and _is_coverage(table):
+        raise InputError(f"{path} is CNVkit's coverage, and holds no ratios. Give a .cnr or .cns.")
     table.comment_marks += ("SprocInfo",)
     ratios = [options.value_column] if options.value_column else dialect.ratios.split()
     ratio = require_column(table.names, path, *ratios)
@@ -84,23 +88,14 @@ def _dialect(table: Table) -> _Dialect | None:
     return _CNVKIT if is_cnvkit else None
 
 
-def _refuse_one_channel(table: Table, dialect: _Dialect) -> None:
+def _is_coverage(table: Table) -> bool:
     """CNVkit's reference has a `spread`, and in a sample's coverage `log2` is that of `depth`."""
-    holds = cure = ""
-    if not find_column(table.names, *dialect.ratios.split()):
-        holds, cure = "one channel's intensities", "_segMNT.txt or _normalized.txt"
-    elif dialect is _CNVKIT:
-        is_coverage = ".cnn" in table.path.suffixes or table.has("spread")
-        if table.has("depth") and not table.has("weight"):
-            names = [require_column(table.names, table.path, name) for name in ("depth", "log2")]
-            depth, log2 = table.read([], names)[names]
-            is_coverage |= 2 * ((depth.log(2) - log2).abs() < 0.01).sum() > (depth > 0).sum() > 0
-        holds, cure = "coverage" * is_coverage, ".cnr or .cns"
-    if holds:
-        raise InputError(
-            f"{table.path} is a {dialect.format} file of {holds}, and holds no ratios. Give the "
-            f"sample's {cure} file instead."
-        )
+    if table.has("depth") and not table.has("weight"):
+        names = [require_column(table.names, table.path, name) for name in ("depth", "log2")]
+        depth, log2 = table.read([], names)[names]
+        if 2 * ((depth.log(2) - log2).abs() < 0.01).sum() > (depth > 0).sum() > 0:
+            return True
+    return ".cnn" in table.path.suffixes or table.has("spread")
 
 
 def _is_nimblegen_gff(table: Table) -> bool:

@@ -63,10 +63,6 @@ def reference_place(names: Sequence[str], details: Sequence[str] = ()) -> int | 
     likely = next(filter(any, found), [])
     # "Male breast cancer" is no reference, but "normal blood of the patient" may be one.
     if len(likely) > 1 and all(likely):
-        return _only([not test for test in is_test])
-    place = _only(likely)
+        likely = [not test for test in is_test]
+    place = likely.index(True) if sum(likely) == 1 else None
     return None if place is not None and is_test[place] and not all(is_test) else place
-
-
-def _only(flags: list[bool]) -> int | None:
-    return flags.index(True) if sum(flags) == 1 else None

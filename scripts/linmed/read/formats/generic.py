@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
@@ -10,6 +11,7 @@ from linmed.core.profiles import Parts
 from linmed.core.tables import unguard
 from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
+from linmed.read.profiles.checks import ask_for_scale
 from linmed.read.profiles.columns import Located, locate
 from linmed.read.profiles.layout import Layout, find_layout, find_statistics
 from linmed.read.profiles.positions import from_zero_based, stated_build
@@ -41,8 +43,8 @@ def read(source: Reading) -> Parts:
     rows, values = read_wide(table, text, layout.values or list(layout.samples), source.scratch)
     loci = _loci(source, rows, columns, layout)
     if layout.samples and not options.value_column:
-        for name in set(find_statistics(source, loci, values)):
-            del layout.samples[name]
+        found = find_statistics(source, loci, values)
+        layout.samples = {n: own for n, own in layout.samples.items() if n not in found}
     values = _named(source, layout, values)
     used = {*text, *layout.values, *layout.samples}
     rest = [name for name in table.names if name not in used]
@@ -50,9 +52,9 @@ def read(source: Reading) -> Parts:
         source.notes.append(f"These columns were not taken for samples: {listed(left_out)}.")
 
     is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
-    scale = options.scale or _scale("copies" if is_igv else layout.scale, values, layout.values)
-    titles = [line for line in source.head[: table.top] if not line.startswith("@")]
-    build = stated_build("\n".join([*titles, *columns.names]))
+    suggested = "copies" if is_igv else layout.scale
+    scale = options.scale or _scale(path, suggested, layout.values, values)
+    build = stated_build(" ".join([re.sub("(?m)^@.*", "", source.preamble), *columns.names]))
     are_segments = _are_segments(loci, columns, layout)
     if not layout.names:
         _refuse_stacked(table, loci, rest, are_segments)
@@ -79,7 +81,7 @@ def read(source: Reading) -> Parts:
 
 def _loci(source: Reading, rows: pl.DataFrame, columns: Located, layout: Layout) -> pl.DataFrame:
     """Return `probe chrom start end markers`, the line and perhaps the `sample`."""
-    table, path, above = source.table, source.path, "\n".join(source.head[: source.table.top])
+    table, path, above = source.table, source.path, source.preamble
     for name in filter(None, [columns.probe, layout.names]):
         if rows[name].str.starts_with("'").any():
             rows = rows.with_columns(unguard(pl.lit(rows[name])))
@@ -108,37 +110,32 @@ def _refuse_mistyped(rows: pl.DataFrame, column: str, path: Path) -> None:
 
 def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFrame:
     """Return the values under their samples' names."""
-    table = source.table
     if layout.values:
-        stated = (re.match(r"@RG\t.*\bSM:([^\t]+)", line) for line in source.head[: table.top])
-        name = next((match[1] for match in stated if match), source.stem)
+        stated = re.search(r"(?m)^@RG\t.*\bSM:([^\t\n]+)", source.preamble)
         if len(layout.values) > 1 and not layout.scale:  # a row is a gain or a loss
             values = values.fill_nan(0)
-        return values.select(pl.sum_horizontal(pl.all()).alias(name))
-    if not layout.samples:
-        raise InputError(
-            f"{table.path} has no column of ratios among {listed(table.names)}. If one holds "
-            "ratios after all, name it with --value-column."
+        return values.select(
+            pl.sum_horizontal(pl.all()).alias(stated[1] if stated else source.stem)
         )
     names = pl.select(unguard(pl.lit(pl.Series(list(layout.samples.values()))))).to_series()
     renamed = dict(zip(layout.samples, names, strict=True)) if names.is_unique().all() else {}
     return values.select(pl.selectors.by_name(list(layout.samples))).rename(renamed)
 
 
-def _scale(suggested: str | None, values: pl.LazyFrame, columns: list[str]) -> str | None:
+def _scale(path: Path, suggested: str | None, names: list[str], values: pl.LazyFrame) -> str | None:
     """Return the headings' scale if the values bear it out: a `ratio` is often a logarithm."""
     if suggested not in ("ratio", "copies"):
         return suggested
-    first = pl.Series(values.head(10_000).collect().to_numpy().ravel()).drop_nans()
-    first = first.filter(first > -1)  # the rest are codes for missing
-    if first.is_empty() or 20 * (first < 0).sum() > len(first):
+    first = values.head(10_000).collect().to_numpy().ravel()
+    first = first[(first >= 0) | (np.modf(first)[0] < 0)]  # the rest may be codes for missing
+    if not first.size or np.mean(first < 0) > 0.05:
         return None
-    median = pl.select(pl.lit(first).median()).item()
-    if suggested == "copies":
-        are_counts = columns and (first % 1 == 0).all() and (first > 1).any()
-        return suggested if 1.5 < median < 10 or are_counts else None
-    is_stated = any("copyratio" in key(name) for name in columns)
-    return suggested if is_stated or (0.8 < median < 1.25 and len(first) >= 10) else None
+    are_counts = not (first % 1).any() and (first > 1).any()
+    is_stated = any("copyratio" in key(name) for name in names)
+    is_ratio = is_stated or (0.8 < np.median(first) < 1.25 and first.size >= 10)
+    if is_ratio if suggested == "ratio" else are_counts or 1.5 < np.median(first) < 10:
+        return suggested
+    ask_for_scale(path, "the heading names no logarithm and few values are negative", suggested)
 
 
 def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:
@@ -154,10 +151,9 @@ def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:
     if layout.markers or layout.names_segments:
         return True
     is_long = 2 * lengths.filter(2 * lengths > _LONGEST_BIN_BP).sum() > lengths.sum()
-    if columns.probe:  # a few clones have one end misplaced
-        return bool(
-            is_long and layout.values and 10 * (lengths > _LONGEST_BIN_BP).sum() > len(lengths)
-        )
+    if columns.probe and not (is_long and loci["probe"].n_unique() == 1):
+        is_often_long = 10 * (lengths > _LONGEST_BIN_BP).sum() > len(lengths)  # not a stray clone
+        return bool(is_long and layout.values and is_often_long)
     return is_long or bool(layout.names and rows < 1000)
 
 

@@ -164,14 +164,13 @@ def _fits(scale: str, values: pl.Series) -> bool:
 def _defined_ratio(sample: Record) -> tuple[str | None, str | None]:
     """Return the role and the dye or channel on top of VALUE, which may be minus another ratio."""
     described, *referred = _definitions(sample)
-    role, top = _ratio(described)
-    if _MINUS.search(described):  # a role beside the formula says what comes out
+    (role, top), is_minus = _ratio(described), _MINUS.search(described)
+    if is_minus:  # a role beside the formula says what comes out
         role, top = role if top or "[" in described else _OPPOSITE.get(role), _OPPOSITE.get(top)
     elif _TURNED.search(described):
         return None, None  # "inverted ratio (Cy5/Cy3)" may be either
-    for its_role, its_top in map(_ratio, referred):
-        if _MINUS.search(described):
-            its_role, its_top = _OPPOSITE.get(its_role), _OPPOSITE.get(its_top)
+    for ratio in map(_ratio, referred):
+        its_role, its_top = map(_OPPOSITE.get, ratio) if is_minus else ratio
         role, top = role or its_role, top or its_top
     return role, top
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles
 from linmed.read.formats.free_text import dye, reference_place, stated_scale
-from linmed.read.options import Reading
+from linmed.read.options import Reading, ReadOptions
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.columns import locate
 from linmed.read.profiles.headings import parse_heading
@@ -69,10 +69,7 @@ def read(source: Reading) -> list[Profiles]:
     }
     rows, values = read_wide(table, columns.names, list(ratios), source.scratch)
     loci = probe_map.own_or_mapped(source, rows, columns)
-    if columns.has_positions:
-        build = stated_build(" ".join(columns.names))
-    else:
-        build = _design_build(Path(options.probe_map or ""))
+    build = stated_build(" ".join(columns.names) if columns.has_positions else _design(options))
     scale = _scale(source, {quantities[sample][name] for name, sample in ratios.items()})
     return [probe_profiles(source, loci, values.rename(ratios), "MAGE-TAB matrix", scale, build)]
 
@@ -113,12 +110,11 @@ def _scale(source: Reading, quantities: set[str]) -> str | None:
     return scale if scale in ("log2", "log10", "ln") else None  # a "ratio" is often a logarithm
 
 
-def _design_build(path: Path) -> str | None:
-    """An ADF gives the build in its header, or in each position: `[36.1:16:7633-7692:+]`."""
-    if not is_design(design := Source(path)):
-        return None
-    head = "\n".join(design.head)
-    return stated_build(re.sub(r"\[(3[4-8])(?:\.\d+)?:", r" NCBI\1 ", head))
+def _design(options: ReadOptions) -> str:
+    """Return an ADF's header, and the builds in its positions: `[36.1:16:7633-7692:+]`."""
+    design = Source(Path(options.probe_map or ""))
+    head = "\n".join(design.head) * is_design(design)
+    return re.sub(r"\[(3[4-8])(?:\.\d+)?:", r" NCBI\1 ", head)
 
 
 def is_sdrf(source: Source) -> bool:

@@ -55,7 +55,7 @@ def check_segments(source: Reading, segments: pl.DataFrame) -> None:
     """Do the same for `sample chrom start end markers value`, sorted by sample and position."""
     values = segments["value"].drop_nans().drop_nulls().to_numpy()
     if values.any() and (values >= 0).all() and not (values % 1).any():
-        _ask_for_scale(source.path, "every value is a count", "copies")
+        ask_for_scale(source.path, "every value is a count", "copies")
     if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
         _refuse(source.path, "every value is between 0 and 0.5, like minor allele fractions")
     _check_linear(source, values, segments)
@@ -85,7 +85,8 @@ def _refuse(path: Path, finding: str) -> NoReturn:
     )
 
 
-def _ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
+def ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
+    """Stop, since the values may be on this scale or in log2."""
     raise InputError(
         f"{path}: {finding}, so the values look like {_LOOKS[scale]}. Say which they are with "
         f"--scale {scale} or --scale log2."
@@ -110,7 +111,7 @@ def _check_linear(source: Reading, values: NDArray[np.floating], loci: pl.DataFr
         return
     scale = "copies" if are_counts or median > 1.5 else "ratio"
     if are_counts or loci.height > _SMALL_REGION_ROWS or loci["chrom"].n_unique() > 2:
-        _ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
+        ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
     cure = f"For {_LOOKS[scale]}, give --scale {scale}."
     source.notes.append(f"{path.name} has few negative values. {cure}")
 
@@ -127,7 +128,7 @@ def _check_log10(spreads: list[_Spread], is_quiet: bool, path: Path) -> None:
     is_flat = is_quiet and extremes.max() < 0.4
     if np.median(noise) < 0.04 or (is_flat and len(spreads) >= 5):
         finding = f"noise ({np.median(noise):.2g}) and changes (about {np.median(changes):.2g})"
-        _ask_for_scale(path, f"{finding} are both small for log2", "log10")
+        ask_for_scale(path, f"{finding} are both small for log2", "log10")
 
 
 def _probe_spread(sample: NDArray[np.floating]) -> _Spread:

@@ -142,10 +142,8 @@ class _Columns:
         pattern = re.compile(rf"(?i){word}[ _.:-]+(.+)|(.+?)[ _.:-]+{word}")
         matches = {name: pattern.fullmatch(self.text[name]) for name in self.numeric}
         if not any(matches.values()):
-            names = listed(self.table.names)
-            self.refuse(
-                f"no column is called {quantity!r}; there are {names}. Correct --value-column."
-            )
+            there = listed(self.table.names)
+            self.refuse(f"no column is called {quantity!r}, only {there}. Correct --value-column.")
         samples = {name: match[1] or match[2] for name, match in matches.items() if match}
         return Layout(samples, scale=parse_heading(quantity).scale)
 
@@ -171,9 +169,13 @@ class _Columns:
         several = {_owned(self.text[name], owners) for name in rest}.intersection(owners)
 
         measured = [n for n in chosen if not self.values[n].is_statistic(n in self.signed)]
-        if not self.signed and 2 * len(measured) < len(self.numeric) - 1 and not several:
-            self.ask(self.numeric)  # a few unknown headings among the statistics of one profile
-        if all(self.values[name].names_value for name in measured) and not several:
+        unknown = [name for name in measured if not self.values[name].names_value]
+        valued = {h.owner for h in self.values.values() if h.names_value and h.scale != "copies"}
+        valued -= set(unknown)
+        is_rare = not (self.signed or several) and 2 * len(measured) < len(self.numeric) - 1
+        if is_rare or any(_owned(n, valued) for n in unknown if not self.values[n].words):
+            self.ask(self.numeric)  # words that may be quantities: BF among counts, or T1_norm
+        if not (unknown or several):
             if len(measured) == 1:
                 return self.one(measured[0])
             is_numbered = all(_is_numbered(self.values[name].owner) for name in measured)
@@ -184,26 +186,21 @@ class _Columns:
         return Layout(samples, scale=scales.pop() if len(scales) == 1 else None)
 
     def _best(self, names: list[str]) -> str:
-        def rank(name: str) -> tuple[int, ...]:
-            return self.values[name].rank(name in self.signed)
-
         if len(names) == 1:
             return names[0]
-        best, second, *_ = sorted(names, key=rank)
+        rank = {name: self.values[name].rank(name in self.signed) for name in names}
+        best, second, *_ = sorted(names, key=rank.__getitem__)
         if self.text[best] == self.text[second]:
             self.refuse(
                 f"several columns are called {self.text[best]!r}. Give each its own name; the "
                 "sample sheet can join replicates."
             )
-        return best if rank(best) < rank(second) else self.ask(names)
+        return best if rank[best] < rank[second] else self.ask(names)
 
     def ask(self, names: list[str]) -> NoReturn:
         names = [name for name in names if self.text[name] or not self.table.has_header]
         if not names:
-            self.refuse(
-                f"there is no column of ratios among {listed(self.table.names)}. Give a table with "
-                "chrom, start, end and a column of log2 ratios for each sample."
-            )
+            _refuse_empty(self.table)
         which = "which of" if names[1:] else "whether"
         why = "it is not clear" if self.table.has_header else "there is no header to say"
         self.refuse(
@@ -257,7 +254,16 @@ def find_statistics(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -
             "bounds another column. Delete it if it is no sample, name the one column of values "
             "with --value-column, or confirm with --scale log2 that all are samples."
         )
+    if len(set(found)) == len(first):
+        _refuse_empty(source.table)
     return found
+
+
+def _refuse_empty(table: Table) -> NoReturn:
+    raise InputError(
+        f"{table.path}: there is no column of ratios among {listed(table.names)}. Give a column of "
+        "log2 ratios for each sample or, if one is there after all, name it with --value-column."
+    )
 
 
 def _names_column(

@@ -46,7 +46,8 @@ def segment_profiles(
     names = segments["sample"].unique().sort()
     enforce_limit(path, len(names), "samples")
     segments = segments[[*_PLACE, "markers", "value"]].cast({"sample": pl.Enum(names)})
-    segments = segments[np.argsort(_spans(segments)[0], kind="stable")]
+    if (np.diff(first := _spans(segments)[0]) < 0).any():
+        segments = segments[np.argsort(first, kind="stable")]
 
     scale = scale or source.options.scale
     values = without_codes(source, segments[["value"]].lazy(), segments.height, scale, False)

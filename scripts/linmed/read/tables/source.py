@@ -171,6 +171,7 @@ def _sheet_as_text(path: Path, known: Collection[str]) -> bytes:
     """Return the sheet with `known` column names and ratios, or most names, or the first table."""
     sheets = _visible_sheets(path)
     keys = set(map(key, known))
+    cells = {name: filter(None, chain(*sheet[:200, :50].rows())) for name, sheet in sheets.items()}
     hits = {
         name: max(
             (len(keys & {key(c) for c in row if c}) for row in sheet[:30, :50].rows()), default=0
@@ -179,7 +180,7 @@ def _sheet_as_text(path: Path, known: Collection[str]) -> bytes:
     }
     best = max(sheets, key=lambda name: (hits[name], min(*sheets[name].shape, 3)), default=None)
     equals = [name for name in sheets if 1 < hits[name] == hits[str(best)]]
-    equals = [name for name in sheets if hits[name] > 1 and _has_ratios(sheets[name])] or equals
+    equals = [name for name in sheets if hits[name] > 1 and shows_ratios(cells[name])] or equals
     if len(equals) > 1:
         raise InputError(
             f"{path} has tables of the same kind on the sheets {listed(equals)}. "
@@ -187,10 +188,6 @@ def _sheet_as_text(path: Path, known: Collection[str]) -> bytes:
         )
     best = next(iter(equals), best)
     return sheets[best].write_csv(separator="\t", include_header=False).encode() if best else b""
-
-
-def _has_ratios(sheet: pl.DataFrame) -> bool:
-    return shows_ratios(cell for row in sheet[:200, :50].rows() for cell in row if cell)
 
 
 def _visible_sheets(path: Path) -> dict[str, pl.DataFrame]:

@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
+from linmed.read.tables import header
 from linmed.read.tables.cells import (
     LINE,
     MISSING,
@@ -24,18 +25,10 @@ from linmed.read.tables.cells import (
     UNDECODED,
     find_column,
     key,
-    listed,
     numbers,
     require_utf8,
 )
-from linmed.read.tables.header import (
-    COMMENT,
-    distinct_names,
-    find_header,
-    find_separator,
-    headings,
-    split,
-)
+from linmed.read.tables.header import COMMENT, split
 from linmed.read.tables.source import Source, decode, enforce_limit
 
 _Schema = dict[str, pl.DataType]
@@ -86,12 +79,12 @@ class Table:
         rows = (split(line, separator) for line in below if not line.startswith(COMMENT))
         most = max(20, _PREVIEW_CELLS // (first.count(separator) + 1))
         self._first_rows = list(islice(filter(any, rows), most))
-        header = split(first, separator)
-        if len(header) == 1 and {len(cells) for cells in self._first_rows} == {len(first.split())}:
-            header = first.split()
-        self.header = headings(header if has_header else None, self._first_rows)
+        cells = split(first, separator)
+        if len(cells) == 1 and set(map(len, self._first_rows)) == {len(first.split())}:
+            cells = first.split()
+        self.header = header.headings(cells if has_header else None, self._first_rows)
         enforce_limit(self.path, len(self.header), "columns")
-        self.names = distinct_names(self.header)
+        self.names = header.distinct_names(self.header)
         self.unnamed = [n for n, cell in zip(self.names, self.header, strict=True) if not cell]
 
     @classmethod
@@ -99,8 +92,8 @@ class Table:
         cls, source: Source, known: Collection[str] = (), *, header_optional: bool = False
     ) -> "Table":
         """Return the table in a file, below any titles and comments."""
-        separator = find_separator(source.head)
-        top, has_header = find_header(source.head, separator, known, header_optional)
+        separator = header.find_separator(source.head)
+        top, has_header = header.find_header(source.head, separator, known, header_optional)
         return cls(source, top, separator, has_header)
 
     @cached_property
@@ -134,8 +127,8 @@ class Table:
         """
         wanted: _Schema = dict.fromkeys(text, pl.String()) | dict.fromkeys(values, pl.Float32())
         schema = {name: wanted[name] for name in self.names if name in wanted}
-        if undecoded := [name for name in schema if UNDECODED in name and self.strict]:
-            raise InputError(f"{self.path}, line {self.top + 1}: {listed(undecoded)} {NOT_UTF8}")
+        if odd := [name for name in schema if UNDECODED in name and self.strict]:
+            raise InputError(f"{self.path}, line {self.top + 1}: {odd[0]!r} {NOT_UTF8}")
         line = self.top + self.has_header + 1
         self.comments = []
         yield pl.DataFrame(schema={LINE: pl.UInt32, **schema})
