@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from benchmarks.timing import HERE, function_cpu, print_table
 from linmed.core.genome import CHROM, CHROMOSOMES, chromosome_slices
+from linmed.prepare.noise import probe_noise
 from linmed.prepare.segment import segment
 
 SLACK = 2  # probes by which a breakpoint may be off
@@ -73,7 +74,13 @@ def cbs_segments(chrom: pl.Series, log2: NDArray[np.float32]) -> tuple[pl.DataFr
 def own_firsts(samples: Samples) -> list[NDArray[np.int64]]:
     """Return the first probe of each of linmed's segments, by sample."""
     chromosomes = chromosome_slices(pl.DataFrame({"chrom": samples.chrom}))
-    return [segment(log2, chromosomes)[:, 0] for log2 in samples.log2]
+    found = []
+    for log2 in samples.log2:
+        measured = np.flatnonzero(np.isfinite(log2))
+        firsts = np.unique(measured.searchsorted([rows.start for rows in chromosomes.values()]))
+        values = log2[measured]
+        found.append(measured[segment(values, firsts[firsts < values.size], probe_noise(values))])
+    return found
 
 
 def accuracy(samples: Samples, firsts: list[NDArray[np.int64]]) -> tuple[int, int, int, float]:

@@ -130,7 +130,7 @@ def test_real_bases_go_where_the_library_puts_them(data):
     assert len(expected ^ set(found["row", "chrom", "start"].rows())) < len(expected) / 500
 
 
-def xtest_the_glioblastomas_keep_their_arm_shares_on_hg38(data):
+def test_the_glioblastomas_keep_their_arm_shares_on_hg38(data):
     given = real(data, "tcga_gbm")
     old, new = (
         shared_arms(prepare_cohort(given, (), annotation)).sort("arm")

@@ -4,14 +4,14 @@ import pytest
 from linmed.prepare.noise import noise_by_width, probe_noise
 
 
-def test_noise_ignores_changes_outliers_and_gaps():
+def test_noise_ignores_changes_and_outliers():
     rng = np.random.default_rng(1)
     log2 = rng.normal(0, 0.2, 20_000) + np.repeat(rng.normal(0, 1, 50), 400)
-    log2[::500], log2[7::30] = 5, np.nan
+    log2[::500] = 5
     assert probe_noise(log2) == pytest.approx(0.2, rel=0.03)
 
 
-@pytest.mark.parametrize("log2", [[], [1.0], [np.nan, np.nan], [2.0, 2.0, 2.0]])
+@pytest.mark.parametrize("log2", [[], [1.0], [2.0, 2.0, 2.0]])
 def test_without_variation_there_is_no_noise(log2):
     assert probe_noise(np.array(log2)) == 0
 

@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.segments import accuracy, coriell, own_firsts, simulated
+from linmed.prepare.noise import probe_noise
 from linmed.prepare.segment import segment
 
 
 def firsts(log2):
-    return segment(log2.astype(np.float32), {"chr1": slice(0, log2.size)})[:, 0].tolist()
+    return segment(log2.astype(np.float32), [0], probe_noise(log2)).tolist()
 
 
 def noise(size, sd=0.1):
@@ -16,19 +17,14 @@ def noise(size, sd=0.1):
 
 
 @given(
-    st.lists(st.floats(-8, 8, width=32) | st.just(np.nan), min_size=1, max_size=80),
+    st.lists(st.floats(-8, 8, width=32), min_size=1, max_size=80),
     st.sets(st.integers(1, 79), max_size=4),
 )
-def test_segments_hold_each_measured_probe_once_and_stay_on_a_chromosome(values, cuts):
+def test_segments_never_cross_a_chromosome(values, cuts):
     log2 = np.array(values, np.float32)
-    edges = [0, *sorted(cut for cut in cuts if cut < log2.size), log2.size]
-    found = segment(log2, {str(at): slice(*edges[at : at + 2]) for at in range(len(edges) - 1)})
-    rows = [row for first, stop in found for row in range(first, stop)]
-    assert rows == sorted(set(rows))
-    assert set(np.flatnonzero(~np.isnan(log2))) <= set(rows)
-    for first, stop in found:
-        assert not np.isnan(log2[[first, stop - 1]]).any()
-        assert not any(first < edge < stop for edge in edges)
+    chromosomes = [0, *sorted(cut for cut in cuts if cut < log2.size)]
+    found = segment(log2, chromosomes, probe_noise(log2)).tolist()
+    assert found == sorted(set(found)) and set(chromosomes) <= set(found) <= set(range(log2.size))
 
 
 @pytest.mark.parametrize("offset", [0, -3, 7.5])

@@ -92,6 +92,7 @@ def prepare_cohort(
     build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
+    matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
     blocks = Blocks(grid, annotation.genes) if centring else None
     values, waves = probe_values(given, samples["source"].to_list(), grid, blocks, threads)
     measures, segments = segment_samples(given, values, grid, centring, measure, threads)
@@ -106,7 +107,6 @@ def prepare_cohort(
     segments = segments_without_sex(_minus(segments, samples["offset"]), samples, grid)
     (samples, segments), (normals, normal_segments) = _parted(samples, segments, count)
 
-    matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
     segments, noise = write_samples(samples, segments, values, grid, matrix, threads)
     segments = _with_states(samples, segments)
     samples = compared(samples, segments, noise, grid.probes, sizes)

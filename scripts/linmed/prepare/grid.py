@@ -49,6 +49,15 @@ class Grid:
     def end(self) -> NDArray[np.int64]:
         return along_genome(self.probes, "end")
 
+    @cached_property
+    def rows(self) -> NDArray[np.intp]:
+        return np.arange(self.probes.height)
+
+    @cached_property
+    def whole(self) -> set[str]:
+        """The digests of the designs whose rows are the grid's own."""
+        return {digest for digest, own in self.columns.items() if np.array_equal(own, self.rows)}
+
     def spans(
         self, start: NDArray[np.int64], end: NDArray[np.int64]
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -43,15 +43,15 @@ class SegmentColumns(NamedTuple):
 
 def measure(track: Track) -> Measures:
     """Segment a sample, and measure its noise and waviness."""
-    log2, chromosomes = track.log2, track.chromosomes
+    log2, firsts = track.log2, track.chromosome_firsts
     if is_flat(log2):
-        firsts = [rows.start for rows in chromosomes.values()]
         cuts = np.union1d(np.flatnonzero(np.diff(log2)) + 1, firsts)
         return Measures(_between_positions(cuts, track.start), True, 0.0, np.nan, 0.0)
-    cuts = _between_positions(segment(log2, chromosomes)[:, 0], track.start)
+    noise = probe_noise(log2)
+    cuts = _between_positions(segment(log2, firsts, noise), track.start)
     sizes = np.append(cuts[1:], log2.size) - cuts
     means = np.add.reduceat(log2, cuts, dtype=np.float64) / sizes
-    noise, levels = probe_noise(log2), means.astype(np.float32).repeat(sizes)
+    levels = means.astype(np.float32).repeat(sizes)
     usual = np.sort(levels[:: levels.size // 1000 + 1])  # losses are noisier, and more skewed
     neutral = np.abs(levels - usual[usual.size // 2]) <= noise / 4
     skew = median((log2 - levels)[neutral])

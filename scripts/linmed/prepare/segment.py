@@ -9,10 +9,10 @@ threshold holds on real arrays because outliers are clipped and waves are measur
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.compiled import kernel
-from linmed.prepare.noise import noise_by_width, probe_noise
+from linmed.prepare.noise import noise_by_width
 
 PENALTY = 14.0  # the z² that a stretch needs, beyond the price of its many possible places
 CLIP = 3.0  # s.d. from the running median
@@ -20,30 +20,20 @@ NARROW = 16  # probes; narrower stretches cost most to scan, so they wait until 
 MIN_NOISE = 1e-4  # log2; keeps rounding errors in noise-free values from becoming segments
 
 
-def segment(log2: NDArray[np.float32], chromosomes: dict[str, slice]) -> NDArray[np.int64]:
-    """Return `first, stop` of each segment of one sample, whose probes are in genome order.
+def segment(log2: NDArray[np.float32], firsts: ArrayLike, noise: float) -> NDArray[np.intp]:
+    """Return the first probe of each segment, given those of the chromosomes and `probe_noise`.
 
-    Segments begin and end on measured probes, hold every one, and never cross a chromosome.
+    The values are in genome order, and none is missing.
 
-    >>> log2 = np.array([0, 0, 0, 1, 1, 1, np.nan, 1, 1], dtype=np.float32)
-    >>> segment(log2, {"chr1": slice(0, 7), "chr2": slice(7, 9)}).tolist()
-    [[0, 3], [3, 6], [7, 9]]
+    >>> segment(np.array([0, 0, 0, 1, 1, 1, 1, 1], dtype=np.float32), [0, 6], 0).tolist()
+    [0, 3, 6]
     """
-    measured = np.flatnonzero(~np.isnan(log2))
-    if not measured.size:
-        return np.empty((0, 2), np.int64)
-    values = log2[measured]
-    noise = max(probe_noise(values), MIN_NOISE)
-    values = _clip_outliers(values, noise)
-    sums = np.concatenate([[0.0], np.cumsum(values, dtype=np.float64)])
-    variances = noise_by_width(values, noise) ** 2
-
-    starts = [rows.start for rows in chromosomes.values()]
-    edges = np.unique(np.searchsorted(measured, [*starts, log2.size]))
-    stops = np.zeros(values.size, np.int64)
-    _cut(sums, variances, edges, stops)
-    firsts = np.flatnonzero(stops)
-    return np.column_stack([measured[firsts], measured[stops[firsts] - 1] + 1])
+    noise = max(noise, MIN_NOISE)
+    values = _clip_outliers(log2, noise)
+    sums, stops = np.zeros(log2.size + 1), np.zeros(log2.size, np.int64)
+    np.cumsum(values, dtype=np.float64, out=sums[1:])
+    _cut(sums, noise_by_width(values, noise) ** 2, np.append(firsts, log2.size), stops)
+    return np.flatnonzero(stops)
 
 
 @kernel

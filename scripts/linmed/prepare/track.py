@@ -1,13 +1,12 @@
 """One sample's values at its probes: dye swaps turned back, and replicates averaged."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.genome import sorted_slices
+from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import CHROMOSOME_SPAN, along_genome
 from linmed.prepare.arrays import Array, segment_rows, with_segment_rows
 from linmed.prepare.grid import Grid, interval_grid
@@ -18,27 +17,26 @@ Values = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Track:
-    """A sample's measured values, and their `columns` among the probes of a grid."""
+    """A sample's measured values, their `start` along the genome and their `columns` in a grid."""
 
     log2: Values
+    start: NDArray[np.int64]
     columns: NDArray[np.intp]
     grid: Grid
 
-    @cached_property
-    def start(self) -> NDArray[np.int64]:
-        """The positions of the values along the genome."""
-        return self.grid.start[self.columns]
-
     @property
-    def chromosomes(self) -> dict[str, slice]:
-        """The values of each chromosome."""
-        return sorted_slices(self.start, CHROMOSOME_SPAN)
+    def chromosome_firsts(self) -> NDArray[np.intp]:
+        """The first value of each chromosome."""
+        firsts = self.start.searchsorted(np.arange(len(CHROMOSOMES) + 1) * CHROMOSOME_SPAN)
+        return firsts[:-1][firsts[:-1] < firsts[1:]]
 
 
 def row_track(row: Values, grid: Grid) -> Track:
     """Return the track of a value, or NaN, for each probe of the grid."""
-    columns = np.flatnonzero(np.isfinite(row))
-    return Track(row[columns], columns, grid)
+    if (measured := np.isfinite(row)).all():
+        return Track(row, grid.start, grid.rows, grid)
+    columns = np.flatnonzero(measured)
+    return Track(row[columns], grid.start[columns], columns, grid)
 
 
 def array_track(array: Array) -> Track:
@@ -90,6 +88,8 @@ def _mean(rows: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _on_grid(array: Array, grid: Grid) -> Values:
     size = grid.probes.height
+    if array.design.digest in grid.whole:
+        return array.load()
     if not array.design.segments:
         row = np.full(size, np.nan, np.float32)
         row[grid.columns[array.design.digest]] = array.load()

@@ -78,7 +78,7 @@ def normal_profile(normals: Iterable[Values], grid: Grid) -> Values:
     first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
     sums, counts = np.zeros((2, grid.start.size), np.float32)
     for row in normals:
-        limit = OUTLIER_SDS * probe_noise(row)
+        limit = OUTLIER_SDS * probe_noise(row[np.isfinite(row)])
         for part in (slice(first_x), slice(first_x, first_y)):  # X is shifted by sex
             if (measured := np.isfinite(row[part])).any():
                 centred = row[part] - median(row[part][measured])
