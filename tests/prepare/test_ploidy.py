@@ -147,6 +147,12 @@ def test_two_baselines_are_both_given_and_the_sheet_chooses():
         assert states(chosen)[0].tolist() == (copies - ploidy).tolist()
 
 
+def test_a_hyperdiploid_genome_names_the_level_of_its_disomies():
+    cohort = cohort_of(measured(shuffled([2] * 8 + [3] * 14, 5), 1))
+    apart = cohort.qc["offset"] - cohort.qc["other_offset"]
+    assert apart.to_list() == pytest.approx([np.log2(3 / 2)] * 5, abs=0.03)
+
+
 @pytest.mark.parametrize(("normalise", "neutral"), [("mode", 2), ("median", 3), ("none", 4)])
 def test_other_ways_to_normalise_fix_the_baseline(normalise, neutral):
     log2 = measured(TRIPLOID, 1) + np.log2(TRIPLOID.mean() / 4)

@@ -5,15 +5,14 @@ import polars as pl
 
 from linmed.prepare.ploidy import lattice
 from linmed.prepare.ploidy.genomes import Floats, genomes_of
-from linmed.prepare.ploidy.lattice import BASELINE, STEP, Prior, Singles
+from linmed.prepare.ploidy.lattice import BASELINE, FEWEST_NEUTRAL, STEP, Prior, Singles
 from linmed.prepare.ploidy.scale import common_scale
 
 PRIOR = Prior()
 DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, in a fairly pure sample on the common scale
 DEEPEST, SHALLOWEST = -2.0, -0.6  # the range of the limit of a deep loss, likewise
 BROAD_LOSS = 0.015  # of the genome; no cell loses all copies of so much
-MIDWAY = 0.4  # steps from the baseline to the mean
-RIVAL = 0.08  # the posterior probability at which another baseline is named
+RIVAL = 0.02  # the posterior probability at which another baseline is named
 BATCH = 256  # samples
 
 
@@ -54,10 +53,11 @@ def fit_ploidy(
     weights, neutral, offset = between(low, high)
     offset = np.where(fixed, given, offset)
     baseline = scale.linear(offset, everyone)
-    # Where the mean lies almost midway between two levels, either may be called the ploidy.
-    side = np.where(np.abs(baseline) > MIDWAY * step, -np.sign(baseline), rival)
+    side = np.where(rival, rival, -np.sign(baseline))
     _, beside, other = between(low + side * step, high + side * step)
-    has_other = ~fixed & (side != 0) & (beside > lattice.FEWEST_NEUTRAL)
+    # Where two large levels make up the genome, either may be the normal one.
+    two_levels = (beside > neutral / 2) & (neutral + beside > 1 - FEWEST_NEUTRAL)
+    has_other = ~fixed & (beside > FEWEST_NEUTRAL) & ((rival != 0) | two_levels)
     # A genome with few changes shows neither scale nor purity: take the cohort's, and fairly pure.
     assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.96], [0, 1])
     size = np.maximum(scale.size, assumed)
