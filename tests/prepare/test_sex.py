@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -158,6 +160,19 @@ def test_the_coriell_lines_that_differ_from_their_reference(data):
     females = cohort.samples.filter(sex="female")["sample"].to_list()
     assert females == ["GM00143", "GM01535", "GM05296", "GM07408", "GM10315"]
     assert np.abs(levels(cohort, cohort.chromosomes["chrX"])).max() < 0.1
+
+
+def test_sex_is_no_gain_in_log10_either(data):
+    given = [replace(a, load=lambda a=a: a.load() * 0.301) for a in real(data, "snijders")]
+    found = states(prepare_cohort(given), "chrX")
+    assert (found.count(None), found.count(0)) == (5, 10)
+
+
+def test_the_sheet_settles_every_x_of_the_hicks_tumours(data):
+    given = real(data, "hicks")
+    sheet = [SheetRow(array.name, sex="female", reference_sex="male") for array in given]
+    found = states(prepare_cohort(given, sheet), "chrX")
+    assert np.sign(found).tolist() == [-1, 0, 0, 0, 0]  # WZ1 has 0.18, and the others about 0.5
 
 
 def test_the_hicks_tumours_all_differ_from_their_reference(data):

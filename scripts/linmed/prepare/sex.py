@@ -51,13 +51,22 @@ class _Mixture(NamedTuple):
 
 
 class _Source(NamedTuple):
-    """Each sample's three levels of X, its Y, 1, 0 or NaN for a female, and its amplitude."""
+    """Each sample's three levels of X, its Y, 1, 0 or NaN for a female, and its amplitude.
+
+    Within `neutral` of its baseline, a sample has neither a gain nor a loss.
+    """
 
     x: Floats
     y: Floats
     female: Floats
     female_reference: Floats
     amplitude: Floats
+    neutral: Floats
+
+    @property
+    def least_dose(self) -> float:
+        """The faintest shift of X that can be sex. It is smaller on log10 and compressed arrays."""
+        return min(LEAST_DOSE, 2 * float(np.median(self.neutral)))
 
     def take(self, rows: ArrayLike) -> "_Source":
         return self._replace(**{name: each[rows] for name, each in self._asdict().items()})
@@ -66,7 +75,7 @@ class _Source(NamedTuple):
 def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     """Return `x y sex direction x_removed y_removed x_unknown` for each sample.
 
-    `samples` has `source stated_sex sex_code reference_sex centred`; `segments` are centred. Shifts
+    `samples` has the sheet's sexes and each sample's model, and `segments` are centred. The shifts
     are to be subtracted; that of Y is NaN where Y means nothing. `x_unknown` marks the samples in
     which nothing tells sex from a change of the whole X.
     """
@@ -76,7 +85,9 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
     female, female_reference = stated.to_numpy().T
-    everyone = _Source(x, y, female, female_reference, _amplitudes(segments, samples.height))
+    amplitude = _amplitudes(segments, samples.height)
+    neutral = np.minimum(samples["gain_above"].to_numpy(), -samples["loss_below"].to_numpy())
+    everyone = _Source(x, y, female, female_reference, amplitude, neutral)
     judged = []
     for rows in samples.with_row_index().group_by("source").agg("index")["index"]:
         source = _decoded(everyone.take(rows.to_numpy()), samples["sex_code"][rows])
@@ -146,7 +157,7 @@ def _decoded(source: _Source, codes: pl.Series) -> _Source:
 
 def _judge(source: _Source) -> pl.DataFrame:
     """Fit one source's mixture, and read each sample's sex and shifts from it."""
-    x, y, female, female_reference, amplitude = source
+    x, y, female, female_reference, amplitude, neutral = source
     _, design, mixture = _fit(source)
     joint = _densities(source, design, mixture)
     posterior = joint / joint.sum(axis=(0, 1))
@@ -159,15 +170,18 @@ def _judge(source: _Source) -> pl.DataFrame:
     slack = np.where(direction, LEAST_DOSE, mixture.spread)  # before the median is passed over
     distances = np.abs(x - expected[:, None]) + np.outer(slack, np.arange(x.shape[1]) > 0)
     own = x[rows, distances.argmin(axis=1)]
-    kept = changed >= SURE
-    if (typical := (direction != 0) & (unchanged > changed) & ~np.isnan(own)).any():
-        expected = direction * np.median(np.abs(own[typical]))
+    stated = ~np.isnan(female + female_reference)
+    kept = (changed >= SURE) | (stated & (direction != 0) & (changed > unchanged))
+    for each in DIRECTIONS:
+        if (typical := (direction == each) & (unchanged > changed) & ~np.isnan(own)).any():
+            expected[direction == each] = np.median(own[typical])
     x_removed = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
-    x_unknown = (~sure | (~kept & (changed > unchanged))) & direction.any() & ~np.isnan(own)
+    doubtful = ~kept & ~stated & (changed > unchanged) & (np.abs(own - expected) > neutral)
+    x_unknown = (~sure | doubtful) & direction.any() & ~np.isnan(own)
     # Without Y or the sheet, a shift looks like a real change, unless nearly every sample has it.
     blind = np.isnan(y) & np.isnan(female)
     nearly_all = np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5
-    alone = np.abs(x).min(axis=1) > np.maximum(LEAST_DOSE, ALONE * amplitude)
+    alone = np.abs(x).min(axis=1) > np.maximum(source.least_dose, ALONE * amplitude)
     stray = blind & alone & (direction == 0) & np.isnan(female_reference)
     x_unknown |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
     x_removed[stray] = x[stray, 0]
@@ -209,7 +223,7 @@ def _fit(source: _Source) -> tuple[float, tuple[float, float], _Mixture]:
     mismatched = _Mixture(
         # X alone shows neither a rare mismatch nor a faint one.
         females=(0, 0.2, 0.35, 0.5, 0.65, 0.8, 1, *[0.03, 0.97] * has_y),
-        dose=np.geomspace(LEAST_DOSE / (1 + has_y), 1, 12),
+        dose=np.geomspace(source.least_dose / (1 + has_y), 1, 14),
         y_dose=np.geomspace(0.3, 5, 9),
         y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
         spread=(0.03, 0.06, 0.1),
@@ -240,7 +254,7 @@ def _climb(source: _Source, design: tuple[float, float], grids: _Mixture) -> tup
 
 def _densities(source: _Source, design: tuple[float, float], mixture: _Mixture) -> Floats:
     """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
-    x, y, female, female_reference, amplitude = source
+    x, y, female, female_reference, amplitude, _ = source
     errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
     female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
     stated = ~np.isnan(female_reference)

@@ -1,8 +1,7 @@
 """Name the study or design that each sample comes from."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import numpy as np
 
@@ -32,25 +31,13 @@ def sample_sources(samples: Sequence[Sample], grid: Grid) -> list[str]:
     keys = [key if sizes[key] >= LEAST_SAMPLES else largest[key[1]] for key in keys]
     if len(set(keys)) == 1:  # so that renaming or splitting a study's file changes no table
         return ["cohort"] * len(keys)
-    paths, kinds = defaultdict(set), defaultdict(set)
-    for path, design in keys:
-        paths[PurePath(path).name].add(path)
-        kinds[path].add(design)
+    designs_of = Counter(path for path, _ in set(keys))
 
     def name(path: str, design: int) -> str:
-        parts = PurePath(path).parts
-        if len(namesakes := paths[PurePath(path).name]) > 1:  # such as each study's data_cna.seg
-            depth = 2
-            while len({PurePath(each).parts[-depth:] for each in namesakes}) < len(namesakes):
-                depth += 1
-            short = "/".join(parts[-depth:])
-        else:
-            short = PurePath(path).name
         kind = f"design {design}" if design else "segments"
-        return f"{short}, {kind}" if path and len(kinds[path]) > 1 else short or kind
+        return f"{path}, {kind}" if path and designs_of[path] > 1 else path or kind
 
-    names = {key: name(*key) for key in set(keys)}
-    return [names[key] for key in keys]
+    return [name(*key) for key in keys]
 
 
 def _design_numbers(grid: Grid) -> dict[str, int]:
