@@ -14,10 +14,10 @@ PROBES = layout(**{f"chr{number}": 500 for number in range(1, 7)})
 
 @pytest.fixture
 def tumours():
-    """Twelve tumours that share one gain and have many changes of their own."""
+    """Twelve tumours that share two changes and have many changes of their own."""
     rng = np.random.default_rng(1)
     own = np.repeat(rng.choice([-0.5, 0, 0, 0, 0, 0.4], (12, 30)), 100, axis=1)
-    return own + 0.6 * (np.arange(3000) < 500) + rng.normal(0, 0.1, own.shape)
+    return own + np.repeat([0.6, -0.6, 0, 0, 0, 0], 500) + rng.normal(0, 0.1, own.shape)
 
 
 def flags(given, sheet=()):
@@ -112,7 +112,7 @@ def test_mirrored_groups_stop_the_run_until_the_sheet_states_the_signs(data, cou
 def test_one_chromosome_gained_in_some_and_lost_in_others_is_no_mirror():
     log2 = np.random.default_rng(1).normal(0, 0.1, (20, 3000))
     log2[:, :500] += np.repeat([0.5, -0.5], 10)[:, None]
-    assert prepare_cohort(arrays(PROBES, **named(log2))).samples.height == 20
+    assert flags(arrays(PROBES, **named(log2))) == {}
 
 
 def test_studies_that_differ_on_one_chromosome_are_pooled_without_a_stop_or_a_flag():

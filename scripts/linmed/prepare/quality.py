@@ -89,8 +89,7 @@ def flagged(samples: pl.DataFrame) -> pl.DataFrame:
         noise_limit=NOISE_FACTOR * noise.median().over("source"),
         waviness_limit=(WAVINESS_FACTOR * pl.median("waviness").over("source")).clip(MIN_WAVINESS),
         missing_limit=pl.median("missing").over("source") + EXTRA_MISSING,
-        sharing=(pl.col("cohort_r").abs().median() >= SHARING_R)
-        & (pl.col("mirrored") | (pl.n_unique("source") == 1)),
+        sharing=pl.col("cohort_r").abs().median() >= SHARING_R,
     )
     flags = ["; ".join(_flags(row)) or None for row in limits.iter_rows(named=True)]
     others = pl.exclude(*FIRST_COLUMNS, *WORKING_COLUMNS)
@@ -124,7 +123,7 @@ def _flags(row: dict[str, Any]) -> Iterator[str]:
         yield "constant: every value is the same"
     if row["duplicate"]:
         yield f"likely duplicate of {row['closest']}: it shares {row['duplicate']}"
-    if row["sharing"] and (row["cohort_r"] or 0) <= -CLEAR_R:
+    if row["sharing"] and row["mirrored"]:
         yield f"likely sign reversal: r {row['cohort_r']:.2f} with the cohort, limit {-CLEAR_R}"
     if (row["replicate_r"] or 0) <= -CLEAR_R:
         yield (

@@ -67,6 +67,7 @@ def mirrored(means: Floats, chromosomes: Floats, r: Floats) -> NDArray[np.bool_]
     firsts = np.flatnonzero(np.diff(chromosomes, prepend=-1))
     parts = np.add.reduceat(means[opposed] * majority, firsts, axis=1)
     kept = chromosomes != chromosomes[firsts[parts.argmin(axis=1)], None]
+    kept[:, firsts] = False  # these bins hold the end of another chromosome too
     opposed[opposed] = correlations(means[opposed] * kept, majority * kept) <= -FAINT_R
     return opposed
 
