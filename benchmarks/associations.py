@@ -36,7 +36,7 @@ STUDIES = {
     ("neve2006_breast_lines/log2ratio.tsv.gz", "hg16"): [
         {"phenotype": "subtype"},
         {"phenotype": "age"},
-        {"phenotype": "her2_positive", "adjust": "age"},
+        {"phenotype": "her2_positive", "adjust": ["age", "subtype", "burden"]},
     ],
     ("tcga/prad/segments.seg.gz", "hg19"): [{"survival": "pfi_days,pfi_event"}],
 }
@@ -159,7 +159,8 @@ def study_tables(file: str, build: str) -> tuple[Cohort, list[pl.DataFrame]]:
     )
     states = linmed.sample_states(cohort, linmed.call_shared(cohort))
     arms = linmed.arm_states(cohort, states)
-    peaks = linmed.peak_states(cohort, linmed.focal_peaks(cohort), states)
+    unflagged = linmed.focal_peaks(cohort).filter(pl.col("flag").is_null())
+    peaks = linmed.peak_states(cohort, unflagged, states)
     burden = linmed.sample_burden(cohort, states, arms)
     return cohort, [burden, arms, peaks, linmed.gene_states(cohort, states)]
 
@@ -176,7 +177,7 @@ def shuffle_rows(runs: int) -> Iterator[tuple[object, ...]]:
                 found = find_associations(replace(cohort, sheet=sheet), *tables, **asked)
                 hits.extend(found.filter(pl.col("q") <= 0.05)["level"].unique())
             rates = (100 * hits.count(level) / runs for level in LEVELS)
-            yield file.rsplit("/", 1)[0], " + ".join(asked.values()), *rates
+            yield file.rsplit("/", 1)[0], " + ".join(np.hstack([*asked.values()])), *rates
 
 
 if __name__ == "__main__":

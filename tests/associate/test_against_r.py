@@ -21,14 +21,17 @@ out <- function(...) cat(sprintf("%.10g", c(...)), "\\n")
 each <- function(f) for (arm in grep("^arm", names(d), value = TRUE)) {
   d$x <- d[[arm]]; f(d[!is.na(d$x), ]) }
 tight <- glm.control(epsilon = 1e-13, maxit = 100)
-last <- function(fit, test) tail(anova(fit, test = test)[["Pr(>Chi)"]], 1)
+both_p <- function(ratio, score, df, n, k)
+  pchisq(c(ratio, min(ratio, score) * (n - k) / n), df, lower.tail = FALSE)
+glm_p <- function(fit) with(tail(anova(fit, test = "Rao"), 1),
+  both_p(Deviance, Rao, Df, nobs(fit), fit$rank - Df))
 """
 COX = """each(function(d) {{ d <- na.omit(d[c("time", "event", "x", {columns})])
   fit <- coxph(Surv(time, event) ~ {terms} x, d); null <- update(fit, . ~ . - x)
   at_null <- coxph(Surv(time, event) ~ {terms} x, d, init = c(coef(null), 0), iter.max = 0)
-  out(fit$n, summary(fit)$conf.int["x", -2], pchisq(
-    c(2 * (fit$loglik[2] - tail(null$loglik, 1)), at_null$score), 1, lower.tail = FALSE)) }})"""
-ALL = ("n", "effect", "effect_low", "effect_high", "p", "p_score")
+  out(fit$n, summary(fit)$conf.int["x", -2], both_p(
+    2 * (fit$loglik[2] - tail(null$loglik, 1)), at_null$score, 1, fit$n, length(coef(null)))) }})"""
+ALL = ("n", "effect", "effect_low", "effect_high", "p", "p_strict")
 
 
 @pytest.fixture(scope="module")
@@ -99,16 +102,15 @@ def test_three_classes_get_the_p_value_of_fisher_test(study):
 
 def test_adjusted_odds_ratios_are_those_of_glm(study):
     code = """each(function(d) { fit <- glm(two ~ age + stage + x, binomial, d, control = tight)
-      out(nobs(fit), exp(c(coef(fit)["x"], confint.default(fit)["x", ])),
-          last(fit, "LRT"), last(fit, "Rao")) })"""
+      out(nobs(fit), exp(c(coef(fit)["x"], confint.default(fit)["x", ])), glm_p(fit)) })"""
     found = rows(study[1], ALL, phenotype="two", adjust=["age", "stage"])
     assert found == pytest.approx(in_r(study[0], code), rel=1e-4)
 
 
 def test_three_adjusted_classes_get_the_p_values_of_glm(study):
     code = """each(function(d) { fit <- glm(x ~ burden + three, binomial, d, control = tight)
-      out(last(fit, "LRT"), last(fit, "Rao")) })"""
-    found = rows(study[1], ["p", "p_score"], phenotype="three", adjust="burden")
+      out(glm_p(fit)) })"""
+    found = rows(study[1], ["p", "p_strict"], phenotype="three", adjust="burden")
     assert found == pytest.approx(in_r(study[0], code), rel=1e-4)
 
 
@@ -122,9 +124,29 @@ def test_numbers_get_the_answers_of_a_gaussian_glm(study):
 def test_burden_is_tested_by_rank(study):
     code = """out(cor.test(d$burden, d$age, method = "spearman", exact = FALSE)$p.value,
       kruskal.test(burden ~ three, d)$p.value,
-      wilcox.test(burden ~ two, d, exact = FALSE)$p.value)"""
+      wilcox.test(burden ~ two, d)$p.value)"""
     found = find_associations(*study[1], phenotype=["age", "three", "two"]).filter(level="burden")
     assert found["p"].to_numpy() == pytest.approx(in_r(study[0], code), rel=1e-6)
+
+
+@pytest.mark.parametrize("sizes", [(20, 30), (5, 60)])
+def test_mann_whitney_is_exact_where_wilcox_test_is(sizes):
+    rng, two = np.random.default_rng(1), np.repeat([0, 1], sizes)
+    cohort = bare_cohort(len(two), two=two)
+    burden = cohort.samples.select("sample", fraction_altered=rng.random(len(two)) + two / 2)
+    none = wide(cohort, "arm", np.empty((0, len(two))), call=pl.lit(""), target=pl.lit(""))
+    expected = in_r(
+        burden.with_columns(two=two), "out(wilcox.test(fraction_altered ~ two, d)$p.value)"
+    )
+    found = rows((cohort, burden, none, none), "p", "burden", phenotype="two")
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_adjusted_burden_gets_the_answers_of_lm(study):
+    code = """d <- na.omit(d[c("burden", "age", "three")])
+      out(anova(lm(rank(burden) ~ age + three, d))[2, 5])"""
+    found = rows(study[1], "p", "burden", phenotype="three", adjust="age")
+    assert found == pytest.approx(in_r(study[0], code), rel=1e-6)
 
 
 def test_kaplan_meier_curves_are_those_of_survfit(study):

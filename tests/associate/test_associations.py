@@ -73,8 +73,9 @@ def test_too_many_tables_to_list_fall_back_on_the_g_test():
     classes, gains = np.arange(400) % 8, 1 * (rng.random(400) < 0.4)
     found = find_associations(*study(gains, kind=[f"k{c}" for c in classes]), phenotype="kind")
     table = stats.contingency.crosstab(classes, gains).count
-    expected = [stats.chi2_contingency(table, lambda_=power).pvalue for power in (0, 1)]
-    assert found.filter(level="arm")["p", "p_score"].row(0) == pytest.approx(expected)
+    g, pearson = (stats.chi2_contingency(table, lambda_=power).statistic for power in (0, 1))
+    expected = stats.chi2.sf([g, min(g, pearson) * 399 / 400], 7)
+    assert found.filter(level="arm")["p", "p_strict"].row(0) == pytest.approx(expected)
 
 
 def test_a_change_that_one_class_lacks_has_an_open_interval():
@@ -96,6 +97,27 @@ def test_separation_gives_a_p_value_and_no_ratio():
     kind, time = found.filter(level="arm").select(*EFFECT, "p").rows()
     assert kind[:3] == time[:3] == (None, None, None)
     assert kind[3] < 1e-9 and time[3] == pytest.approx(1)  # no carrier was at risk at any event
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_class_that_the_covariates_separate_leaves_nothing_for_the_changes():
+    rng = np.random.default_rng(6)
+    age = np.r_[40.1, 40, rng.uniform(20, 40, 38)]
+    tables = study(rng.random((20, 40)) < 0.4, rare=np.arange(40) == 0, age=age)
+    found = find_associations(*tables, phenotype="rare", adjust="age").filter(level="arm")
+    assert found["p"].min() > 0.5 and found["effect"].is_null().all()
+
+
+def test_q_can_be_rebuilt_from_the_rows_that_name_their_group():
+    rng = np.random.default_rng(7)
+    genes = (rng.random((6, 60)) < 0.4).repeat(3, axis=0)
+    *tables, genes = study(genes[:2], genes, time=rng.random(60), event=np.arange(60) % 2)
+    genes = genes.with_columns(pl.col("gene").replace("gene0", "gene1"))  # two loci of one gene
+    found = find_associations(*tables, genes, survival="time,event")
+    tests = found.filter(pl.col("feature") == pl.col("group"), level="gene")
+    assert sorted(tests["group_size"]) == [2, 3, 3, 3, 3, 3]
+    assert tests["q"].to_list() == pytest.approx(stats.false_discovery_control(tests["p_strict"]))
+    assert (found["p"] <= found["p_strict"]).all()
 
 
 def test_genes_with_the_same_carriers_are_one_test_that_a_target_names():
@@ -133,6 +155,7 @@ def test_a_change_that_only_follows_burden_goes_once_burden_is_allowed_for():
         {"phenotype": "skewed"},
         {"phenotype": "three"},
         {"phenotype": "three", "adjust": "burden"},
+        {"phenotype": "event", "adjust": ["burden", "three", "time", "skewed"]},
     ],
 )
 def test_shuffled_phenotypes_seldom_have_a_hit_among_rare_changes(asked):

@@ -57,6 +57,8 @@ def test_events_may_be_words():
         ({"t": "1|2|3", "e": "1|0|1"}, ("t", "t,e", ""), "names two tests"),
         ({"x": "a|a|b|b", "z": "1|2|NA|NA", "w": "1|2|3|4"}, ("", "", "w"), "no test to adjust"),
         ({"x": "a|a|a|b", "z": "1|2|3|NA"}, ("x", "", "z"), "3 samples also have 'z'"),
+        ({"x": "a|a|b|b|b", "z": "u|u|v|w|w"}, ("x", "", "z"), "follow from those of 'z'"),
+        ({"x": "1|2|3|5", "z": "12|24|36|60"}, ("x", "", "z"), "follow from those of 'z'"),
     ],
 )
 def test_a_column_that_cannot_be_tested_is_refused(columns, asked, message):

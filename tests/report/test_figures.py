@@ -86,8 +86,22 @@ def test_survival_panels_give_the_numbers_at_risk():
     with journal_style():
         (axes,) = survival_figure(tests, curves, []).axes
     assert (axes.get_title("left"), axes.get_xticks().tolist()) == ("arm0 gain", [0, 5, 10, 15, 20])
-    at_risk = " ".join(text.get_text() for text in axes.texts[1:])
+    at_risk = " ".join(text.get_text() for text in axes.texts[2:])
     assert at_risk == "At risk Carriers 6 3 0 0 0 Others 14 13 11 6 1"
+
+
+def test_the_hazard_ratio_of_a_count_is_for_a_round_amount():
+    rng = np.random.default_rng(0)
+    cohort = bare_cohort(200, time=rng.random(200), event=[1] * 200)
+    counts = rng.integers(900, size=200)
+    burden = cohort.samples.select("sample", fraction_altered=0.5, breakpoints=counts)
+    none = wide(cohort, "arm", np.empty((0, 200)), call=pl.lit(""), target=pl.lit(""))
+    tests = find_associations(cohort, burden, none, none, survival="time,event")
+    curves = survival_curves(cohort, tests, burden, none, none, survival="time,event")
+    with journal_style():
+        line = survival_figure(tests, curves, []).axes[0].texts[1].get_text()
+    ratio, low, high = np.power(tests["effect", "effect_low", "effect_high"].row(0), 100)
+    assert line.startswith(f"HR {ratio:.2f} ({low:.2f}–{high:.2f}) per 100,")
 
 
 def test_one_sample_shows_its_profile_and_no_shares(tmp_path):

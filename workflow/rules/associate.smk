@@ -4,6 +4,7 @@ rule count_burden:
         COHORT,
         table("states"),
         table("arm_states"),
+        table("peaks"),
         table("peak_states"),
         settings=settings("burden"),
     output:
@@ -29,6 +30,7 @@ if config["phenotype"] or config["survival"]:
             COHORT,
             table("burden"),
             table("arm_states"),
+            table("peaks"),
             table("peak_states"),
             table("gene_states"),
             settings=settings("associate", "phenotype", "survival", "adjust", "fdr"),

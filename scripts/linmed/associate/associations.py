@@ -1,6 +1,7 @@
 """Burden, arms, peaks and genes against the columns of the sample sheet."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from linmed.associate.phenotypes import (
     Floats,
     Phenotype,
     check_columns,
-    complete_samples,
+    complete_cases,
     read_covariates,
     read_outcomes,
 )
@@ -35,7 +36,7 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(("measure", "class"), pl.String()),
         "carriers": pl.Int64(),
         "by_class": pl.String(),
-        **dict.fromkeys(("p_score", "q_burden"), pl.Float64()),
+        **dict.fromkeys(("p_strict", "q_burden"), pl.Float64()),
         "group": pl.String(),
         "group_size": pl.Int64(),
         **dict.fromkeys(("auc", "auc_low", "auc_high"), pl.Float64()),
@@ -44,8 +45,6 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(("start", "end"), pl.Int64()),
     }
 )
-# With few samples or carriers either test is too bold, but seldom both: a finding must pass both.
-_WEAKER_P = pl.max_horizontal("p", "p_score")
 _CELLS_AT_ONCE = 20_000_000
 
 
@@ -83,11 +82,10 @@ def find_associations(
     altered = Phenotype(BURDEN, burdens[names.index("fraction_altered")])
     by_burden = BURDEN in map(str.casefold, adjust)
 
-    tables = []
+    covariates, tables = read_covariates(cohort.sheet, adjust), []
     for outcome in read_outcomes(cohort.sheet, phenotype, survival):
-        covariates = [c for c in read_covariates(cohort.sheet, adjust) if c.name != outcome.name]
-        used = complete_samples(outcome, covariates) & ~np.isnan(altered.values)
-        terms = np.vstack([burdens[:0, used], *(c[used].terms for c in covariates)])
+        values = np.where(np.isnan(altered.values), np.nan, outcome.values)
+        used, terms = complete_cases(replace(outcome, values=values), covariates)
         with_burden = np.vstack([terms, altered[used].terms])
         rows = [_burden_rows(names, burdens[:, used], outcome[used], terms)]
         for level in LEVELS[1:]:
@@ -127,7 +125,7 @@ def _burden_rows(
     tests = compare_burden(burdens[varies], outcome, covariates)
     tested = table.filter(varies).hstack(tests).with_columns(q=_q_values(tests))
     return pl.concat(
-        [tested.sort(_WEAKER_P, nulls_last=True, maintain_order=True), table.filter(~varies)],
+        [tested.sort("p_strict", nulls_last=True, maintain_order=True), table.filter(~varies)],
         how="diagonal",
     )
 
@@ -151,6 +149,7 @@ def _groups(features: Features, peaks: pl.DataFrame) -> pl.DataFrame:
             ),
         )
         .sort(~pl.col("target"), -pl.col("strong"), (row - row.median().over(same)).abs(), row)
+        .unique([*same, "feature"], keep="first", maintain_order=True)  # a gene's several loci
         .with_columns(
             lead=row.first().over(same),
             group=pl.col("feature").first().over(same),
@@ -189,8 +188,8 @@ def _level_rows(
     tests = tested(leads[testable], covariates)
     if outcome.classes and not len(covariates):
         counts = np.hstack([class_counts(p, outcome.members) for p in pieces(leads[testable])])
-        weaker = tests.select(_WEAKER_P.fill_null(1)).to_series().to_numpy()
-        tests = tests.with_columns(q=fisher_q(counts[0], counts[1], weaker))
+        p = tests["p_strict"].fill_null(1).to_numpy()
+        tests = tests.with_columns(q=fisher_q(counts[0], counts[1], p))
     else:
         tests = tests.with_columns(q=_q_values(tests))
     if (hits := tests.filter(pl.col("q") <= fdr)).height:
@@ -202,7 +201,7 @@ def _level_rows(
         groups.join(table, on="lead")
         .join(tests, on="lead", how="left")
         .sort(
-            _WEAKER_P.round_sig_figs(SIGNIFICANT_DIGITS),
+            pl.col("p_strict").round_sig_figs(SIGNIFICANT_DIGITS),
             ~pl.col("target").any().over("lead"),
             *("lead", "rank"),
             nulls_last=True,
@@ -233,5 +232,5 @@ def _by_class(carriers: Floats, outcome: Phenotype) -> pl.Series:
 
 
 def _q_values(tests: pl.DataFrame) -> pl.Series:
-    p = tests.select(_WEAKER_P).to_series()
+    p = tests["p_strict"].clone()
     return p.scatter(p.is_not_null().arg_true(), false_discovery_control(p.drop_nulls()))

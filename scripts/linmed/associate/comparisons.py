@@ -4,14 +4,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import stats
-from scipy.special import chdtrc, kl_div
+from scipy.special import kl_div, rgamma
 
 from linmed.associate.exact import Counts, fisher_p, odds_ratios
 from linmed.associate.phenotypes import Floats, Phenotype
-from linmed.associate.regression import Fit, cox, linear, logistic
+from linmed.associate.regression import Fit, cox, linear, logistic, ratio_p
 
 LARGEST_RATIO = 1e6  # any more is as good as infinite
 LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
+EXACT_RANKS = 50  # for smaller classes without ties, as in R's wilcox.test
 
 
 def compare_carriers(carriers: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
@@ -25,8 +26,8 @@ def compare_carriers(carriers: Floats, outcome: Phenotype, covariates: Floats) -
     fit = linear(outcome.values[None], terms, covariates)
     if stats.kurtosis(outcome.values) < LONG_TAIL:
         return _table(fit, "linear", "difference")
-    p = linear(_ranks(outcome.values[None]), terms, covariates).p
-    return _table(fit._replace(p=p), "linear on ranks", "difference")
+    p = _rank_p(outcome.values[None], terms, covariates)
+    return _table(fit._replace(p=p, p_strict=p), "linear on ranks", "difference")
 
 
 def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
@@ -40,20 +41,22 @@ def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl
         return _table(Fit(effect, low, high, *fit[3:]), "cox likelihood ratio", "hazard ratio")
     if not outcome.classes:
         effect, low, high = linear(outcome.values[None], scaled[:, None], covariates)[:3] / spread
-        by_rank = linear(_ranks(outcome.values[None]), ranks[:, None], covariates)
-        return _table(Fit(effect, low, high, *by_rank[3:]), "linear on ranks", "slope")
+        p = _rank_p(outcome.values[None], ranks[:, None], covariates)
+        return _table(Fit(effect, low, high, p, p), "linear on ranks", "slope")
 
     members = outcome.members
     chosen = _outstanding(ranks @ members.T, np.tile(members.sum(axis=1), (len(ranks), 1)))
     fit = linear(burden, 1.0 * members[chosen, None], covariates)
     if len(covariates):
-        test, p = "linear on ranks", linear(ranks, outcome.terms[None], covariates).p
+        test, p = "anova on ranks", _rank_p(burden, outcome.terms[None], covariates)
+    elif len(members) == 2:
+        test, p = "mann-whitney", np.array([_mann_whitney_p(row, members[1]) for row in burden])
     else:
-        two = len(members) == 2
-        test = "mann-whitney" if two else "kruskal-wallis"
-        method = stats.mannwhitneyu if two else stats.kruskal
-        p = np.array([method(*(row[own] for own in members if own.any())).pvalue for row in burden])
-    return _table(fit._replace(p=p), test, "difference", pl.Series(outcome.classes)[chosen])
+        classes = (burden[:, own] for own in members if own.any())
+        test, p = "kruskal-wallis", stats.kruskal(*classes, axis=1).pvalue
+    return _table(
+        fit._replace(p=p, p_strict=p), test, "difference", pl.Series(outcome.classes)[chosen]
+    )
 
 
 def class_counts(carriers: Floats, members: NDArray[np.bool_]) -> tuple[Counts, Counts]:
@@ -69,27 +72,29 @@ def _compare_classes(carriers: Floats, outcome: Phenotype, covariates: Floats) -
     names = pl.Series(outcome.classes)[chosen]
     if len(covariates):
         fit = logistic(1.0 * members[[1] if two else chosen], carriers[:, None], covariates)
-        if not two:
-            fit = Fit(*fit[:3], *logistic(carriers, outcome.terms[None], covariates)[3:])
-        return _table(fit, "logistic likelihood ratio", "odds ratio", names)
+        if two:
+            return _table(fit, "logistic likelihood ratio", "odds ratio", names)
+        by_class = logistic(carriers, outcome.terms[None], covariates)
+        return _table(Fit(*fit[:3], *by_class[3:]), "logistic on classes", "odds ratio", names)
 
     def against_rest(table: Counts) -> Counts:
         own = table[np.arange(len(table)), chosen]
         return np.c_[table.sum(axis=1) - own, own]
 
-    exact, (ratio, score) = fisher_p(counts, sizes), _asymptotic_p(counts, sizes)
-    p = np.where(np.isnan(exact), [ratio, score], [exact, np.full_like(exact, np.nan)])
-    test = pl.Series(np.where(np.isnan(exact), "logistic likelihood ratio", "fisher exact"))
+    exact = fisher_p(counts, sizes)
+    p = np.where(np.isnan(exact), _asymptotic_p(counts, sizes), exact)
+    test = pl.Series(np.where(np.isnan(exact), "logistic on classes", "fisher exact"))
     effects = odds_ratios(against_rest(counts), against_rest(sizes)).T
     return _table(Fit(*effects, *p), test, "odds ratio", names)
 
 
 def _asymptotic_p(counts: Counts, sizes: Counts) -> Floats:
-    """Return both p-values of a logistic model of carriers by class: the G test and Pearson's."""
+    """Return both p-values of a logistic model of carriers by class, from G and Pearson's χ²."""
     observed = np.array([counts, sizes - counts])
     expected = sizes * observed.sum(axis=2, keepdims=True) / sizes.sum(axis=1, keepdims=True)
     cells = [2 * kl_div(observed, expected), (observed - expected) ** 2 / expected.clip(1e-9)]
-    return chdtrc(np.count_nonzero(sizes, axis=1) - 1, np.sum(cells, axis=(1, 3)).clip(0))
+    g, pearson = np.sum(cells, axis=(1, 3))
+    return ratio_p(g, pearson, np.count_nonzero(sizes, axis=1) - 1, 1 - 1 / sizes.sum(axis=1))
 
 
 def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
@@ -99,6 +104,17 @@ def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
     total = sizes.sum(axis=1, keepdims=True)
     excess = sums * total - sizes * sums.sum(axis=1, keepdims=True)
     return (np.abs(excess) / np.sqrt((sizes * (total - sizes)).clip(1))).round(6).argmax(axis=1)
+
+
+def _mann_whitney_p(values: Floats, positive: NDArray[np.bool_]) -> float:
+    sides = values[positive], values[~positive]
+    exact = max(map(len, sides)) < EXACT_RANKS and len(set(values)) == len(values)
+    return stats.mannwhitneyu(*sides, method="exact" if exact else "asymptotic").pvalue
+
+
+def _rank_p(response: Floats, terms: Floats, covariates: Floats) -> Floats:
+    """Return the F test's p-value for ranks, but not below the chance of a perfect order."""
+    return linear(_ranks(response), terms, covariates).p.clip(2 * rgamma(response.shape[1] + 1), 1)
 
 
 def _ranks(rows: Floats) -> Floats:
@@ -111,7 +127,7 @@ def _table(
     numbers = np.where(np.isfinite(fit), fit, np.nan)
     if measure.endswith("ratio"):
         numbers[:3][numbers[:3] > LARGEST_RATIO] = np.nan
-    names = ("effect", "effect_low", "effect_high", "p", "p_score")
+    names = ("effect", "effect_low", "effect_high", "p", "p_strict")
     return pl.DataFrame(dict(zip(names, numbers, strict=True)), nan_to_null=True).with_columns(
         pl.lit(classes, pl.String).alias("class"),
         test=pl.lit(test, pl.String),

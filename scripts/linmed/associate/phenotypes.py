@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from numpy.linalg import matrix_rank
 from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
@@ -31,6 +32,7 @@ _UNKNOWN = (
 )
 _EVENTS = dict.fromkeys(("1", "yes", "y", "true", "t", "dead", "deceased", "died", "event"), 1)
 _EVENTS |= dict.fromkeys(("0", "no", "n", "false", "f", "alive", "living", "censored"), 0)
+_EVENTS |= {"death": 1, "recurred/progressed": 1, "diseasefree": 0, "censor": 0}
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ def reading_notes(outcomes: Sequence[Phenotype], covariates: Sequence[Phenotype]
         for column in outcomes
         if len(column.classes) == 2 and not settled_positive(column.classes)
     ]
+    for name in sorted({c.name for c in outcomes} & {c.name for c in covariates}):
+        notes.append(f"The tests of {name} are not adjusted for {name} itself.")
     for column in (*outcomes, *covariates):
         values = column.values[~np.isnan(column.values)]
         few = len(set(values)) <= min(FEW_NUMBERS, len(values) / 2)
@@ -86,7 +90,7 @@ def check_columns(
     if adjust and not outcomes:
         raise InputError("--adjust has no test to adjust. Add --phenotype or --survival.")
     for outcome in outcomes:
-        complete_samples(outcome, covariates)
+        complete_cases(outcome, covariates)
     for column in {column for pair in survival for column in pair.split(",")} | {
         variable.name for variable in (*outcomes, *covariates)
     }:
@@ -121,17 +125,27 @@ def read_covariates(sheet: pl.DataFrame, adjust: Sequence[str]) -> list[Phenotyp
     return [column for _, column in sorted({column.name: column for column in found}.items())]
 
 
-def complete_samples(outcome: Phenotype, covariates: Sequence[Phenotype]) -> NDArray[np.bool_]:
-    """Tell which samples have the outcome and every covariate; there must be some to compare."""
+def complete_cases(
+    outcome: Phenotype, covariates: Sequence[Phenotype]
+) -> tuple[NDArray[np.bool_], Floats]:
+    """Return which samples have the outcome and the other covariates, and the terms of those."""
+    covariates = [column for column in covariates if column.name != outcome.name]
     complete = np.isfinite(sum(variable.values for variable in (outcome, *covariates)))
-    left = outcome[complete]
+    left, names = outcome[complete], listed(column.name for column in covariates)
     if not (len(set(left.values)) > 1 if left.event is None else left.event.any()):
         raise _refusal(
             outcome.name,
-            f"{complete.sum()} samples also have {listed(c.name for c in covariates)}, and that "
-            "leaves nothing to compare. Fill in the missing values, or --adjust for less.",
+            f"{complete.sum()} samples also have {names}, and that leaves nothing to compare. "
+            "Fill in the missing values, or --adjust for less.",
         )
-    return complete
+    design = np.vstack([np.ones(complete.sum()), *(c[complete].terms for c in covariates)])
+    if covariates and matrix_rank(np.vstack([design, left.terms])) == matrix_rank(design):
+        raise _refusal(
+            outcome.name,
+            f"its values follow from those of {names}, and that leaves nothing to test. "
+            "--adjust for less, or test it in a run of its own.",
+        )
+    return complete, design[1:]
 
 
 def read_phenotype(sheet: pl.DataFrame, column: str) -> Phenotype:

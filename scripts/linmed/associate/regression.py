@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, fdtrc, ndtri, rgamma, stdtrit
+from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
 from linmed.associate.phenotypes import Floats
 from linmed.core.compiled import kernel
@@ -28,14 +28,24 @@ _LARGEST_SE = 10  # of a log ratio; past it the likelihood has no maximum to spe
 class Fit(NamedTuple):
     """The first term's coefficient with its 95% limits, and the p-value of all the terms.
 
-    Where `p` is that of the likelihood ratio, `p_score` is that of the score test.
+    `p_strict` is `p`, unless that is the likelihood ratio's: see `ratio_p`.
     """
 
     effect: Floats
     low: Floats
     high: Floats
     p: Floats
-    p_score: Floats
+    p_strict: Floats
+
+
+def ratio_p(ratio: Floats, score: Floats, terms: int | Indices, free: float | Floats) -> Floats:
+    """Return the p-value of the likelihood-ratio statistic, and one that holds in small cohorts.
+
+    With few samples or carriers either statistic is too large, but seldom both. Both grow as the
+    covariates use up the samples; `free` is the share of the degrees of freedom that they leave.
+    """
+    p = chdtrc(terms, np.clip([ratio, free * np.minimum(ratio, score)], 0, None))
+    return np.where((terms > 0) & ~np.isnan(score), p, np.nan)
 
 
 def linear(response: Floats, terms: Floats, covariates: Floats) -> Fit:
@@ -50,8 +60,7 @@ def linear(response: Floats, terms: Floats, covariates: Floats) -> Fit:
             variance = np.where(tested > 0, squares / free, np.nan)
             margin = stdtrit(free, 0.975) * np.sqrt(variance * inverse[:, 0, 0])
             p = fdtrc(tested, free, explained / tested / variance)
-        p = p.clip(2 * rgamma(used.sum(axis=1) + 1), 1)  # no order of the samples is rarer
-        fits.append([*(beta[:, 0] + np.outer([0, -1, 1], margin)), p, np.full_like(p, np.nan)])
+        fits.append([*(beta[:, 0] + np.outer([0, -1, 1], margin)), p, p])
     return Fit(*np.hstack(fits))
 
 
@@ -91,7 +100,8 @@ def cox(time: Floats, event: Floats, terms: Floats, covariates: Floats) -> Fit:
     for y, design, used in _batches(response, terms, covariates):
         shares = risk_sets(1.0 * used, design, used)[1][:, 0]
         data = shares, np.einsum("rs,rs->r", y, design[:, 0])
-        fits.append(_tested(*_maximise(_two_group_likelihood, np.zeros((len(y), 1)), *data), 1))
+        beta, gain, covariance, score = _maximise(_two_groups, np.zeros((len(y), 1)), *data)
+        fits.append([*_wald(beta, covariance), *ratio_p(2 * gain, score, 1, 1)])
     return Fit(*np.hstack(fits))
 
 
@@ -146,18 +156,16 @@ def _ratios(likelihood: Likelihood, response: Floats, terms: Floats, covariates:
         start = np.c_[np.zeros((len(y), count)), start]
         beta, best, covariance, score = _maximise(likelihood, start, design, y, used)
         tested = 1 if count == 1 else _rank(design) - _rank(design[:, count:])
-        fits.append(_tested(beta, best - null, covariance, score, tested))
+        free = 1 - len(covariates) / used.sum(axis=1)
+        fits.append([*_wald(beta, covariance), *ratio_p(2 * (best - null), score, tested, free)])
     return Fit(*np.hstack(fits))
 
 
-def _tested(
-    beta: Floats, gain: Floats, covariance: Floats, score: Floats, terms: int | Indices
-) -> list[Floats]:
-    """Return the columns of a `Fit`. `gain` is what the terms add to the log likelihood."""
+def _wald(beta: Floats, covariance: Floats) -> Floats:
+    """Return the first term's ratio and its 95% limits."""
     se = np.sqrt(np.abs(covariance[:, 0, 0]))
     limits = beta[:, 0] + np.outer([0, -1, 1], ndtri(0.975) * se)
-    p = chdtrc(terms, np.clip([2 * gain, score], 0, None))
-    return [*np.exp(np.where(se < _LARGEST_SE, limits, np.nan)), *p]
+    return np.exp(np.where(se < _LARGEST_SE, limits, np.nan))
 
 
 def _maximise(
@@ -168,7 +176,7 @@ def _maximise(
     This is Newton's method. A step that lowers the likelihood is halved.
     """
     rows, width = beta.shape
-    best, covariance = np.full(rows, -np.inf), np.zeros((rows, width, width))
+    best, covariance = np.full(rows, -np.inf), np.full((rows, width, width), np.nan)
     step, active = np.zeros_like(beta), np.arange(rows)
     score = np.full(rows, np.nan)
     for attempt in range(200):
@@ -192,9 +200,7 @@ def _maximise(
     return beta + step, best, covariance, score
 
 
-def _two_group_likelihood(
-    beta: Floats, shares: Floats, events: Floats
-) -> tuple[Floats, Floats, Floats]:
+def _two_groups(beta: Floats, shares: Floats, events: Floats) -> tuple[Floats, Floats, Floats]:
     """Take the carriers' share of those at risk at each event, and the carriers' events."""
     total = 1 + shares * np.expm1(beta)
     chances = shares * np.exp(beta) / total
@@ -206,8 +212,8 @@ def _two_group_likelihood(
 def _logistic_likelihood(
     beta: Floats, design: Floats, y: Floats, used: Mask
 ) -> tuple[Floats, Floats, Floats]:
-    eta = np.einsum("rk,rks->rs", beta, design)
-    odds = np.exp(eta.clip(max=700))
+    eta = np.einsum("rk,rks->rs", beta, design).clip(max=700)
+    odds = np.exp(eta)
     fitted = odds / (1 + odds)
     value = (y * eta - used * np.log(1 + odds)).sum(axis=1)
     weighted = design * (fitted * (1 - fitted))[:, None]

@@ -10,7 +10,8 @@ from linmed.pipeline.job import Job
 def run(job: Job) -> None:
     cohort = job.cohort()
     asked = {name: job.settings[name] for name in ("phenotype", "survival", "adjust", "fdr")}
-    tables = [job.table(name) for name in ("burden", "arm_states", "peak_states", "gene_states")]
+    peaks = job.table("peak_states").filter(job.table("peaks")["flag"].is_null())
+    tables = job.table("burden"), job.table("arm_states"), peaks, job.table("gene_states")
     found = find_associations(cohort, *tables, **asked)
     job.publish("associations", found)
     outcomes = read_outcomes(cohort.sheet, asked["phenotype"], asked["survival"])

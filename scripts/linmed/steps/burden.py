@@ -8,4 +8,5 @@ from linmed.pipeline.job import Job
 def run(job: Job) -> None:
     cohort, arms = job.cohort(), job.table("arm_states")
     job.publish("burden", sample_burden(cohort, job.table("states"), arms))
-    job.publish("cooccurrence", find_cooccurrence(cohort, arms, job.table("peak_states")))
+    peaks = job.table("peak_states").filter(job.table("peaks")["flag"].is_null())
+    job.publish("cooccurrence", find_cooccurrence(cohort, arms, peaks))

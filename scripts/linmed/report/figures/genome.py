@@ -128,8 +128,9 @@ def _draw_differences(
 
     above = strip.track(figure, top + 4, height=5)
     above.set_axis_off()
-    marks = "dark ones remain once burden is allowed for" if hits.height else "none"
-    above.set_title(f"Differences at q ≤ {fdr:g}: {marks}", pad=2)
+    marks = "none" if hits.is_empty() else "none remains once burden is allowed for"
+    marks = "the darker ones remain once burden is allowed for" if remains.any() else marks
+    above.set_title(f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=2)
     peaks = hits.filter(level="peak").head(2 * LABELS_PER_SIDE)
     names, centres = list(map(feature_label, peaks["feature"])), strip.centres(peaks)
     for number, x, row in stacked(names, centres, 2):
@@ -162,6 +163,8 @@ def _draw_landscape(
         axes.text(
             -0.064 * PIXELS, sign / 2, name, color=colour, ha="center", va="center", rotation=90
         )
+    key = f"Dashed: {words.setting_percent(findings.config['min_share'])} of samples"
+    axes.text(0, 1.04, key, transform=axes.transAxes)
     add_state_key(figure)
 
 

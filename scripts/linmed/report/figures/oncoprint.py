@@ -51,8 +51,8 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         nonlocal top
         axes = add_axes(figure, LEFT_MM, top, WIDTH_MM, ROW_MM * len(names))
         top += ROW_MM * len(names) + 1.5
-        cells = picture[:, order].repeat(6, axis=0)
-        cells[::6] = 255
+        cells = picture[:, order].repeat(12, axis=0)
+        cells[::12] = cells[11::12] = 255
         if len(order) <= MOST_RULED_SAMPLES:
             cells = cells.repeat(width := PIXELS // len(order), axis=1)
             cells[:, ::width] = 255

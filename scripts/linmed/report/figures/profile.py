@@ -73,7 +73,8 @@ def profile_figure(
         chosen = pl.col("gene") == (locus.gene or "")
         genes = genes.filter(chosen | (genes.height <= MOST_GENES))
         genes = genes.sort(~chosen, pl.col("start") - pl.col("end"), maintain_order=True)
-    bottom = 58 + (3.6 * GENE_ROWS + 1 if genes.height else 0)
+    rows = min(genes.height, GENE_ROWS)
+    bottom = 58 + 3.6 * rows + bool(rows)
     figure = new_figure(bottom + 10)
     axes = strip.track(figure, top=7, height=45)
     axes.set(title=title, ylabel="log2 ratio")
@@ -87,7 +88,7 @@ def profile_figure(
         strip.chromosomes(figure, bottom)
         return figure
     if genes.height:
-        _draw_genes(strip.track(figure, top=58, height=3.6 * GENE_ROWS), strip, genes, locus.gene)
+        _draw_genes(strip.track(figure, top=58, height=3.6 * rows), strip, genes, locus.gene)
     _name_positions(strip.ideogram(figure, bottom), strip, locus)
     return figure
 
@@ -111,6 +112,7 @@ def _draw_ratios(axes: Axes, cohort: Cohort, strip: Strip, sample: int) -> None:
         axes.plot(x[dots], log2[dots], "o", color=PROBE_COLOUR, ms=size, mew=0, rasterized=many)
     axes.axhline(0, color=palette.MUTED, lw=0.4)
     colours = np.array([*palette.STATES[:2], palette.INK, *palette.STATES[3:]])[state[shown] + 2]
+    right = np.maximum(right, left + 1)  # a shorter line would not be drawn at all
     axes.hlines(means, left[shown], right[shown], colours, lw=1.4, capstyle="round", zorder=3)
     axes.set_ylim(min(extremes) - 0.15, max(extremes) + 0.15)
 
@@ -124,7 +126,7 @@ def _draw_genes(axes: Axes, strip: Strip, genes: pl.DataFrame, chosen: str | Non
         colour = palette.INK if own else palette.MUTED
         axes.plot([left[number], right[number]], [row + 0.1] * 2, color=colour, lw=1 + own)
         axes.text(x, row + 0.8, names[number], color=colour, ha="center", size=5 + own)
-    axes.set_ylim(GENE_ROWS, -0.1)
+    axes.set_ylim(min(genes.height, GENE_ROWS), -0.1)
     axes.set_axis_off()
 
 

@@ -29,7 +29,7 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
         return notice_figure("No feature has enough carriers to test.")
     figure = new_figure(DOWN_MM * -(-drawn.height // COLUMNS) + 4 * bool(adjust))
     end = curves["time"].to_numpy().max() or 1
-    ticks = np.array(MaxNLocator(4).tick_values(0, end))
+    ticks = np.array(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
     for panel, test in enumerate(drawn.iter_rows(named=True)):
         row, column = divmod(panel, COLUMNS)
         axes = add_axes(
@@ -38,6 +38,7 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
         axes.set(xlim=(0, end), ylim=(0, 1.02), xticks=ticks[ticks <= end], ylabel="Event-free")
         axes.set_xlabel(shortened(test["phenotype"], 30))
         axes.set_yticks([0, 0.5, 1], ["0", "50%", "100%"])
+        axes.text(-0.3, 1.125, "abcdef"[panel], size=9, transform=axes.transAxes)
         _name_test(axes, test)
         _draw_curves(axes, curves.filter(pl.col(key).eq_missing(test[key]) for key in KEYS), test)
     if adjust:
@@ -48,16 +49,19 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
 
 def _name_test(axes: Axes, test: words.Row) -> None:
     others = f" (and {test['group_size'] - 1:,} more)" if test["group_size"] > 1 else ""
+    others = " (peak)" if test["level"] == "peak" else others
     name = f"{feature_label(test['feature'], 20)} {test['call'] or ''}{others}"
-    axes.set_title(name.replace("_", " ") if test["level"] == "burden" else name, pad=12)
+    burden = test["level"] == "burden"
+    axes.set_title(name.replace("_", " ").capitalize() if burden else name, pad=12)
     ratio = "HR not estimable"
     if None not in (limits := [test["effect"], test["effect_low"], test["effect_high"]]):
-        # A ratio for the whole genome, from 0 to 100%, would be out of all proportion.
-        power, unit = (0.1, " per 10%") if test["feature"].startswith("fraction_") else (1, "")
-        unit = unit or (" each" if test["level"] == "burden" else "")
-        ratio = "HR {:.3g} ({:.3g}–{:.3g})".format(*np.power(limits, power)) + unit
-    line = f"{ratio}, q {words.probability(test['q'])}"
-    axes.text(0, 1.04, line, size=5.5, transform=axes.transAxes)
+        # Burden's ratio is for a round amount: that of one breakpoint would read 1.00 (1.00–1.00).
+        amount = 10 ** np.ceil(np.log10(0.05 / np.log(limits[2] / limits[1]))).clip(0)
+        unit = f" per {amount:,.0f}"
+        if not burden or test["feature"].startswith("fraction_"):
+            amount, unit = (0.1, " per 10%") if burden else (1, "")
+        ratio = "HR {:.2f} ({:.2f}–{:.2f})".format(*np.power(limits, amount)) + unit
+    axes.text(0, 1.04, f"{ratio}, {words.q_value(test['q'])}", size=5.5, transform=axes.transAxes)
 
 
 def _draw_curves(axes: Axes, curves: pl.DataFrame, test: words.Row) -> None:
