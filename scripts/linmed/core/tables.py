@@ -1,14 +1,17 @@
-"""Write result tables so that a spreadsheet never runs a user's text as a formula."""
+"""Tables as callers give them, and as they are written: no user's text becomes a formula."""
 
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 from xopen import xopen
 
+from linmed.core.cohort import Cohort
+from linmed.core.errors import InputError
 from linmed.core.genome import CHROM
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Integers, along_genome
 
 SIGNIFICANT_DIGITS = 7
 _CELLS_AT_ONCE = 20_000_000
@@ -22,6 +25,25 @@ def as_polars(table: Any) -> pl.DataFrame:
     if frame.schema.get("chrom", CHROM) == CHROM:
         return frame
     return frame.with_columns(pl.col("chrom").cast(pl.String).cast(CHROM))
+
+
+def on_probes(table: Any, cohort: Cohort) -> pl.DataFrame:
+    """Do `as_polars`, and give a published table its `first:stop` and its samples' rows again."""
+    frame = as_polars(table)
+    if frame.schema.get("sample") == pl.String:
+        names = cohort.samples["sample"]
+        if unknown := set(frame["sample"].unique()) - set(names):
+            raise InputError(f"The cohort has no sample {min(unknown)}. Give its own table.")
+        frame = frame.with_columns(pl.col("sample").replace_strict(names, np.arange(names.len())))
+    if "first" in frame:
+        return frame
+    starts, ends = (along_genome(cohort.probes, side) for side in ("start", "end"))
+    by_end = ends.argsort(kind="stable")  # a long probe may end after the next one
+    ended = ends[by_end].searchsorted(along_genome(frame, "end"), "right")
+    return frame.with_columns(
+        first=starts.searchsorted(along_genome(frame, "start")),
+        stop=np.append(0, by_end + 1)[ended],
+    )
 
 
 def guard(text: pl.Expr) -> pl.Expr:
