@@ -162,8 +162,8 @@ class Cohort:
         deserts = self.segments.filter(
             bases > DESERT_BASES, bases > DESERT_SPACING * usual * probes
         )
-        covered = coverage(*deserts["first", "stop"].to_numpy().T, self.probes.height)
-        dense = np.flatnonzero(covered == 0)
+        first, stop = deserts["first", "stop"].to_numpy().T
+        dense = np.flatnonzero(coverage(first, stop, self.probes.height) == 0)
         first, stop = dense.searchsorted(arms["first", "stop"].to_numpy().T)
         return arms.with_columns(
             first=np.where(first < stop, dense.take(first, mode="clip"), arms["first"]),

@@ -43,12 +43,11 @@ def closest_samples(
 
 def _by_breakpoints(segments: pl.DataFrame, sizes: pl.DataFrame, samples: int) -> pl.DataFrame:
     breakpoints = _breakpoints(segments, sizes)
-    private = _rare(breakpoints, min(max(samples // 4, 2), MOST_CARRIERS))
+    private, shared = _private(breakpoints, min(max(samples // 4, 2), MOST_CARRIERS))
     own = private.group_by("sample").agg(own=pl.len(), own_long=pl.col("long").sum())
     long = pl.col("long") & pl.col("long_right")
     pairs = (
-        _pairs(private)
-        .group_by("sample", "other")
+        shared.group_by("sample", "other")
         .agg(
             shared=pl.len(),
             long=long.sum(),
@@ -98,19 +97,17 @@ def _by_noise(noise: NDArray[np.float32]) -> pl.DataFrame:
     bands = np.packbits(own > 0, axis=1).view(np.uint16)
     keys = bands + (np.arange(bands.shape[1]) << 16)
     rows = np.repeat(np.arange(probed.size), bands.shape[1])
-    pairs = _pairs(_rare(pl.DataFrame({"sample": rows, "key": keys.ravel()}), MOST_CARRIERS))
+    _, pairs = _private(pl.DataFrame({"sample": rows, "key": keys.ravel()}), MOST_CARRIERS)
     one, other = pairs["sample", "other"].filter(pairs["sample", "other"].is_duplicated()).unique()
     r = correlations(own[one.to_numpy()], own[other.to_numpy()])
     found = pl.DataFrame({"sample": probed[one], "other": probed[other], "score": 2 + r})
     return found.filter(r >= NOISE_R).with_columns(duplicate=pl.lit("the noise of its probes"))
 
 
-def _rare(carried: pl.DataFrame, most: int) -> pl.DataFrame:
-    return carried.filter(pl.len().over("key") <= most)
-
-
-def _pairs(carried: pl.DataFrame) -> pl.DataFrame:
-    """Return a row for every two samples and each `key` that both carry."""
-    shared = carried.filter(pl.col("key").is_duplicated())
+def _private(carried: pl.DataFrame, most: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the rows whose `key` at most so many carry, and a row for every two that share one."""
+    keys, counts = np.unique(carried["key"].to_numpy(), return_counts=True)
+    private = carried.filter(~pl.col("key").is_in(keys[counts > most]))
+    shared = private.filter(pl.col("key").is_in(keys[counts > 1]))
     pairs = shared.join(shared.rename({"sample": "other"}), on="key")
-    return pairs.filter(pl.col("sample") != pl.col("other"))
+    return private, pairs.filter(pl.col("sample") != pl.col("other"))

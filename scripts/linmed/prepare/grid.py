@@ -92,12 +92,8 @@ def interval_grid(segments: pl.DataFrame) -> Grid:
     cuts = np.sort(np.concatenate([opens, closes]), kind="stable")
     cuts = cuts[np.diff(cuts, prepend=-1) > 0]
     covered = (opens.searchsorted(cuts, "right") > closes.searchsorted(cuts, "right"))[:-1]
-    return Grid(named_intervals(as_loci(cuts[:-1][covered], cuts[1:][covered] - 1)), {}, True)
-
-
-def named_intervals(loci: pl.DataFrame) -> pl.DataFrame:
-    """Return `probe chrom start end`, with each interval named by its place."""
-    return loci.select(name_by_place().alias("probe"), "chrom", "start", "end")
+    loci = as_loci(cuts[:-1][covered], cuts[1:][covered] - 1)
+    return Grid(loci.select(name_by_place().alias("probe"), pl.all()), {}, True)
 
 
 def as_loci(start: NDArray[np.int64], end: NDArray[np.int64]) -> pl.DataFrame:

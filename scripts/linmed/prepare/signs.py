@@ -108,8 +108,6 @@ def correlations(left: NDArray[np.floating], right: NDArray[np.floating]) -> Flo
 
 def replicate_agreement(rows: list[NDArray[np.float32]]) -> float:
     """Return the lowest correlation of a replicate with the rest, over runs of probes."""
-    if len(rows) == 1:
-        return np.nan
     centred = np.nan_to_num([row - np.nanmedian(row) for row in rows])
     firsts = np.linspace(0, rows[0].size, min(BINS, rows[0].size), endpoint=False).astype(int)
     means = np.add.reduceat(centred, firsts, axis=1) / np.diff(firsts, append=rows[0].size)
