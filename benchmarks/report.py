@@ -18,7 +18,7 @@ from benchmarks.timing import command_cost, function_cpu, print_table
 from linmed.pipeline.job import Job
 from linmed.report.findings import Findings
 from linmed.report.page import plotly_source, render_page
-from linmed.steps._findings import load_findings
+from linmed.steps.report import load_findings
 
 QUIET_BROWSER = [
     "--disable-background-networking",

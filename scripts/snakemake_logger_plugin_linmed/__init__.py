@@ -27,7 +27,7 @@ class LogHandler(LogHandlerBase):
         if record.levelno >= logging.ERROR:
             self.errors.append(" ".join((message or record.getMessage()).split()))
         elif message and getattr(record, "event", None) == LogEvent.JOB_INFO:
-            self.jobs.append(message)
+            self.jobs.append(getattr(record, "rule_name", ""))
             elapsed = f"{time.monotonic() - self.started:6.1f} s "
             with suppress(OSError):  # a closed terminal must not fail the run
                 when = "due:" if self.common_settings.dryrun else elapsed

@@ -9,8 +9,8 @@ import pytest
 from running import REPOSITORY, due, linmed, read, refusal, tables, visible_files, write_array
 
 RUN = ("run", "arrays", "--out", "out")
-PRESENTING = {"Comparing", "Drawing", "Exporting", "Building", "Publishing"}
-AFTER_CALLS = {"Calling", "Finding", "Naming", "Counting", "Measuring"}
+PRESENTING = {"Exporting", "Building", "Publishing"}
+AFTER_CALLS = {"Calling", "Finding", "Naming", "Measuring"}
 
 
 def kept(project):

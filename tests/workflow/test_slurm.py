@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from linmed.core.errors import InputError
-from linmed.pipeline.slurm import status_command
+from linmed.pipeline.cluster import status_command
 from running import can_unshare, linmed, refusal, tables
 
 CLUSTER = Path(__file__).with_name("slurm_cluster.sh")

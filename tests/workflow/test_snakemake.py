@@ -45,7 +45,7 @@ def test_a_forced_rule_takes_the_later_ones_with_it_and_a_dry_run_changes_nothin
 
 def test_the_summary_lists_the_results_and_deleting_takes_only_those(project, workflow):
     rows = [line.split("\t") for line in workflow("--summary").splitlines()]
-    listed = {row[0].removeprefix("out/") for row in rows if "publish_results" in row}
+    listed = {row[0].removeprefix("out/") for row in rows if "list_results" in row}
     assert listed == visible_files(project / "out").keys()
     (project / "out/figures/mine.txt").write_text("mine")
     workflow("--delete-all-output")

@@ -1,7 +1,7 @@
 from linmed.core.settings import READING
 from linmed.pipeline.checksums import versions
+from linmed.pipeline.cluster import MOST_THREADS, batch_count, request
 from linmed.pipeline.inputs import chain_files, missing_annotation
-from linmed.pipeline.resources import MOST_THREADS, batch_count, request
 from linmed.pipeline.workspace import Workspace
 from linmed.steps.runner import run_step
 

@@ -29,7 +29,7 @@ rule publish_experiments:
     input:
         **workspace.publication(),
     output:
-        [update(path) for path in workspace.published()],
+        workspace.record(),
     log:
         workspace.log("publish-papers"),
     localrule: True
@@ -37,3 +37,11 @@ rule publish_experiments:
         "Publishing the tables and figures"
     run:
         run_step(input, output, threads, log)
+
+
+rule list_experiments:
+    """Make the record of the papers a target."""
+    input:
+        workspace.record(),
+    output:
+        workspace.published(),

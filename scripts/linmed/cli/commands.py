@@ -12,10 +12,10 @@ from linmed.cli.repeat import repeated_config
 from linmed.cli.templates import config_template, sheet_template
 from linmed.core.errors import InputError
 from linmed.core.settings import SETTINGS
-from linmed.pipeline.checksums import read_json, signature
+from linmed.pipeline.checksums import read_json
 from linmed.pipeline.config import DEMO_CONFIG, Config, check_config, read_config, resolve
 from linmed.pipeline.inputs import find_arrays
-from linmed.pipeline.publish import RECEIPTS, RECORDS, WORK, published_paths, read_record
+from linmed.pipeline.publish import RECORDS, STEPS, WORK, published_paths, read_record
 
 FIRST_TO_READ = {"results": "report.html", "papers": "papers/tables.md"}
 
@@ -122,25 +122,19 @@ def _from_file(path: Path, options: Config) -> dict[str, Any]:
 
 def _make(target: str, product: str, config: Config, args: Namespace) -> None:
     out = Path(config["out"])
-    receipt = out / WORK / product / RECEIPTS / "publish.json"
-    before = receipt.exists() and signature(receipt)
     options = snakemake_options(args.cores, args.profile, args.snakemake)
-    was_idle = not launch(config, target, options, args.dry_run) and not args.snakemake
+    jobs = launch(config, target, options, args.dry_run)
+    was_idle = not (jobs or args.snakemake)
     if was_idle:
         print("Everything is up to date.", file=sys.stderr)
-    if was_idle and not args.dry_run:
-        _summarise(out, product, [])
-    elif receipt.exists() and signature(receipt) != before and not args.dry_run:
-        _summarise(out, product, read_json(receipt)["notes"])
-
-
-def _summarise(out: Path, product: str, late_notes: list[str]) -> None:
-    record = read_json(out / RECORDS[product])
-    notes = record["notes"] + late_notes
+    if args.dry_run or not (was_idle or any(job.startswith("publish") for job in jobs)):
+        return
+    # The working copy also tells which edited results were set aside.
+    record = read_json((out if was_idle else out / WORK / product / STEPS) / RECORDS[product])
     wrapper = textwrap.TextWrapper(
         100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
     )
-    for line in record["summary"] + [f"Note: {note}" for note in notes]:
+    for line in record["summary"] + [f"Note: {note}" for note in record["notes"]]:
         print(wrapper.fill(line))
     shown = out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out
     print(f"The results are in {shown}; start with {shown / FIRST_TO_READ[product]}")

@@ -8,15 +8,16 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from os.path import lexists
 from pathlib import Path
 
 import yaml
 
 from linmed.core.bundle import SNAKEFILE, WORKFLOW
 from linmed.core.errors import InputError
+from linmed.pipeline.cluster import MOST_THREADS
 from linmed.pipeline.config import CONFIG_FILE, Config
 from linmed.pipeline.publish import WORK
-from linmed.pipeline.resources import MOST_THREADS
 from linmed.pipeline.workspace import claim, state_folder
 from snakemake_logger_plugin_linmed import LogHandler as Progress
 
@@ -38,11 +39,11 @@ def snakemake_options(cores: str | None, profile: str | None, extra: Sequence[st
         options += ["--cores", str(count)]
         os.environ.setdefault("POLARS_MAX_THREADS", str(min(count, MOST_THREADS)))
     # Snakemake starts in the working folder, where the user's relative paths would be lost.
-    return options + [str(Path(w).absolute()) if "/" in w and _exists(w) else w for w in extra]
+    return options + [str(Path(w).absolute()) if "/" in w and lexists(w) else w for w in extra]
 
 
-def launch(config: Config, target: str, options: Sequence[str], dry_run: bool) -> int:
-    """Make a target of the workflow, and return how many jobs that took.
+def launch(config: Config, target: str, options: Sequence[str], dry_run: bool) -> list[str]:
+    """Make a target of the workflow, and return the rule of each job that this took.
 
     Snakemake runs where a plain relative path leads to the results, whatever their real name.
     """
@@ -70,7 +71,7 @@ def launch(config: Config, target: str, options: Sequence[str], dry_run: bool) -
         return _snakemake({**config, "out": ".."}, words)
 
 
-def _snakemake(config: Config, words: list[str]) -> int:
+def _snakemake(config: Config, words: list[str]) -> list[str]:
     # The libraries make a million lasting objects, which the collector would search in vain.
     gc.set_threshold(100_000)
     from snakemake.cli import main
@@ -88,7 +89,7 @@ def _snakemake(config: Config, words: list[str]) -> int:
         except SystemExit as stop:
             gc.freeze()
             if not stop.code:
-                return len(Progress.jobs)
+                return Progress.jobs
 
     if reasons := [text for file in sorted(state.glob("*.failed")) if (text := file.read_text())]:
         raise InputError(reasons[0])
@@ -102,10 +103,6 @@ def _snakemake(config: Config, words: list[str]) -> int:
 
 def _is_profile(path: Path) -> bool:
     return path.is_file() or any(path.glob("*.yaml"))
-
-
-def _exists(word: str) -> bool:
-    return os.path.exists(word)  # noqa: PTH110, as Path's raises on a word that is too long
 
 
 def _usable_cores() -> int:

@@ -1,7 +1,7 @@
 """Fetch all that a config leaves to be downloaded."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from linmed.prepare.lift import chain_name, chain_route
 from linmed.read.remote import fetch_source
 
 Listing = dict[str, Any]
+AT_ONCE = 3  # more would be impolite to a public server
 
 
 def download(config: Config, remote: Sequence[str], folder: Path) -> None:
@@ -46,9 +47,13 @@ def download(config: Config, remote: Sequence[str], folder: Path) -> None:
         return {"files": {found.place(folder / f"{table}.txt.gz").name: [found.url, found.sha256]}}
 
     folder.mkdir(parents=True, exist_ok=True)
-    tasks: list[Callable[[], Listing]] = [partial(arrays, *each) for each in enumerate(remote)]
-    tasks += [partial(annotation, table) for table in missing_annotation(config)]
-    write_json(try_all(lambda task: task(), tasks), folder / LISTING)
+    pool = ThreadPoolExecutor(AT_ONCE)
+    try:
+        tasks = [pool.submit(arrays, *each) for each in enumerate(remote)]
+        tasks += [pool.submit(annotation, table) for table in missing_annotation(config)]
+        write_json(try_all(Future.result, tasks), folder / LISTING)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # so that an interrupt is prompt
 
 
 def download_chains(config: Config, builds: Collection[str], folder: Path) -> None:

@@ -37,7 +37,10 @@ def find_arrays(config: Config, skip: Collection[Path] = ()) -> tuple[list[list[
 
         cells = [row.cells | {"sample": row.sample} for row in rows if not row.exclude]
         table = pl.DataFrame(cells, dict.fromkeys(cells[0] if cells else ["sample"], pl.String))
-        check_columns(table, config["phenotype"], config["survival"], config["adjust"])
+        try:
+            check_columns(table, config["phenotype"], config["survival"], config["adjust"])
+        except InputError as error:
+            raise InputError(f"{config['samples']}: {error}" if sheet else str(error)) from None
     sources = {*config["inputs"], *(row.source for row in rows if row.source)}
     skip = {*skip, *(path.resolve() for path in named_files(config))}
     files = [

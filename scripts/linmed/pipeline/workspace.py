@@ -28,10 +28,10 @@ from linmed.pipeline.checksums import (
     signature,
     write_json,
 )
+from linmed.pipeline.cluster import MOST_THREADS
 from linmed.pipeline.config import CONFIG_FILE, DEMO_CONFIG, check_config, read_config, resolve
 from linmed.pipeline.inputs import find_arrays, named_files
 from linmed.pipeline.publish import RECEIPTS, RECORDS, STEPS, WORK, published_paths, refuse_foreign
-from linmed.pipeline.resources import MOST_THREADS
 
 LARGE_MB = 50  # a failed run keeps no larger file
 _TABLE = re.compile(r"\.tsv(\.gz)?$")
@@ -47,7 +47,9 @@ class Workspace:
 
     def __init__(self, given: Mapping[str, Any], is_main: bool) -> None:
         self._started, self._is_main = time.time(), is_main
-        self.out = _as_typed(str(given.get("out") or "results"))
+        # Kept relative, since targets must be spelled as the rules spell them.
+        typed = os.path.expanduser(str(given.get("out") or "results"))  # noqa: PTH111
+        self.out = Path(os.path.normpath(typed))
         self._state = state_folder(self.out)
         if is_main:
             with recording_failure(self._state / "start.failed"):
@@ -93,6 +95,10 @@ class Workspace:
     def made(self) -> list[str]:
         """Return every intermediate that the rules have named so far."""
         return list(self._made)
+
+    def record(self) -> str:
+        """Return the output by which the publishing rule says that it has finished."""
+        return str(self._folder / STEPS / RECORDS[self._product])
 
     def published(self) -> list[str]:
         """Return the paths in the results folder of the results so far, and of their record."""
@@ -236,10 +242,3 @@ def recording_failure(file: Path) -> Iterator[None]:
         if isinstance(error, InputError | OSError):
             raise WorkflowError(explain(error)) from None  # which Snakemake prints plainly
         raise
-
-
-def _as_typed(out: str) -> Path:
-    """Keep a relative `out` relative, since targets must be spelled as the rules spell them."""
-    path = os.path.normpath(os.path.expanduser(out))  # noqa: PTH111, as Path's raises on `~name`
-    # Snakemake would put the backups of so distant results outside its own folder.
-    return Path(path).resolve() if path.startswith("../..") else Path(path)

@@ -1,10 +1,13 @@
-"""The adaptive caller's calls and regions, and each sample's states."""
+"""The adaptive caller's calls, each sample's states, and the regions and arms that they make."""
 
 import pickle
 
+from linmed.annotate.names import with_names
+from linmed.core.states import sample_columns
 from linmed.estimate.adaptive.model import fit_model
+from linmed.estimate.arms import arm_shares, arm_states
 from linmed.estimate.caller import call_shared, caveats
-from linmed.estimate.carriers import sample_states, state_intervals
+from linmed.estimate.carriers import region_states, sample_states, state_intervals, with_carriers
 from linmed.estimate.regions import shared_regions
 from linmed.pipeline.job import Job
 
@@ -17,8 +20,15 @@ def run(job: Job) -> None:
     calls = call_shared(cohort, min_share=min_share, fdr=fdr, threads=threads, model=model)
     job.publish("calls", calls)
     states = sample_states(cohort, calls)
-    job.save("shared_regions", shared_regions(calls, cohort, states))
     job.save("states", states)
     job.publish("sample_states", state_intervals(cohort, states))
-    for sentence in caveats(cohort.samples.height, min_share):
-        job.note(sentence)
+    job.notes += caveats(cohort.samples.height, min_share)
+
+    regions = with_names(shared_regions(calls, cohort, states), cohort.genes, cohort.cytobands)
+    job.publish("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
+    found = region_states(regions, cohort, states)
+    job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
+
+    arms = arm_states(cohort, states)
+    job.publish("arm_states", arms)
+    job.publish("arms", arm_shares(arms, fdr))

@@ -1,10 +1,12 @@
-"""Find the focal peaks and their carriers."""
+"""Find the focal peaks and their carriers, each sample's burden, and changes that co-occur."""
 
 from pathlib import Path
 
 import polars as pl
 
 from linmed.annotate.names import with_names
+from linmed.associate.burden import sample_burden
+from linmed.associate.cooccurrence import find_cooccurrence
 from linmed.peaks.carriers import peak_states, with_peak_carriers
 from linmed.peaks.search import focal_peaks
 from linmed.pipeline.job import Job
@@ -24,3 +26,8 @@ def run(job: Job) -> None:
     job.publish("peak_states", table)
     nearest = candidates.filter(pl.col("q") > fdr, pl.col("flag").is_null()).head(1)
     job.save("nearest_peak", nearest)
+
+    arms = job.table("arm_states")
+    job.publish("burden", sample_burden(cohort, states, arms))
+    unflagged = table.filter(peaks["flag"].is_null())
+    job.publish("cooccurrence", find_cooccurrence(cohort, arms, unflagged))

@@ -54,9 +54,10 @@ def run(job: Job) -> None:
         edited = publish(Path(config["out"]), product, drafts)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
+    job.written += [out / name for name in [*results, RECORDS[product]]]
     for path in edited:
         job.note(f"A result had been edited. It was written again; the edited copy is {path}.")
-    job.written += [out / name for name in results]
+    write_json(record | {"notes": job.earlier_notes + job.notes}, job.path(RECORDS[product]))
     for path in sorted(job.folder.rglob("*"), reverse=True):
         if not job.has(str(path.relative_to(job.folder))):  # of a step that this run did not have
             with suppress(OSError):  # a folder goes only if it is empty by now

@@ -1,12 +1,38 @@
-"""Write the report, and the summary that the command line prints."""
+"""Write the page, the figures, and the summary that the command line prints."""
+
+from dataclasses import fields
+
+import polars as pl
 
 from linmed.pipeline.job import Job
+from linmed.report.figures.write import write_figures
+from linmed.report.findings import Findings
 from linmed.report.page import render_page
 from linmed.report.summary import changes_sentence, summary_sentences
-from linmed.steps._findings import load_findings
+
+# These tables can have millions of rows, and most of their columns are never shown.
+SHOWN = {"calls": ["call", "q", "gain_pi", "loss_pi"], "linear_median": ["median", r"^cn_\d.*$"]}
 
 
 def run(job: Job) -> None:
     findings = load_findings(job)
     job.summary += filter(None, [*summary_sentences(findings), changes_sentence(findings.changes)])
     job.path("report.html").write_text(render_page(findings), encoding="utf-8", newline="\n")
+    write_figures(findings, job.folder / "figures")
+
+
+def load_findings(job: Job) -> Findings:
+    """Fill each field of `Findings` for which the rule names a table, such as `roc/summary`."""
+    tables = {
+        field.name: pl.scan_ipc(job.path(f"{name}.arrow")).select(SHOWN.get(name, "*")).collect()
+        for field in fields(Findings)
+        for name in (field.name, f"roc/{field.name.removeprefix('roc_')}")
+        if job.has_table(name)
+    }
+    return Findings(
+        cohort=job.cohort(),
+        config=job.settings["config"],
+        versions=job.settings["versions"],
+        notes=tuple(job.earlier_notes),
+        **tables,
+    )

@@ -6,4 +6,5 @@ scheduler: greedy
 rerun-triggers: [mtime]
 max-checksum-file-size: 0
 ignore-incomplete: true
+keep-incomplete: true
 nolock: true

@@ -1,6 +1,6 @@
 __use_yte__: true
 __definitions__:
-  - from linmed.pipeline.slurm import status_command
+  - from linmed.pipeline.cluster import status_command
 executor: slurm
 jobs: 20
 cores: 2 # for each job; `--cores` changes it
