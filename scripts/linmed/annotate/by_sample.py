@@ -12,7 +12,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.intervals import REACH, Integers, coverage, genome_positions
 from linmed.core.states import UNMEASURED, extreme_states, sample_columns
-from linmed.core.tables import as_polars, joined
+from linmed.core.tables import joined, on_probes
 
 LOCUS = ("gene", "chrom", "start", "end")
 DECIMALS = 4  # of a log2 ratio; no array resolves more
@@ -30,7 +30,7 @@ def gene_states(cohort: Cohort, states: Any) -> pl.DataFrame:
     spans = gene_spans(cohort.genes, cohort.probes, covered)
     linked = spans["gene"].to_numpy()
     table = np.full((cohort.samples.height, cohort.genes.height), UNMEASURED, np.int8)
-    found, broken = extreme_states(cohort, as_polars(states), spans)
+    found, broken = extreme_states(cohort, on_probes(states, cohort), spans)
     table[:, linked] = found.T
     sample, row = np.nonzero(broken.T)
     partial = joined(cohort.samples["sample"][sample], linked[row], cohort.genes.height)
