@@ -11,16 +11,18 @@ from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_posit
 Floats = NDArray[np.float64]
 
 USUAL_STEP = 0.25  # log ratios are scaled to make it the cohort's, whatever their base
+SPARSE = 2  # times the mean distance between a sample's probes
 ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
 
 
 def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
-    """Return `sample chrom sign first stop start end before after length low high single`.
+    """Return `sample chrom sign first stop start end before after length probed low high single`.
 
     What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
     is two events, one upon the other. A slice lies between `low` and `high` copies beyond the arm.
     It is measured from `start` to `end`, and may reach into the gaps beside it, from `before` to
-    `after`; `length` takes half of them. `single` events rest on one probe.
+    `after`; `length` takes half of them. `probed` is no more than its probes would span if they were
+    evenly spread, which is far less across a centromere. `single` events rest on one probe.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
@@ -35,11 +37,16 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     closes = np.roll(opens, -1)
     gap = np.where(opens, 0, begins - np.roll(stops, 1)).clip(0, 2 * REACH)
     probes = np.append(0, segments["probes"].fill_null(2).to_numpy().cumsum())
+    spacing = np.bincount(sample, stops - begins + gap) / np.bincount(sample, np.diff(probes)).clip(
+        1
+    )
 
     events, edges = [], cohort.edges
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
         left, right, low, high = _slices((sign * copies - level).clip(0), opens)
         before, after = gap[left], np.roll(gap, -1)[right]
+        length = stops[right] - begins[left] + (before + after) // 2
+        counts = probes[right + 1] - probes[left]
         events.append(
             segments["sample", "chrom", "first", "start"][left]
             .hstack(segments["stop", "end"][right])
@@ -48,10 +55,11 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
                 # Beyond a chromosome's last probe, nothing rules a place out.
                 before=(pl.col("start") - np.where(opens[left], 2 * REACH, before)).clip(1),
                 after=pl.col("end") + np.where(closes[right], 2 * REACH, after),
-                length=stops[right] - begins[left] + (before + after) // 2,
+                length=length,
+                probed=np.minimum(length, SPARSE * counts * spacing[sample[left]]).astype(np.int64),
                 low=low,
                 high=high,
-                single=probes[right + 1] - probes[left] == 1,
+                single=counts == 1,
             )
         )
     return pl.concat(events)

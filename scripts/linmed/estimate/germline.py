@@ -46,6 +46,7 @@ def inherited_places(events: pl.DataFrame, cohort: Cohort) -> Places:
     if not cohort.normals.is_empty():
         normals = focal_events(cohort, cohort.normals, cohort.arms)
         events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
+    events = events.with_columns(length=pl.col("probed").clip(1))
     shared = _with_neighbours(events.filter(pl.col("high") - pl.col("low") > FAINT))
     shared = shared.filter((pl.col("high") < AMPLICON) | (pl.col("length") < LONG_VARIANT))
     return Places.of(shared.filter(_inherited(shared)))

@@ -1,7 +1,7 @@
 """Focal peaks: the places that narrow gains or losses hit more often than passengers would."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,21 +16,31 @@ from linmed.estimate.events import Floats, focal_events
 from linmed.estimate.germline import inherited_places
 from linmed.peaks.carriers import with_focal_carriers
 from linmed.peaks.null import Background
+from linmed.peaks.priors import with_priors
 from linmed.peaks.spans import Spans
-from linmed.peaks.targets import Targets, with_priors
+from linmed.peaks.targets import Targets
 
 BROAD = 300_000_000  # bases; below it, each halving of an event's length adds the same weight
 TINY = 40_000  # bases; an event this short is as likely a rare variant or an artefact as not
 # Copies beyond which further ones count less. Many carriers make a peak; high ones place it.
-FINDING, PLACING = 0.5, 16.0
+FINDING, PLACING = 1.0, 16.0
 FRAGMENTS = 5_000_000  # bases from a peak within which its carriers' other events fade
 MOST_BY_CHANCE = 10  # a score that passengers reach more often than this is no candidate
+SELDOM_BY_CHANCE = 0.05  # a summit that they reach less often than this has a driver's events
 _CANDIDATES = pl.Schema(
     {"chrom": CHROM, "call": pl.String(), "germline": pl.Boolean(), "single": pl.Boolean()}
     | dict.fromkeys(["start", "end", "summit_start", "summit_end", "first", "stop"], pl.Int64())
     | dict.fromkeys(["score", "expected", "target_probability"], pl.Float64())
     | {"target": pl.String()}
 )
+
+
+class Summit(NamedTuple):
+    """Each event's weight in a summit, its place, and the weight that higher ones took from it."""
+
+    own: Floats
+    place: float
+    peeled: float
 
 
 def focal_peaks(
@@ -61,11 +71,7 @@ def focal_peaks(
     found = pl.DataFrame(list(_candidates(events, genes, cohort)), _CANDIDATES)
     # Germline peaks are tested among themselves: their number buys no room for false somatic ones.
     q = (pl.col("expected") / (pl.row_index() + 1)).cum_min(reverse=True).clip(0, 1)
-    # Summits in different parts of one gene are one peak.
-    ranked = found.sort("expected", -pl.col("score"), "first", "call").filter(
-        pl.struct("chrom", "call", "germline", "target").is_first_distinct()
-        | pl.col("target").is_null()
-    )
+    ranked = found.sort("expected", -pl.col("score"), "first", "call")
     peaks = exclusion.trim(ranked.with_columns(q=q.over("germline")).filter(pl.col("q") <= fdr))
     peaks = peaks.filter(
         pl.col("summit_start") <= pl.col("end"), pl.col("summit_end") >= pl.col("start")
@@ -101,20 +107,43 @@ def _candidates(
 ) -> Iterator[dict[str, Any]]:
     """Yield each summit of two or more samples, with its region and its like among passengers."""
     edges = cohort.edges
-    background = Background(events.filter(germline=False), cohort, edges)
+    background = Background(_passengers(events.filter(germline=False), cohort), cohort, edges)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
         summits = list(_peel(family, background.lowest_score(sign, MOST_BY_CHANCE), edges))
-        for peak in _located(family, summits, genes.filter(chrom=chrom)) if summits else ():
-            middle = edges[[peak["first"], peak["stop"]]].mean()
+        if not summits:
+            continue
+        higher, call = [np.inf], "gain" if sign > 0 else "loss"
+        for summit, peak in _located(family, summits, genes.filter(chrom=chrom)):
+            # The null counts long passengers that a higher summit took away, so they are made up.
+            spanning = background.spanning(sign, min(abs(summit.place - at) for at in higher))
+            score = peak["score"] + min(summit.peeled, spanning)
+            higher.append(summit.place)
             # Gains and losses share the error rate, so each has half of it.
-            expected = 2 * background.expected_peaks(sign, peak["score"], middle)
-            call = "gain" if sign > 0 else "loss"
+            expected = 2 * background.expected_peaks(sign, score, summit.place)
             yield peak | {"chrom": chrom, "call": call, "germline": germline, "expected": expected}
 
 
-def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Floats]:
-    """Yield each event's weight in the highest summit, remove those events, and go on.
+def _passengers(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """Drop the events of clear drivers, lest one strong amplicon raise the bar for all others.
+
+    A summit has its share of passengers too, and these are taken to be its longest events.
+    """
+    edges = cohort.edges
+    background, kept = Background(events, cohort, edges), [events.clear()]
+    for (_, sign), family in events.partition_by("chrom", "sign", as_dict=True).items():
+        order, driven = np.argsort(-family["length"].to_numpy()), np.zeros(family.height, bool)
+        for own, place, _ in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE), edges):
+            if background.expected_peaks(sign, own.sum(), place) <= SELDOM_BY_CHANCE:
+                driven[order] |= (own[order] > 0) & (
+                    own[order].cumsum() > background.spanning(sign, 0)
+                )
+        kept.append(family.filter(~driven))
+    return pl.concat(kept)
+
+
+def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Summit]:
+    """Yield the highest summit, remove its events, and go on.
 
     That leaves no shoulders, so the next summit rests on other evidence. Amplicons and deletions
     often shatter, so the same samples' other events fade as they come near.
@@ -124,24 +153,26 @@ def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Floa
     spans, weights = Spans(begins, stops), whole.copy()
     while True:
         top = spans.profile(weights).argmax()
-        own = weights * ((spans.left <= top) & (top < spans.right))
+        covering = (spans.left <= top) & (top < spans.right)
+        own = weights * covering
         if own.sum() <= lowest:
             return
-        yield own
+        yield Summit(own, spans.cuts[top : top + 2].mean(), whole @ covering - own.sum())
         distance = np.maximum(begins - spans.cuts[top + 1], spans.cuts[top] - stops).clip(0)
         fading = np.isin(sample, sample[own > 0])
         weights[fading] = np.minimum(weights, whole * distance / FRAGMENTS)[fading]
 
 
 def _located(
-    events: pl.DataFrame, summits: list[Floats], genes: pl.DataFrame
-) -> Iterator[dict[str, Any]]:
+    events: pl.DataFrame, summits: list[Summit], genes: pl.DataFrame
+) -> Iterator[tuple[Summit, dict[str, Any]]]:
     """Yield the place, score and target of the summits of one chromosome and direction."""
     first, stop, start, end = (events[n].to_numpy() for n in ("first", "stop", "start", "end"))
     # What another summit explains is no evidence, but a lower one may be a loss in the same gene.
-    unclaimed = ~np.any(summits, axis=0) | (events["sign"][0] < 0)
+    unclaimed = ~np.any([summit.own for summit in summits], axis=0) | (events["sign"][0] < 0)
     targets = Targets(events, genes)
-    for own in summits:
+    for summit in summits:
+        own = summit.own
         members = own > 0
         unclaimed &= ~members
         if np.unique(events["sample"].to_numpy()[members]).size < 2:
@@ -149,7 +180,9 @@ def _located(
         row = first[members].max()
         low, high = sorted((start[members].max(), end[members].min()))
         counted = events["placing"].to_numpy() * (unclaimed | ((first <= row) & (row < stop)))
-        yield targets.region(counted, own, low, high)._asdict() | {
+        if not (region := targets.region(counted, own, low, high)):
+            continue
+        peak = region._asdict() | {
             "summit_start": low,
             "summit_end": high,
             "first": row,
@@ -157,3 +190,4 @@ def _located(
             "score": own.sum(),
             "single": 2 * own @ events["single"].to_numpy() > own.sum(),
         }
+        yield summit, peak

@@ -1,32 +1,28 @@
 """Where a peak's target lies: a posterior over genes, and the region that holds most of it."""
 
-import gzip
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.special import softmax
 
-from linmed.core.bundle import RESOURCES
 from linmed.core.intervals import Integers
 from linmed.estimate.events import Floats
+from linmed.peaks.priors import INTERGENIC, USUAL_GENE
 from linmed.peaks.spans import Spans
 
 CREDIBLE = 0.95
 # Scores overstate the evidence. They act as log likelihoods when divided by this, by the root of
 # the best score, and by the fourth root of the events' length in Mb: broad ones hold more targets.
-TEMPERATURE = {1: 0.5, -1: 0.37}
+TEMPERATURE = {1: 0.5, -1: 0.33}
 OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
 PARTIAL_GAIN = 0.25  # what a gain counts for touching a gene; the rest goes by the share covered
 IN_GAP = 0.7  # the chance that an event reaches a gene in the gap beside its last probe
 # Amplicons shrink until they meet their target: an end within so many bases of a gene adds this.
 CLOSE, CLOSE_END = 30_000, 0.4
-LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
-LENGTH_POWER = 0.75
-NONCODING, INTERGENIC = -4.0, -8.0  # log priors against a usual gene, the latter for its length
-# Families of symbols that do not code; `noncoding.txt.gz` lists the others.
-NONCODING_SYMBOL = r"^(MIR|MIRLET|LOC|LINC|SNOR[AD]|SCARNA|RNU)\d|-(AS|IT|OT)\d*$|\d\.\d+$"
+LONG_HIT = (
+    0.2  # passengers hit a long gene more often: its losses are divided by this power of that
+)
 
 
 class Region(NamedTuple):
@@ -36,15 +32,6 @@ class Region(NamedTuple):
     end: int
     target: str | None
     target_probability: float | None
-
-
-def with_priors(genes: pl.DataFrame) -> pl.DataFrame:
-    """Add each gene's log `prior` to be a target, from its length and whether it codes."""
-    length = 1 / (1 / (pl.col("end") - pl.col("start") + 1_000) + 1 / LONG_GENE)
-    noncoding = pl.col("gene").str.contains(NONCODING_SYMBOL) | pl.col("gene").is_in(_noncoding())
-    return genes.with_columns(
-        prior=LENGTH_POWER * (length / USUAL_GENE).log() + NONCODING * noncoding
-    )
 
 
 class Targets:
@@ -62,19 +49,27 @@ class Targets:
         cuts = self._possible.cuts
         self._begins = np.append(genes["start"], cuts[:-1])
         self._stops = np.append(genes["end"] + 1, cuts[1:])
+        self._taken: list[int] = []
+        self._gene_lengths = np.append(genes["end"] - genes["start"], np.zeros(cuts.size - 1))
         self._priors = np.append(genes["prior"], np.full(cuts.size - 1, INTERGENIC))
         self._sizes = np.append(np.ones(genes.height), np.diff(cuts) / USUAL_GENE)
 
-    def region(self, weights: Floats, own: Floats, low: int, high: int) -> Region:
+    def region(self, weights: Floats, own: Floats, low: int, high: int) -> Region | None:
         """Return the credible region of the peak with the summit `low` to `high`, and its target.
 
-        `weights` are those of the events that count, and `own` those of the peak's own.
+        `weights` are those of the events that count, and `own` those of the peak's own. If they
+        reach the target of an earlier call, the summit is another part of that peak, and has none.
         """
         scores = self._scores(weights)
         reached = self._scores(own) >= OWN_SHARE * own.sum()
+        if reached[self._taken].any():
+            return None
         megabases = np.exp(np.average(self._log_megabases, weights=own))
         temperature = TEMPERATURE[self._sign] * np.sqrt(scores[reached].max()) * megabases**0.25
-        odds = scores / temperature + self._priors
+        odds = scores / temperature
+        if self._sign < 0:
+            odds /= (1 + self._gene_lengths / (1e6 * megabases)) ** LONG_HIT
+        odds += self._priors
         places = np.flatnonzero(reached)
         places = places[np.argsort(-odds[places], kind="stable")]
         mass = (np.exp(odds[places] - odds[places[0]]) * self._sizes[places]).cumsum()
@@ -91,8 +86,15 @@ class Targets:
         if self._sign > 0:
             extra += CLOSE_END * self._ending_beside(weights, inside)
         posterior = softmax(odds[inside] + extra / temperature)
-        target = self._genes["gene"][int(inside[posterior.argmax()])]
-        return Region(start, end, target, posterior.max())
+        target = int(inside[posterior.argmax()])
+        self._taken.append(target)
+        # It holds the target whole, but need only reach the other genes: not all that is in them.
+        places = np.append(credible, target)
+        others = (places < len(self._genes)) & (places != target)
+        begins, ends = self._begins[places], self._stops[places] - 1
+        start = np.where(others, ends, begins).min(initial=high)
+        end = np.where(others, begins, ends).max(initial=low)
+        return Region(start, end, self._genes["gene"][target], posterior.max())
 
     def _ending_beside(self, weights: Floats, genes: Integers) -> Floats:
         """Return the weight of the events that are known to stop just outside each gene."""
@@ -112,9 +114,3 @@ class Targets:
         if self._sign < 0:
             return touching
         return PARTIAL_GAIN * touching + (1 - PARTIAL_GAIN) * spans.mean(weights, *places)
-
-
-@cache
-def _noncoding() -> list[str]:
-    lines = gzip.decompress((RESOURCES / "noncoding.txt.gz").read_bytes()).decode().splitlines()
-    return [line for line in lines if not line.startswith("#")]
