@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import Integers, coverage, with_positions
 from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
-from linmed.core.tables import as_polars, joined
+from linmed.core.tables import as_polars, joined, on_probes
 
 CLEAR_LEAD, CLEAR_P = 4, 0.01  # times the share of the other sources, and in Fisher's test
 
@@ -47,7 +47,7 @@ def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]
 
 def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
     """Add the number and names of the samples that carry each row's `call` at `first:stop`."""
-    table, states = as_polars(table), as_polars(states)
+    table, states = on_probes(table, cohort), on_probes(states, cohort)
     row, sample = _carriers(table, cohort, states)
     return table.with_columns(
         carriers=np.bincount(row, minlength=table.height),

@@ -4,7 +4,7 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.places import Places
-from linmed.core.tables import as_polars
+from linmed.core.tables import as_polars, on_probes
 from linmed.estimate.carriers import sample_states, single_source
 from linmed.estimate.germline import germline_variants
 
@@ -42,7 +42,7 @@ def shared_regions(
     )
     if cohort is None:
         return regions
-    states = sample_states(cohort, calls) if states is None else states
+    states = sample_states(cohort, calls) if states is None else on_probes(states, cohort)
     flags = {
         "germline": Places.of(germline_variants(cohort)).holds(regions),
         "single probe": (regions["probes"].to_numpy() == 1)
