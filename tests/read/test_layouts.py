@@ -86,6 +86,7 @@ QUANTILES = [
         ),
         ("chr|start|end|Segment_Mean|P_log10", "{place}|{log2}|-2.5", SEGMENTS, "T"),
         ("chr|start|end|tumor|normal|log2", "{place}|{probes}|100|{log2}", BINS, "T"),
+        ("chr|start|end|cp|flat_log2", "{place}|{copies}|{log2}", BINS, "T"),
         ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
         (
             "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",

@@ -13,6 +13,7 @@ from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import ask_for_scale
 from linmed.read.profiles.columns import Located, locate
+from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.layout import Layout, find_layout, find_statistics
 from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
@@ -45,6 +46,8 @@ def read(source: Reading) -> Parts:
     if layout.samples and not options.value_column:
         found = find_statistics(source, loci, values)
         layout.samples = {n: own for n, own in layout.samples.items() if n not in found}
+        if len(layout.samples) == 1 and parse_heading(*layout.samples.values()).names_value:
+            layout.values, values = list(layout.samples), values.drop(found)
     values = _named(source, layout, values)
     used = {*text, *layout.values, *layout.samples}
     rest = [name for name in table.names if name not in used]
