@@ -168,6 +168,16 @@ def test_sex_is_no_gain_in_log10_either(data):
     assert (found.count(None), found.count(0)) == (5, 10)
 
 
+def test_compressed_female_arrays_have_not_lost_a_y(data):
+    given = real(data, "tcga")[:40]
+    mixed = [replace(a, load=lambda a=a: a.load() * 0.301) for a in given[::3]]
+    mixed += [array for row, array in enumerate(given) if row % 3]
+    before, after = (
+        set(prepare_cohort(each).samples.filter(sex="female")["sample"]) for each in (given, mixed)
+    )
+    assert len(before) > 10 and len(before ^ after) <= 2
+
+
 def test_the_sheet_settles_every_x_of_the_hicks_tumours(data):
     given = real(data, "hicks")
     sheet = [SheetRow(array.name, sex="female", reference_sex="male") for array in given]

@@ -150,7 +150,8 @@ def _judge(source: Levels) -> pl.DataFrame:
     y_sds = (y - mixture.y_background) / (2 * mixture.spread)
     male = (female == 0) | (inferred == 0) | (np.sum(y_sds < -4) > max(y.size / 20, 1))
     has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
-    has_y &= (female == 0) | ~(y < Y_ABSENT)
+    absent = Y_ABSENT if design == MATCHED else -mixture.y_dose / 2
+    has_y &= (female == 0) | ~(y < absent)
     y_removed = np.where(np.abs(y_sds) < 2, y, mixture.y_background)
     return pl.DataFrame(
         {

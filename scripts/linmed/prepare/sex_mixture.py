@@ -18,6 +18,7 @@ DOSE_SPREAD, Y_SPREAD = 0.15, 0.35  # s.d. of a sex shift from array to array, a
 CHANGE_SPREAD = 0.6  # the same for real changes, which vary with purity and ploidy
 LEAST_DOSE = 0.3  # log2; with Y to confirm it, half of this will do
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
+COMPRESSED = 0.2  # share of the arrays on which sex is as faint as their changes
 STRONG = 3.0  # log likelihood ratio
 Y_BACKGROUND, Y_DEEPEST_LOSS = 0.3, -1.2  # log2
 FITTED_SAMPLES = 300  # of a source, evenly spaced
@@ -82,7 +83,7 @@ def fit_mixture(source: Levels) -> tuple[float, tuple[float, float], Mixture]:
         dose=np.geomspace(source.least_dose / (1 + has_y), 1, 14),
         y_dose=np.geomspace(0.3, 5, 9),
         y_background=(0.0, np.median(near_zero) if near_zero.size else 0.0),
-        spread=(0.03, 0.06, 0.1),
+        spread=np.array([0.1, 0.2, 0.33]) * source.least_dose,
         change=(0.8, 1.2, 2, 3, 5, 8),
         lost=rare,
         gained=rare,
@@ -110,7 +111,7 @@ def _climb(source: Levels, design: tuple[float, float], grids: Mixture) -> tuple
 
 def joint_densities(source: Levels, design: tuple[float, float], mixture: Mixture) -> Floats:
     """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
-    x, y, female, female_reference, amplitude, _ = source
+    x, y, female, female_reference, amplitude, neutral = source
     errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
     female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
     stated = ~np.isnan(female_reference)
@@ -123,23 +124,31 @@ def joint_densities(source: Levels, design: tuple[float, float], mixture: Mixtur
 
     # Normal cells keep a lost Y from falling as far as an absent one.
     staying, lost = at(0), at(np.maximum(-mixture.y_dose, Y_DEEPEST_LOSS))
-    on_y = {
-        -1: (1 - mixture.y_lost) * at(mixture.y_dose) + mixture.y_lost * staying,
-        0: (1 - mixture.y_lost) * staying + mixture.y_lost * lost,
-        1: at(-mixture.y_dose),
-    }
-    densities, change = [], mixture.change * amplitude
-    for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
-        spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * mixture.dose)
-        away = [levels - direction * mixture.dose for levels in x.T]
-        unchanged = sum(_student(each, spread) for each in away) / len(away)
-        scale = np.hypot(CHANGE_SPREAD * change, spread)
-        changed = mixture.lost * _student(away[0] + change, scale)
-        changed = changed + mixture.gained * _student(away[0] - change, scale)
-        unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
+    change = mixture.change * amplitude
 
-        weight = prior * np.where(np.isnan(y), 1, on_y[direction])
-        densities += [weight * np.nan_to_num(unchanged, nan=1), weight * np.nan_to_num(changed)]
+    def density(direction: int, scale: Any) -> Floats:
+        dose, y_dose = scale * mixture.dose, scale * mixture.y_dose
+        on_y = at(-direction * y_dose) if direction else staying
+        if direction < 1:
+            on_y = (1 - mixture.y_lost) * on_y + mixture.y_lost * (staying if direction else lost)
+        spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * dose)
+        away = [levels - direction * dose for levels in x.T]
+        unchanged = sum(_student(each, spread) for each in away) / len(away)
+        unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
+        spread = np.hypot(CHANGE_SPREAD * change, spread)
+        changed = mixture.lost * _student(away[0] + change, spread)
+        changed = changed + mixture.gained * _student(away[0] - change, spread)
+        on_x = np.nan_to_num(unchanged, nan=1), np.nan_to_num(changed)
+        return np.array(np.broadcast_arrays(*(np.where(np.isnan(y), 1, on_y) * d for d in on_x)))
+
+    # Faint changes mean a low purity, which leaves sex as it is, or a compressed array.
+    compressed = np.where(np.isnan(y), 1, (neutral / np.quantile(neutral, 0.7)).clip(max=1))
+    densities = []
+    for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
+        parts = density(direction, 1)
+        if direction and np.any(prior) and np.any(compressed < 1):
+            parts = (1 - COMPRESSED) * parts + COMPRESSED * density(direction, compressed)
+        densities += [prior * part for part in parts]
     stacked = np.array(np.broadcast_arrays(*densities))
     return stacked.reshape(DIRECTIONS.size, 2, *stacked.shape[1:]) + np.finfo(float).tiny
 

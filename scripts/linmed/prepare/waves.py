@@ -27,7 +27,7 @@ BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
 MIN_BLOCKS = 200
 NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
 OUTLIER_SDS, ROUNDS = 3.0, 3
-SHAPING_ARRAYS = 24  # of a source, evenly spaced
+SHAPING_BLOCKS = 500_000  # over as many of a source's arrays as that allows
 MOVES, LEAST_EXCESS = (0.29, 0.53, 0.77), 2.0  # shares of the genome; ratio of explained variances
 
 
@@ -98,7 +98,7 @@ def find_artefacts(
             : blocks.sizes.size
         ]
         proxies, bias = [*proxies, smooth], normal - smooth.repeat(blocks.sizes).astype(np.float32)
-    wave = _wave(arrays[:: len(arrays) // SHAPING_ARRAYS + 1], blocks, proxies)
+    wave = _wave(arrays, blocks, proxies)
     if wave is None and bias is None:
         return [Artefacts()] * len(arrays)
     at_probes = None if wave is None else wave.astype(np.float32).repeat(blocks.sizes)
@@ -131,6 +131,9 @@ def _wave(
     if not len(shapes):
         return None
     expected = blocks.differences(shapes)
+    if (step := len(arrays) * blocks.sizes.size // SHAPING_BLOCKS + 1) > 1:
+        # By their values, so that the samples' names do not matter.
+        arrays = sorted(arrays, key=lambda load: np.nansum(load()[blocks.firsts[::50]]))[::step]
     observed = np.array([blocks.differences(blocks.means(load())) for load in arrays])
 
     def strongest(targets: Floats, moved: float = 0) -> tuple[float, Floats]:
