@@ -168,14 +168,14 @@ def test_sex_is_no_gain_in_log10_either(data):
     assert (found.count(None), found.count(0)) == (5, 10)
 
 
-def test_compressed_female_arrays_have_not_lost_a_y(data):
-    given = real(data, "tcga")[:40]
-    mixed = [replace(a, load=lambda a=a: a.load() * 0.301) for a in given[::3]]
-    mixed += [array for row, array in enumerate(given) if row % 3]
-    before, after = (
-        set(prepare_cohort(each).samples.filter(sex="female")["sample"]) for each in (given, mixed)
-    )
-    assert len(before) > 10 and len(before ^ after) <= 2
+def test_compressed_female_arrays_have_not_lost_a_y():
+    log2 = samples(*[FEMALE_ON_MALE, MATCHED] * 9)
+    log2[:, :80] += 0.5
+    log2[:, 80:160] -= 0.7
+    log2[::3] *= 0.3
+    cohort = prepared(log2)
+    assert cohort.samples["sex"].to_list() == ["female", "male"] * 9
+    assert states(cohort, "chrX") == [0] * 18 and states(cohort, "chrY") == [0] * 9
 
 
 def test_the_sheet_settles_every_x_of_the_hicks_tumours(data):
