@@ -23,14 +23,23 @@ def test_the_tutorial(tmp_path):
     assert read(tmp_path / "study/results/roc/phenotype.tsv")["gene"][0] == "ERBB2"
 
 
-def test_the_python_page(tmp_path, monkeypatch):
+def test_the_python_examples(tmp_path, monkeypatch):
     (tmp_path / "resources").symlink_to(REPOSITORY / "resources")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(examples("python.md", "python"), names)
     assert "MYC" in ",".join(names["regions"]["genes"].drop_nulls())
+    for page in sorted(REPOSITORY.glob("docs/*.md")):
+        if page.name != "python.md":
+            code = examples(page.name, "python")
+            assert "from linmed" not in code
+            exec(code, names.copy())
     for name in names["linmed"].__all__:
         assert getattr(names["linmed"], name).__doc__, name
+
+
+def test_the_manual_is_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) <= 15_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
