@@ -23,13 +23,15 @@ from linmed.core.cohort import Cohort
 
 TIGHT = 5  # genes
 GRID = {
-    "search.BROAD": [5e7, 3e8],
+    "search.BROAD": [1e8, 3e8],
+    "search.FINDING": [0.5, 1],
     "search.PLACING": [4, 16],
-    "targets.LENGTH_POWER": [0.5, 1],
+    "priors.LENGTH_POWER": [0.5, 1],
+    "priors.FREE_SPACE": [1e5, 1e6],
     "targets.CLOSE_END": [0, 0.4],
-    "targets.TEMPERATURE": [{1: gain, -1: loss} for gain in (0.4, 0.6) for loss in (0.3, 0.45)],
+    "targets.TEMPERATURE": [{1: 0.4, -1: 0.3}, {1: 0.6, -1: 0.4}],
 }
-NO_PRIOR = {"targets.LENGTH_POWER": 0, "targets.NONCODING": 0}
+NO_PRIOR = {"priors.LENGTH_POWER": 0, "priors.FREE_SPACE": np.inf, "priors.NONCODING": 0}
 
 
 def read_tcga(data: Path, name: str) -> Cohort:

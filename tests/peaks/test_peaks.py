@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 
 from benchmarks.peaks import match, own_peaks, tumours
 from linmed.annotate.by_sample import gene_states
+from linmed.annotate.names import with_names
 from linmed.estimate.carriers import sample_states
 from linmed.peaks.carriers import peak_states, with_peak_carriers
 from linmed.peaks.search import focal_peaks
@@ -194,6 +195,39 @@ def test_between_genes_that_the_data_cannot_part_the_coding_one_is_the_target(ne
     assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
 
 
+def test_a_readthrough_is_no_target_beside_its_parts():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 690:712] = 1.5
+    cohort = with_genes(levels, **{"ABC1": (698, 698), "DEF1": (700, 703), "ABC1-DEF1": (698, 703)})
+    assert focal_peaks(cohort)["target"].to_list() == ["DEF1"]
+
+
+def test_between_genes_that_the_data_cannot_part_the_one_with_free_space_is_the_target():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 680:750] = 1.5
+    rows = {"ABC1": 679, "ABC2": 690, "ABC3": 691, "ABC4": 692, "ALONE": 720, "ABC5": 755}
+    cohort = with_genes(levels, **{name: (row, row) for name, row in rows.items()})
+    assert focal_peaks(cohort)["target"].to_list() == ["ALONE"]
+
+
+def test_a_region_holds_its_target_whole_but_not_what_lies_deep_in_an_outer_gene():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 699:706] = -1
+    cohort = with_genes(levels, ABC0=(600, 601), ABC1=(690, 701), ABC2=(704, 712), MIR1=(711, 711))
+    peaks = with_names(focal_peaks(cohort), cohort.genes, cohort.cytobands)
+    assert peaks["start", "target", "genes"].rows() == [(691 * SPACING, "ABC1", "ABC1,ABC2")]
+
+
+def test_a_strong_amplicon_does_not_hide_a_weak_one_elsewhere():
+    levels = passengers()
+    plant(levels, range(70, 76), 5_000, 1.5, reach=20)
+    alone = peaks_of(levels)["q"][0]
+    plant(levels, range(60), 700, 4.0, reach=20)
+    peaks = peaks_of(levels)
+    assert held(peaks, 5_000) == [1]
+    assert peaks["q"][1] < 2 * alone
+
+
 def test_of_genes_that_all_amplicons_hold_the_one_at_which_they_stop_is_the_target():
     levels, rng = np.zeros((20, 5 * SIZE)), np.random.default_rng(1)
     for row in levels[:10]:
@@ -240,6 +274,13 @@ def test_a_peak_on_one_probe_is_flagged_and_comes_last():
     plant(levels, range(12), 700, 1.0, reach=10)
     levels[:30, 5_000] = -3
     assert peaks_of(levels, spacing=500_000)["flag"].to_list() == [None, "single probe"]
+
+
+def test_a_peak_that_stands_without_its_single_probes_has_no_flag():
+    levels = passengers()
+    plant(levels, range(20), 700, 1.0, reach=10)
+    levels[20:45, 700] = 2
+    assert peaks_of(levels, spacing=500_000)["flag"].to_list() == [None]
 
 
 def test_a_peak_of_one_source_is_flagged():

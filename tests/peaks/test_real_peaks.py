@@ -29,6 +29,12 @@ def test_glioblastoma(data):
     assert not inherited & {"CDK4", "MDM2", "PDGFRA", "CDKN2A", "MDM4"}
 
 
+def test_repeats_beside_centromeres_give_no_somatic_peak(data):
+    cohort = read(data, "tcga_gbm/segments.seg.gz", "hg18")
+    peaks = focal_peaks(cohort).filter(germline=False)
+    assert not {"ANKRD20B", "TEKT4", "FRG1B", "HSD17B7P2"} & genes_in(peaks, cohort)
+
+
 def test_breast_lines(data):
     cohort = read(data, "neve2006_breast_lines/log2ratio.tsv.gz", "hg16")
     peaks = focal_peaks(cohort).filter(pl.col("flag").is_null())
@@ -50,5 +56,5 @@ def test_normals_give_at_most_one_unflagged_peak(data):
 def test_drivers_are_targets_as_often_as_in_gistic2(data, name):
     drivers = pl.read_csv(data / "tcga" / "drivers.tsv", separator="\t").filter(cohort=name)
     held, _, targets, _ = counts(read_tcga(data, name), drivers, {})
-    assert held >= drivers.height - 3
-    assert targets >= drivers["gistic2_target"].sum() - 1
+    assert held >= drivers.height - 2
+    assert targets >= drivers["gistic2_target"].sum()

@@ -21,7 +21,7 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
     is two events, one upon the other. A slice lies between `low` and `high` copies beyond the arm.
     It is measured from `start` to `end`, and may reach into the gaps beside it, from `before` to
-    `after`; `length` takes half of them. `probed` is no more than its probes would span if they were
+    `after`; `length` takes half of them. `probed` is cut to about what its probes would span if
     evenly spread, which is far less across a centromere. `single` events rest on one probe.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))

@@ -21,7 +21,7 @@ from linmed.core.intervals import Integers, genome_positions
 from linmed.core.places import Places
 from linmed.estimate.events import Floats, focal_events
 
-LONGEST_VARIANT = 4_000_000  # bases
+LONGEST_VARIANT = 6_000_000  # bases
 # The prior halves at this many bases, or at this quantile of the sure variants if that is longer.
 LONG_VARIANT, LONG_QUANTILE = 40_000, 0.97
 SURE = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
@@ -46,7 +46,9 @@ def inherited_places(events: pl.DataFrame, cohort: Cohort) -> Places:
     if not cohort.normals.is_empty():
         normals = focal_events(cohort, cohort.normals, cohort.arms)
         events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
-    events = events.with_columns(length=pl.col("probed").clip(1))
+    # Repeats beside a centromere vary on both sides of it, and the gap is no part of their length.
+    length = pl.when(pl.col("length") < LONGEST_VARIANT).then("probed").otherwise("length")
+    events = events.with_columns(length=length.clip(1))
     shared = _with_neighbours(events.filter(pl.col("high") - pl.col("low") > FAINT))
     shared = shared.filter((pl.col("high") < AMPLICON) | (pl.col("length") < LONG_VARIANT))
     return Places.of(shared.filter(_inherited(shared)))

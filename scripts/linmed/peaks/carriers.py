@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import genome_positions
 from linmed.core.states import SIGNS, extreme_states, sample_columns
-from linmed.core.tables import as_polars, joined
+from linmed.core.tables import as_polars, joined, on_probes
 from linmed.estimate.carriers import sample_states, single_source
 
 
@@ -20,7 +20,7 @@ def peak_states(cohort: Cohort, peaks: Any, states: Any = None) -> pl.DataFrame:
     `states` come from `sample_states`; without them, the segments' own are taken.
     """
     peaks = as_polars(peaks)
-    states = sample_states(cohort) if states is None else as_polars(states)
+    states = sample_states(cohort) if states is None else on_probes(states, cohort)
     found, _ = extreme_states(cohort, states, _loci(peaks, cohort))
     return sample_columns(peaks.select("chrom", "start", "end", "call", "target"), found, cohort)
 

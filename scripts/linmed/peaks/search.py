@@ -110,18 +110,25 @@ def _candidates(
     background = Background(_passengers(events.filter(germline=False), cohort), cohort, edges)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
-        summits = list(_peel(family, background.lowest_score(sign, MOST_BY_CHANCE), edges))
+        lowest = background.lowest_score(sign, MOST_BY_CHANCE)
+        summits = list(_peel(family, lowest, edges))
         if not summits:
             continue
-        higher, call = [np.inf], "gain" if sign > 0 else "loss"
-        for summit, peak in _located(family, summits, genes.filter(chrom=chrom)):
+        higher = [np.inf]
+        for (own, place, peeled), peak in _located(family, summits, genes.filter(chrom=chrom)):
             # The null counts long passengers that a higher summit took away, so they are made up.
-            spanning = background.spanning(sign, min(abs(summit.place - at) for at in higher))
-            score = peak["score"] + min(summit.peeled, spanning)
-            higher.append(summit.place)
-            # Gains and losses share the error rate, so each has half of it.
-            expected = 2 * background.expected_peaks(sign, score, summit.place)
-            yield peak | {"chrom": chrom, "call": call, "germline": germline, "expected": expected}
+            spanning = background.spanning(sign, min(abs(place - at) for at in higher))
+            higher.append(place)
+            expected = background.expected_peaks(sign, own.sum() + min(peeled, spanning), place)
+            single = own @ family["single"].to_numpy()
+            yield peak | {
+                "chrom": chrom,
+                "call": "gain" if sign > 0 else "loss",
+                "germline": germline,
+                "score": own.sum(),
+                "expected": 2 * expected,  # gains and losses each have half of the error rate
+                "single": own.sum() - single < min(single, lowest),
+            }
 
 
 def _passengers(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
@@ -166,7 +173,7 @@ def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Summ
 def _located(
     events: pl.DataFrame, summits: list[Summit], genes: pl.DataFrame
 ) -> Iterator[tuple[Summit, dict[str, Any]]]:
-    """Yield the place, score and target of the summits of one chromosome and direction."""
+    """Yield the summits of one chromosome and direction, each with its ends and target."""
     first, stop, start, end = (events[n].to_numpy() for n in ("first", "stop", "start", "end"))
     # What another summit explains is no evidence, but a lower one may be a loss in the same gene.
     unclaimed = ~np.any([summit.own for summit in summits], axis=0) | (events["sign"][0] < 0)
@@ -187,7 +194,5 @@ def _located(
             "summit_end": high,
             "first": row,
             "stop": stop[members].min(),
-            "score": own.sum(),
-            "single": 2 * own @ events["single"].to_numpy() > own.sum(),
         }
         yield summit, peak
