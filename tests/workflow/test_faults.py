@@ -67,6 +67,18 @@ def test_a_failed_rerun_leaves_the_previous_results(project):
     assert visible_files(project / "out") == before
 
 
+def test_a_failed_publication_does_not_bring_back_the_record_that_a_killed_one_removed(project):
+    def publish_but(ending):
+        fault = f"import os, linmed.pipeline.publish as p; p.publish = lambda out, *_: {ending}"
+        command = [sys.executable, "-c", f"{fault}; import linmed.cli.main as m; m.main()"]
+        assert b"Publishing" in subprocess.run([*command, *RUN], capture_output=True).stderr
+
+    publish_but("((out / 'run.json').unlink(), os._exit(9))")
+    before = visible_files(project / "out")
+    publish_but("1 / 0")
+    assert visible_files(project / "out") == before and "run.json" not in before
+
+
 @pytest.mark.parametrize(
     "pattern", ["**/*.npy", "**/*.arrow", "**/*.json", ".snakemake/metadata/*"]
 )

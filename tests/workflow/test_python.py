@@ -14,6 +14,13 @@ from running import tables
 DEMO = check_config(read_config(DEMO_CONFIG), DEMO_CONFIG.parent)
 
 
+def assert_as_published(table, path):
+    ours = rounded(table.drop("first", "stop") if "stop" in table else table)
+    assert ours.height, path
+    published = read_result(path).select(ours.columns)
+    assert_frame_equal(ours, published, check_dtypes=False, rel_tol=1e-4)  # steps pass on 7 digits
+
+
 @pytest.mark.parametrize("passed", [lambda t: t, lambda t: t.to_pandas()], ids=["polars", "pandas"])
 def test_the_public_functions_give_the_demos_tables(demo, passed):
     cohort = linmed.read_cohort(**DEMO)
@@ -26,7 +33,8 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
     burden = linmed.sample_burden(cohort, states, passed(arms))
     regions = passed(linmed.shared_regions(passed(calls), cohort))
     asked = {name: DEMO[name] for name in ("phenotype", "survival")}
-    features = map(passed, (burden, arms, by_peak, by_gene))
+    tested = by_peak.filter(peaks["flag"].is_null())
+    features = map(passed, (burden, arms, tested, by_gene))
     made = {
         "qc": cohort.qc,
         "linear_median": linmed.linear_median_table(cohort),
@@ -39,17 +47,45 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
         "gene_states": by_gene,
         "burden": burden,
         "associations": linmed.find_associations(cohort, *features, **asked),
-        "cooccurrence": linmed.find_cooccurrence(cohort, passed(arms), passed(by_peak)),
+        "cooccurrence": linmed.find_cooccurrence(cohort, passed(arms), passed(tested)),
         "roc/power": linmed.power_analysis(cohort, passed(calls)).summary,
     }
     for name, table in made.items():
-        ours = rounded(table.drop("first", "stop") if "stop" in table else table)
-        published = read_result(demo / f"{name}.tsv").select(ours.columns)
-        assert ours.height, name
-        assert_frame_equal(
-            ours, published, check_dtypes=False, rel_tol=1e-4
-        )  # steps pass on 7 digits
+        assert_as_published(table, demo / f"{name}.tsv")
     assert set(cohort.notes) <= set(linmed.load_results(demo).run["notes"])
+
+
+def test_the_public_functions_take_the_tables_of_load_results(demo, tmp_path):
+    cohort, results = linmed.read_cohort(**DEMO), linmed.load_results(demo)
+    calls, states, peaks, arms = map(results.get, ("calls", "sample_states", "peaks", "arm_states"))
+    tested = results["peak_states"][peaks["flag"].isna()]
+    features = results["burden"], arms, tested, results["gene_states"]
+    asked = {name: DEMO[name] for name in ("phenotype", "survival")}
+    by_gene = results["linear_median"], peaks, results["gene_states"], results["gene_log2"]
+    made = [
+        ("regions", linmed.shared_regions(calls, cohort, states)),
+        ("regions", linmed.with_carriers(results["regions"], cohort, states)),
+        ("peaks", linmed.with_names(peaks, cohort.genes, cohort.cytobands)),
+        ("arm_states", linmed.arm_states(cohort, linmed.sample_states(cohort, calls))),
+        ("arms", linmed.shared_arms(cohort, states=states)),
+        ("peak_states", linmed.peak_states(cohort, peaks, states)),
+        ("gene_states", linmed.gene_states(cohort, states)),
+        ("genes", linmed.gene_table(cohort, calls, *by_gene)),
+        ("burden", linmed.sample_burden(cohort, states, arms)),
+        ("cooccurrence", linmed.find_cooccurrence(cohort, arms, tested)),
+        ("associations", linmed.find_associations(cohort, *features, **asked)),
+        (
+            "survival_curves",
+            linmed.survival_curves(
+                cohort, results["associations"], *features, survival=DEMO["survival"]
+            ),
+        ),
+    ]
+    for name, table in made:
+        assert_as_published(table, demo / f"{name}.tsv")
+    linmed.plot_sample(cohort, states, "T01", tmp_path / "T01.svg", "17")
+    with pytest.raises(linmed.InputError, match="no sample xT01"):
+        linmed.arm_states(cohort, states.assign(sample="x" + states["sample"]))
 
 
 def test_every_table_of_a_run_loads(demo):

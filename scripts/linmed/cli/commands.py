@@ -1,7 +1,6 @@
 """What each command does. `run`, `demo` and `reproduce` only make a config and start Snakemake."""
 
 import sys
-import tempfile
 import textwrap
 from argparse import Namespace
 from pathlib import Path
@@ -14,7 +13,6 @@ from linmed.core.errors import InputError
 from linmed.core.settings import SETTINGS
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.config import DEMO_CONFIG, Config, check_config, read_config, resolve
-from linmed.pipeline.inputs import find_arrays
 from linmed.pipeline.publish import RECORDS, STEPS, WORK, published_paths, read_record
 
 FIRST_TO_READ = {"results": "report.html", "papers": "papers/tables.md"}
@@ -57,20 +55,14 @@ def init(args: Namespace) -> None:
 
 def convert(args: Namespace) -> None:
     """Write the inputs as one matrix."""
-    from linmed.pipeline.downloads import download
-    from linmed.pipeline.load import Loader
+    from linmed.pipeline.load import loading
     from linmed.prepare.convert import convert as write_matrix
 
-    config = resolve(_options(args))
-    if not config["inputs"]:
+    if not args.inputs:
         raise InputError("Nothing to read. Give an INPUT.")
-    files, remote = find_arrays(config)
-    with tempfile.TemporaryDirectory() as scratch:
-        download(config, remote, Path(scratch))
-        loader = Loader(config, files, Path(scratch))
-        with loader.naming_sources():
-            found = [each.file for each in loader.found()]
-            notes = loader.download_notes() + write_matrix(found, loader.options, args.matrix)
+    with loading(resolve(_options(args))) as loader, loader.naming_sources():
+        found = [each.file for each in loader.found()]
+        notes = loader.download_notes() + write_matrix(found, loader.options, args.matrix)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
 

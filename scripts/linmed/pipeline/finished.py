@@ -1,5 +1,6 @@
 """The cohort behind a results folder, for drawing its samples."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from linmed.core.checksum import sha256
 from linmed.core.cohort import Cohort, PaintedSegments
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES
-from linmed.core.intervals import along_genome
+from linmed.core.tables import on_probes
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.publish import RECEIPTS, STEPS, WORK
@@ -35,30 +36,23 @@ def published_cohort(out: Path) -> tuple[Cohort, pl.DataFrame]:
     config = results.run["config"]
     probes = read_result(out / "calls.tsv")["probe", "chrom", "start", "end"]
     samples = read_result(out / "qc.tsv").filter("used").with_columns(segmented=True)
-    starts = along_genome(probes, "start")
-
-    def on_probes(table: pl.DataFrame) -> pl.DataFrame:
-        return table.with_columns(
-            pl.col("sample").replace_strict(samples["sample"], np.arange(samples.height)),
-            first=np.searchsorted(starts, along_genome(table, "start")),
-            stop=np.searchsorted(starts, along_genome(table, "end"), "right"),
-        ).filter(pl.col("first") < pl.col("stop"))
-
-    segments = on_probes(read_result(out / "segments.seg"))
-    states = segments.clear().with_columns(state=pl.lit(None, pl.Int8))
-    if "sample_states" in results:
-        states = on_probes(read_result(out / "sample_states.tsv"))
-    states = states["sample", "chrom", "first", "stop", "state"]
-    middles = segments.with_columns(middle=(pl.col("first") + pl.col("stop")) // 2)
-    covering = states.select("sample", "state", middle="first", until="stop")
-    segments = middles.join_asof(covering, on="middle", by="sample", check_sortedness=False)
-    segments = segments.with_columns(pl.when(pl.col("middle") < pl.col("until")).then("state"))
-
     genes = read_result(out / "genes.tsv").select(NO_GENES.columns)
     bands = Path(config["cytobands"] or "")
     is_as_it_was = bands.is_file() and sha256(bands) == results.run["inputs"].get(str(bands))
     cytobands = read_cytobands(bands) if is_as_it_was else NO_CYTOBANDS
     build = config.get("lift_to") or config["genome"]
-    log2 = PaintedSegments(segments, samples.height, probes.height)
     sizes = chromosome_table(probes, cytobands, build)
-    return Cohort(probes, samples, segments, log2, build, sizes, genes, cytobands), states
+    cohort = Cohort(probes, samples, pl.DataFrame(), np.empty(0), build, sizes, genes, cytobands)
+
+    segments = on_probes(read_result(out / "segments.seg"), cohort)
+    segments = segments.filter(pl.col("first") < pl.col("stop"))
+    states = segments.clear().with_columns(state=pl.lit(None, pl.Int8))
+    if "sample_states" in results:
+        states = on_probes(read_result(out / "sample_states.tsv"), cohort)
+    states = states["sample", "chrom", "first", "stop", "state"]
+    middles = segments.with_columns(middle=(pl.col("first") + pl.col("stop")) // 2)
+    covering = states.select("sample", "state", middle="first", until="stop")
+    segments = middles.join_asof(covering, on="middle", by="sample", check_sortedness=False)
+    segments = segments.with_columns(pl.when(pl.col("middle") < pl.col("until")).then("state"))
+    log2 = PaintedSegments(segments, samples.height, probes.height)
+    return replace(cohort, segments=segments, log2=log2), states

@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -28,7 +28,7 @@ from linmed.pipeline.inputs import (
     short_names,
 )
 from linmed.prepare.arrays import Array
-from linmed.prepare.builds import Annotation, FindChain, source_builds
+from linmed.prepare.builds import Annotation, source_builds
 from linmed.prepare.cohort import prepare_cohort
 from linmed.prepare.lift import chain_in
 from linmed.prepare.samples import gather_samples
@@ -45,21 +45,26 @@ def read_cohort(*inputs: Source | Iterable[Source], threads: int = 1, **settings
     `inputs` are files, folders, URLs or GEO accessions. `settings` are the config's keys, such as
     `samples`, `genome`, `genes`, `cytobands` and `normalise`; those of later steps do nothing.
     """
-    from linmed.pipeline.downloads import download, download_chains  # slow, and only needed here
-
     config = resolve({"inputs": inputs[0] if len(inputs) == 1 else inputs} | settings)
     if not (config["inputs"] or config["samples"]):
         raise InputError("Nothing to read. Give an INPUT, or --samples with a `source` column.")
+    with loading(config, threads) as loader:
+        return loader.cohort()
+
+
+@contextmanager
+def loading(config: Config, threads: int = 1) -> Iterator["Loader"]:
+    """Yield a loader outside the workflow, with all that it needs downloaded."""
+    from linmed.pipeline.downloads import download, download_chains  # slow, and only needed here
+
     files, remote = find_arrays(config)
     with tempfile.TemporaryDirectory() as scratch:
-        loader = Loader(config, files, Path(scratch), threads)
-        if remote or missing_annotation(config):
-            download(config, remote, Path(scratch))
+        download(config, remote, Path(scratch))
         chains = Path(config["chains"] or f"{scratch}/chains")
+        loader = Loader(config, files, Path(scratch), chains, threads)
         if config["lift_to"] and not config["chains"]:
             download_chains(config, loader.builds(), chains)
-        loader.find_chain = partial(chain_in, chains)
-        return loader.cohort()
+        yield loader
 
 
 class FoundFile(NamedTuple):
@@ -80,10 +85,10 @@ class Loader:
     config: Config
     files: Sequence[Sequence[str]]
     downloads: Path | None
+    chains: Path
     threads: int = 1
     cache: Cache | None = None
     checksums: Mapping[str, str] = field(default_factory=dict)
-    find_chain: FindChain = lambda source, target: None
 
     def arrays(self, batch: slice = slice(None)) -> tuple[list[Array], list[str]]:
         """Return the arrays of a batch of the files, and the readers' notes."""
@@ -204,5 +209,5 @@ class Loader:
             self.config["genome"],
             read_gene_build(Path(genes)) if genes else None,
             self.config["lift_to"],
-            self.find_chain,
+            partial(chain_in, self.chains),
         )

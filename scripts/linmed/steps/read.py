@@ -9,7 +9,6 @@ from linmed.core.parallel import thread_map
 from linmed.pipeline.array_files import segment_ahead
 from linmed.pipeline.job import Job
 from linmed.pipeline.load import Loader
-from linmed.prepare.lift import chain_in
 
 
 def run(job: Job) -> None:
@@ -24,10 +23,7 @@ def run(job: Job) -> None:
 def loader_of(job: Job) -> Loader:
     """Return what reads the job's files, through the cache."""
     downloads = job.path("downloads") if job.has("downloads") else None
-    loader = Loader(job.settings, job.settings["files"], downloads, job.threads)
-    loader.cache, loader.checksums = job.cache, job.checksums
-    if chains := job.settings.get("chain_files"):
-        loader.find_chain = partial(chain_in, Path(chains[0]).parent)
-    elif job.has("chains"):
-        loader.find_chain = partial(chain_in, job.path("chains"))
-    return loader
+    given = job.settings.get("chain_files")
+    chains = Path(given[0]).parent if given else job.folder / "chains"
+    files = job.settings["files"]
+    return Loader(job.settings, files, downloads, chains, job.threads, job.cache, job.checksums)
