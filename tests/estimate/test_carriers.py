@@ -66,7 +66,8 @@ def test_carriers_of_a_change_too_short_for_segments_are_found(sign):
     noise = np.random.default_rng(1).normal(0, 0.12, (100, 500))
     noise[:40, 20:22] += sign * 0.6
     cohort = cohort_of(0 * noise, noise=noise)
-    cohort = replace(cohort, segments=cohort.segments.with_columns(probes=500))
+    samples = cohort.samples.with_columns(gain_above=0.15)
+    cohort = replace(cohort, samples=samples, segments=cohort.segments.with_columns(probes=500))
     calls = call_shared(cohort)
     regions = with_carriers(shared_regions(calls), cohort, sample_states(cohort, calls))
     assert regions["first", "stop"].rows() == [(20, 22)]

@@ -76,8 +76,6 @@ def plant(
     additive, redrawn, blocks = 0.0, False, []
     if model is not None:
         step[~segmented], additive, redrawn = model.step, model.additive, not model.persistent
-    if not redrawn:  # one copy is no fainter than the states take it to be: twice their limit
-        step = np.fmax(step, 2 * np.exp2(samples["gain_above"].to_numpy()) - 2)
     for copies, width, share in changes:
         block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
         block[segmented] = block[segmented, :, FLANK, None]

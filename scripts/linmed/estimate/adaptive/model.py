@@ -80,6 +80,8 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
         quiet = posterior(evidence, improved_rates(evidence, rates)).faults.sum(axis=(0, 1))
         noise = Noise.fit(log2[:, quiet >= min(0.5, np.quantile(quiet, 0.75))], rough_sd)
     step, additive = _fit_effects(log2, levels, noise, step, shares)
+    if persistent:  # one copy is no fainter than the states take it to be: twice their limit
+        step = np.fmax(step, np.fmin(2 * np.exp2(samples["gain_above"].to_numpy()) - 2, PURE_STEP))
     likelihood = Likelihood(log2, levels, Densities.build(noise, step, additive))
     evidence = likelihood.evidence(shares, linked, persistent)
     for _ in range(ROUNDS):
