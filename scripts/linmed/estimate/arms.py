@@ -11,7 +11,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import arm_rows
 from linmed.core.settings import DEFAULTS
 from linmed.core.states import SIGNS, UNMEASURED, prevailing_states, sample_columns
-from linmed.core.tables import as_polars
+from linmed.core.tables import on_probes
 from linmed.estimate.carriers import sample_states
 
 STUB = 5_000_000  # bases; a few probes beyond a centromere, as on 21p, do not make an arm
@@ -75,7 +75,7 @@ def _states_on(arms: pl.DataFrame, cohort: Cohort, states: pl.DataFrame | None) 
     long = pl.Series(cohort.edges[arms["stop"]] - cohort.edges[arms["first"]] >= STUB)
     arms = arms.filter(long | ~arms["arm"].str.contains("[pq]"))
     found = prevailing_states(
-        cohort, sample_states(cohort) if states is None else as_polars(states), arms
+        cohort, sample_states(cohort) if states is None else on_probes(states, cohort), arms
     )
     # Where sex hides the state of X, an amplicon on it must not speak for the whole arm.
     hidden = cohort.segments.filter(pl.col("state").is_null())
