@@ -1,1 +1,0 @@
-from linmed.prepare.ploidy import segment_states as segment_states
