@@ -269,6 +269,17 @@ def test_carriers_of_the_whole_arm_are_not_focal_and_states_are_the_targets():
     assert peak["samples"] == ",".join(cohort.samples["sample"][:15])
 
 
+@pytest.mark.parametrize(("place", "as_gene"), [(702.3, True), (702.8, False)])
+def test_a_target_between_probes_has_its_genes_states_unless_they_miss_the_peak(place, as_gene):
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 700:703] = levels[10, 699:701] = 1.5
+    position = int((place + 1) * SPACING)
+    genes = intervals(("ABC1", "chr1", position, position), names=("gene", "chrom", "start", "end"))
+    cohort = replace(cohort_of(levels, chromosomes=5, spacing=SPACING), genes=genes)
+    table = peak_states(cohort, focal_peaks(cohort))
+    assert table.row(0)[4:] == ("ABC1", *[2] * 10, 0 if as_gene else 2, *[0] * 9)
+
+
 def test_a_peak_on_one_probe_is_flagged_and_comes_last():
     levels = passengers()
     plant(levels, range(12), 700, 1.0, reach=10)

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.annotate.by_sample import gene_spans
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import genome_positions
+from linmed.core.intervals import coverage, genome_positions
 from linmed.core.states import SIGNS, extreme_states, sample_columns
 from linmed.core.tables import as_polars, joined, on_probes
 from linmed.estimate.carriers import sample_states, single_source
@@ -67,25 +68,31 @@ def _named(carries: NDArray[np.bool_], cohort: Cohort, count: str, names: str) -
 
 
 def _loci(peaks: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
-    """Return `first stop`: the probes of each target, or of the summit if it has none."""
+    """Return `first stop`: the probes that speak for each target, or else those of the summit.
+
+    A target that lies in a gap may have its nearest probe outside the change. It cannot stand for
+    its peak if it has under half of the summit's carriers.
+    """
     targets = (
         peaks.select("chrom", gene=pl.col("target").cast(pl.String), low="start", high="end")
         .with_row_index()
         .join(cohort.genes, on=["gene", "chrom"])
         .filter(pl.col("start") <= pl.col("high"), pl.col("end") >= pl.col("low"))
-        .sort("index", "start")
-        .unique("index", keep="first")
+        .sort("chrom", "start", "index")
+        .unique("index", keep="first", maintain_order=True)
     )
     begins, stops = genome_positions(cohort.probes)
-    reached = np.maximum.accumulate(stops)
+    low, high = genome_positions(peaks.select("chrom", start="summit_start", end="summit_end"))
+    first = np.maximum.accumulate(stops).searchsorted(low, "right")
+    loci = np.column_stack([first, begins.searchsorted(high).clip(first + 1)])
 
-    def rows(places: pl.DataFrame) -> NDArray[np.int64]:
-        low, high = genome_positions(places)
-        return np.column_stack([reached.searchsorted(low, "right"), begins.searchsorted(high)])
-
-    found = rows(peaks.select("chrom", start="summit_start", end="summit_end"))
-    own = rows(targets)
-    probed = own[:, 0] < own[:, 1]
-    found[targets["index"].to_numpy()[probed]] = own[probed]
-    first, stop = found.T
-    return pl.DataFrame({"first": first, "stop": stop.clip(first + 1)})
+    state = cohort.segments["state"].fill_null(0).to_numpy()
+    rows = *cohort.segments["first", "stop"].to_numpy().T, cohort.probes.height
+    carriers = {call: coverage(*rows, sign * state > 0) for call, sign in SIGNS.items()}
+    spans = gene_spans(targets, cohort.probes, coverage(*rows) > 0)
+    for gene, *own in spans["gene", "first", "stop"].rows():
+        peak = targets["index"][gene]
+        counts = carriers[peaks["call"][peak]]
+        if 2 * counts[slice(*own)].max() >= counts[slice(*loci[peak])].max():
+            loci[peak] = own
+    return pl.DataFrame(loci, ["first", "stop"], orient="row")
