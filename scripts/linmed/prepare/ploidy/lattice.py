@@ -53,7 +53,9 @@ def evidence(genomes: Genomes, ratios: Floats) -> Singles:
     As evidence of a level, a long segment counts for less than its length.
     """
 
-    def histograms(sample: NDArray[np.int64], values: Floats, weights: Floats) -> Floats:
+    def histograms(
+        sample: NDArray[np.int64], values: Floats, weights: Floats
+    ) -> NDArray[np.number]:
         above, bins = np.modf(((values - RATIOS[0]) / BIN).clip(0, RATIOS.size - 1.001))
         cells, size = sample * RATIOS.size + bins.astype(int), genomes.samples * RATIOS.size
         counts = np.bincount(cells, weights * (1 - above), size)
@@ -119,7 +121,7 @@ def _tables(prior: Prior) -> list[Singles]:
     return [np.asarray(table, np.float32) for table in (of_lengths, of_levels, of_jumps, log_prior)]
 
 
-def _log_densities(prior: Prior, distances: Floats) -> Floats:
+def _log_densities(prior: Prior, distances: NDArray[np.floating]) -> Floats:
     """Return steps × distances from the baseline, for each of three scatters and each ploidy."""
     k, step = np.arange(-3, 5), _STEPS[:, None]
     # No broad level has less than one copy.
