@@ -12,7 +12,7 @@ import pytest
 from linmed.core.checksum import sha256
 from linmed.core.settings import DEFAULTS
 from linmed.pipeline import array_files
-from linmed.pipeline.cache import Cache
+from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.job import Job
 from linmed.read.arrays import ArrayFile
 from linmed.steps import prepare, read
@@ -35,8 +35,8 @@ def run(folder, store, batches=1):
     job = partial(Job, steps, threads=2, checksums=checksums)
     for number in range(1, batches + 1):
         batch = {"batch": f"{number}-of-{batches}"}
-        read.run(job(settings | batch, cache=Cache(store / "kept")))
-    prepare.run(job(settings, cache=Cache(store / "kept")))
+        read.run(job(settings | batch, cache=WorkCache(store / "kept")))
+    prepare.run(job(settings, cache=WorkCache(store / "kept")))
     made = [steps / "cohort/log2.npy", steps / "qc.arrow", steps / "cohort/segments.arrow"]
     return {path.name: path.read_bytes() for path in made}
 

@@ -1,5 +1,6 @@
 """Each command, as the manual describes it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,8 @@ import zipfile
 
 import pytest
 
-from linmed.cli.templates import settings_table
+from linmed.cli.templates import described
+from linmed.core.settings import SETTINGS, option_name
 from linmed.pipeline.finished import published_cohort, working_cohort
 from running import REPOSITORY, due, linmed, read, refusal, tables
 
@@ -142,4 +144,9 @@ def test_help_imports_no_numerical_library():
 
 
 def test_the_settings_page_matches_the_schema():
-    assert settings_table() in (REPOSITORY / "config/README.md").read_text()
+    rows = ["| Setting | Option | Meaning | Default |", "|---|---|---|---|"]
+    for name, setting in SETTINGS.items():
+        default = "" if setting["default"] in (None, []) else f"`{json.dumps(setting['default'])}`"
+        rows.append(f"| `{name}` | `{option_name(name)}` | {described(name)} | {default} |")
+    table = "\n".join(rows)
+    assert table in (REPOSITORY / "config/README.md").read_text(), table

@@ -1,9 +1,9 @@
-"""Text that is made from the settings' one definition."""
+"""The files that `linmed init` writes."""
 
 import json
 import textwrap
 
-from linmed.core.settings import SETTINGS, option_name
+from linmed.core.settings import SETTINGS
 
 
 def config_template() -> str:
@@ -11,7 +11,7 @@ def config_template() -> str:
     chosen = {"samples": "samples.tsv", "out": SETTINGS["out"]["default"]}
     blocks = ["# Paths start from this file's folder. Remove a `#` to change a setting."]
     for name, setting in SETTINGS.items():
-        text = textwrap.fill(_described(name), 100, initial_indent="# ", subsequent_indent="# ")
+        text = textwrap.fill(described(name), 100, initial_indent="# ", subsequent_indent="# ")
         default = json.dumps(setting["default"])
         blocks.append(
             f"{text}\n{name}: {chosen[name]}" if name in chosen else f"{text}\n# {name}: {default}"
@@ -24,17 +24,7 @@ def sheet_template() -> str:
     return "sample\tsource\tsex\treference_sex\tdye_swap\tnormal\texclude\n"
 
 
-def settings_table() -> str:
-    """Return every setting as the Markdown table in config/README.md."""
-    rows = [
-        f"| `{name}` | `{option_name(name)}` | {_described(name)} | "
-        + ("" if setting["default"] in (None, []) else f"`{json.dumps(setting['default'])}`")
-        + " |"
-        for name, setting in SETTINGS.items()
-    ]
-    return "\n".join(["| Setting | Option | Meaning | Default |", "|---|---|---|---|", *rows])
-
-
-def _described(name: str) -> str:
+def described(name: str) -> str:
+    """Return a setting's description, with its choices."""
     choices = ", ".join(filter(None, SETTINGS[name].get("enum", [])))
     return f"{SETTINGS[name]['description']}" + (f" One of {choices}." if choices else "")

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from linmed.core.profiles import Profiles, SegmentedProfiles
-from linmed.pipeline.cache import Cache
+from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json, write_json
 from linmed.prepare.arrays import (
     Array,
@@ -41,7 +41,7 @@ def parsed_arrays(parts: Parts, source: str, file: str) -> tuple[list[Array], li
 
 
 def cached_arrays(
-    cache: Cache, key: Any, parse: Callable[[], Parts], source: str, file: str
+    cache: WorkCache, key: Any, parse: Callable[[], Parts], source: str, file: str
 ) -> tuple[list[Array], list[str]]:
     """Return the arrays of a file, on disk, and its notes, parsing it only if it is new."""
     parsed = memoised(parse)
@@ -65,7 +65,7 @@ def cached_arrays(
     return arrays, notes
 
 
-def cached_measures(cache: Cache, track: Track) -> Measures:
+def cached_measures(cache: WorkCache, track: Track) -> Measures:
     """Return `measure(track)`, from an earlier run if that had the same values under any name."""
     if track.log2.size < KEPT_FROM:
         return measure(track)
@@ -80,7 +80,7 @@ def cached_measures(cache: Cache, track: Track) -> Measures:
     return Measures(**saved | {"cuts": np.array(saved["cuts"])})
 
 
-def segment_ahead(cache: Cache, array: Array) -> None:
+def segment_ahead(cache: WorkCache, array: Array) -> None:
     """Segment an array on its own, so that the job which joins the cohort finds that done."""
     if not array.design.segments and array.measured >= KEPT_FROM:
         cached_measures(cache, array_track(array))

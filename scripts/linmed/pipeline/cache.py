@@ -21,7 +21,7 @@ CONTENTS = "contents.json"
 
 
 @dataclass
-class Cache:
+class WorkCache:
     """A folder of folders, each of which appears whole or not at all."""
 
     root: Path

@@ -10,7 +10,7 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.core.tables import rounded
-from linmed.pipeline.cache import Cache
+from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.cohort_files import MATRIX_FILE, load_cohort
 
 ON_PROBES = "(probes)"  # an empty column that stands for the cohort's probes, which are saved once
@@ -29,7 +29,7 @@ class Job:
     threads: int = 1
     declared: Collection[str] | None = None
     checksums: Mapping[str, str] = field(default_factory=dict)  # of the user's files
-    cache: Cache | None = None
+    cache: WorkCache | None = None
     earlier_notes: list[str] = field(default_factory=list)
     earlier_summary: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -16,7 +16,7 @@ from linmed.core.parallel import thread_map
 from linmed.core.settings import READING
 from linmed.fetch.sources import named_by_source, shown_name
 from linmed.pipeline.array_files import cached_arrays, cached_measures, parsed_arrays
-from linmed.pipeline.cache import Cache
+from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.cohort_files import new_matrix
 from linmed.pipeline.config import Config, Source, resolve
@@ -87,7 +87,7 @@ class Loader:
     downloads: Path | None
     chains: Path
     threads: int = 1
-    cache: Cache | None = None
+    cache: WorkCache | None = None
     checksums: Mapping[str, str] = field(default_factory=dict)
 
     def arrays(self, batch: slice = slice(None)) -> tuple[list[Array], list[str]]:

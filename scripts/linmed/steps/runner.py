@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
-from linmed.pipeline.cache import Cache
+from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import is_unchanged, read_json, write_json
 from linmed.pipeline.publish import KEPT, RECEIPTS, STEPS
 from linmed.pipeline.workspace import recording_failure
@@ -54,7 +54,7 @@ def _run(request: Any, inputs: Sequence[str], outputs: Sequence[str], threads: i
         from linmed.pipeline.job import Job
     threadpool_limits(1, "blas")  # steps spread their own work, and one thread sums in one order
 
-    cache = Cache(folder / KEPT)
+    cache = WorkCache(folder / KEPT)
     job = Job(
         folder / STEPS,
         request["settings"],
@@ -91,7 +91,7 @@ def _update_receipts(folder: Path, reads: list[str], writes: list[str]) -> list[
     return list(dict(makers[name] for name in reads if name in makers).values())
 
 
-def _refuse_changed_files(files: dict[str, Any], cache: Cache) -> None:
+def _refuse_changed_files(files: dict[str, Any], cache: WorkCache) -> None:
     """New content must not be stored under the checksum of the old."""
     for name, then in files.items():
         if not is_unchanged(Path(name), *then):
