@@ -1,5 +1,7 @@
 """Who has this gene, arm, peak or region? The fixtures also fail on any error or request."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
@@ -55,7 +57,7 @@ def test_arms_peaks_and_regions_list_their_own_carriers(page, findings):
 def test_carriers_are_copied_and_lead_the_heat_map(page):
     search(page, "BROAD")
     gained, lost = [f"T{number:02}" for number in range(12)], ["T13", "T14", "T15"]
-    page.click("#carriers [data-state='-1'] button")
+    page.click("#carriers [data-state^='-'] button")
     assert page.evaluate("navigator.clipboard.readText()").split("\n") == lost
     page.click("#chosen button:text-is('Copy all')")
     copied = page.evaluate("navigator.clipboard.readText()").split("\n")
@@ -70,6 +72,14 @@ def test_carriers_are_copied_and_lead_the_heat_map(page):
         "0/8",
         "3/8",
     ]
+
+
+def test_the_commoner_direction_leads_the_carriers(open_page, findings):
+    mirrored = findings.gene_states.with_columns(-pl.col(findings.samples))
+    page = open_page(replace(findings, gene_states=mirrored), address="#gene=BROAD")
+    carriers = listed_carriers(page)
+    assert [state < 0 for state in carriers.values()] == [True] * 12 + [False] * 3
+    assert carriers[heat_map_names(page)[0]] < 0
 
 
 def test_zooming_keeps_the_choice_in_the_middle(page):

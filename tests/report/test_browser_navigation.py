@@ -1,5 +1,7 @@
 """Getting around: the address, zooming, saving, the focus, and a phone's screen."""
 
+from xml.etree import ElementTree
+
 import pytest
 
 from report.browsing import HOSTILE, open_table, search, shown_range
@@ -90,6 +92,8 @@ def test_every_plot_saves_as_svg_named_after_its_locus(page):
         saved[download.value.suggested_filename] = download.value.path().read_text("utf-8")
     assert len(saved) == page.locator(".plot:visible").count() > 8
     assert all(text.startswith("<svg") for text in saved.values())
+    keys = "".join(ElementTree.fromstring(saved[f"samples_TINY_{locus}.svg"]).itertext())
+    assert "■ amplification" in keys and "■ <b>b</b>" in keys and r"$\bad{$" in keys
     assert ">TINY<" in saved[f"genome_TINY_{locus}.svg"]
     assert {f"samples_TINY_{locus}.svg", f"profile_T01_TINY_{locus}.svg"} < saved.keys()
 
@@ -136,3 +140,7 @@ def test_nothing_is_off_a_screen_of_320_pixels(open_page):
     assert moved == 300 and cell.bounding_box()["x"] == before
     search(page, "TINY")
     assert 100 < page.locator("#carrier-count").bounding_box()["y"] < 880
+    search(page, "T02")
+    assert page.inner_text("#search-message") == ""
+    page.click("text=See its profile")
+    assert 100 < page.locator("#profile-plot").bounding_box()["y"] < 700

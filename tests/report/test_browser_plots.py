@@ -61,7 +61,7 @@ def test_each_cell_of_power_says_how_many_changes_it_rests_on(page, findings):
 
 
 def test_a_run_that_found_nothing_says_so_and_lists_what_vanished(open_page, findings):
-    kept = {"states", "linear_median", "calls", "arms", "arm_states", "changes"}
+    kept = {"states", "linear_median", "calls", "arms", "arm_states", "burden", "changes"}
     tables = {name: table for name, table in vars(replace(findings)).items() if name not in kept}
     emptied = {name: table.clear() for name, table in tables.items() if hasattr(table, "schema")}
     rows = [
@@ -74,7 +74,7 @@ def test_a_run_that_found_nothing_says_so_and_lists_what_vanished(open_page, fin
     assert page.inner_text("h1").startswith("No gain or loss")
     assert page.inner_text(".warnings li") == HOSTILE
     page.click("#table-tabs button:has-text('Regions')")
-    assert "No region is shared" in page.inner_text("#tables")
+    assert "rate of 5%; the nearest is" in page.inner_text("#tables")
     page.click("#changes summary")
     assert "1 sample added and 1 peak vanished" in page.inner_text("#changes summary")
     assert page.locator("#changes tbody tr").count() == 2

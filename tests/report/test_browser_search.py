@@ -57,6 +57,7 @@ def test_small_numbers_are_megabases_and_the_page_says_so(page):
         ("2q11", "2q11", "chr2:50,000,001-75,000,000"),
         ("2q11.2-q12", "2q11.2-q12", "chr2:60,000,001-100,100,000"),
         ("chr2q11.2–2q12", "2q11.2-q12", "chr2:60,000,001-100,100,000"),
+        ("2 q11", "2q11", "chr2:50,000,001-75,000,000"),
         ("1q (60%)", "Arm 1q", "chr1:"),
         ("gain of NESTED (1q12)", "NESTED", "chr1:80,020,001"),
         ("Gain peak at 1q12 (NESTED)", "Gain peak at 1q12 (NESTED)", "chr1:"),
@@ -84,6 +85,8 @@ def test_the_search_says_why_it_stays(page):
         assert shown_range(page)[0] == chrom
     messages = {
         "NOPE": "No gene",
+        "nest": "Try NESTED.",
+        "again": "Try S1, again.",
         "sry": "SRY lies on chrY, where this cohort has no probes",
         "chr9": "no probes on chr9",
         "1:900Mb": "only 249 Mb long",
@@ -119,6 +122,21 @@ def test_a_symbol_matches_whole_and_is_shown(page):
 def test_a_locus_filters_by_overlap(page, text, genes):
     open_table(page, "Genes", text)
     assert sorted(column(page, "Gene")) == genes
+
+
+def test_a_gene_does_not_bring_the_neighbours_in_its_peak(open_page, findings):
+    genes = findings.genes.with_columns(peak=pl.lit("NESTED"))
+    page = open_page(replace(findings, genes=genes))
+    open_table(page, "Genes", "nested")
+    assert column(page, "Gene") == ["NESTED"]
+
+
+def test_a_sample_keeps_the_rows_that_it_carries(page, findings):
+    open_table(page, "Arms", "T01")
+    assert column(page, "Arm") == findings.arm_states.filter(pl.col("T01") != 0)["arm"].to_list()
+    open_table(page, "Peaks", "T03")
+    carried = findings.named_peaks.filter(pl.col("samples").str.contains("T03"))
+    assert column(page, "Target") == carried["label"].to_list()
 
 
 def test_an_arm_is_all_of_its_bands_and_not_the_other_arm(page):

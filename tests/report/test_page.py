@@ -6,6 +6,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.report import findings_of
 from linmed.core.settings import DEFAULTS
 from linmed.report import page_arrays
 from linmed.report.methods import methods_paragraphs, shown_settings
@@ -48,6 +49,9 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         x_unknown=first == 5,
         arrays=1 + (first < 2),
         wave_removed=0.05,
+        y=pl.when(first < 2).then(-3.0),
+        source=(first < 9).cast(pl.String),
+        segmented=first == 0,
     )
     absent = cohort.qc.head(3).with_columns(
         used=False, flag=pl.Series(["normal", "normal; noisy", "degraded"])
@@ -59,13 +63,22 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         "lifted to hg38",
         "averaged for 2 samples",
         "subtracted from 20 samples",
-        "other sex, X was shifted in 3 samples",
+        "other sex, X was centred anew in 3 samples",
+        "Y was left out in 2 samples",
+        "2 sources were pooled",
+        "segments of 1 sample were used as given",
         "X was left uncalled in 1 sample",
     ]
     assert all(step in text for step in steps)
     assert not any(
-        word in methods_of(findings) for word in ("left out", "lifted", "averaged", "sex")
+        word in methods_of(findings)
+        for word in ("left out were", "lifted", "averaged", "sex", "pooled")
     )
+
+
+def test_methods_claim_no_step_that_the_run_did_not_take(one_sample_folder):
+    text = methods_of(findings_of(one_sample_folder))
+    assert "An arm took" in text and not re.search("gene|peak|called shared", text)
 
 
 def test_a_peaks_label_adds_the_genes_of_the_users_lists(findings):

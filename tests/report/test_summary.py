@@ -1,13 +1,16 @@
 import json
+import re
 from dataclasses import replace
 
 import polars as pl
 from markupsafe import escape
 
 from benchmarks.report import findings_of
+from linmed.report import words
+from linmed.report.associations import association_sentence
 from linmed.report.page import render_page
 from linmed.report.power import power_sentences
-from linmed.report.summary import association_sentence, summary_sentences
+from linmed.report.summary import summary_sentences
 
 GERMLINE = pl.lit("germline")
 
@@ -25,11 +28,23 @@ def test_the_summary_leads_with_arms_peaks_burden_and_associations(findings):
     arms, peaks, burden, association, *_ = summary_sentences(findings)
     assert arms == "The 20 samples most often gain 1q (60%)."
     assert "NESTED (1q12)" in peaks and "> (2p11)" in peaks
-    assert burden.startswith("The median sample has 10% of its genome altered")
-    assert association.startswith("Associated with group: burden by ")
+    median = words.percent(findings.burden["fraction_altered"].median())
+    assert burden.startswith(f"The median sample has {median} of its genome altered")
+    assert association.startswith("Associated with group: the ")
     assert "gain of 1q (12/12 in <b>b</b>, 0/8 in a, q = " in association
-    assert " with 401 tied genes" in association
+    best = findings.associations.filter(phenotype="group", level="gene").row(0, named=True)
+    assert f"{best['feature']} with {best['group_size'] - 1} tied genes" in association
     assert "  " not in text_of(findings) and "cover 10% of the genome" in text_of(findings)
+
+
+def test_an_unsure_target_is_not_stated_as_a_fact(findings):
+    peaks = findings.peaks.with_columns(target_probability=0.06)
+    assert "1q12 (perhaps NESTED)" in text_of(findings, peaks=peaks)
+
+
+def test_a_small_burden_is_not_rounded_to_none(findings):
+    burden = findings.burden.with_columns(fraction_altered=0.002)
+    assert "has under 1% of its genome altered" in text_of(findings, burden=burden)
 
 
 def test_the_title_is_a_sentence_that_reports_something(findings):
@@ -57,18 +72,31 @@ def test_nothing_found_names_the_threshold_and_the_best_result(findings):
     assert "goes with age at a false-discovery rate of 5%; the nearest is " in about(
         findings, "age"
     )
-    assert "at a false-discovery rate of 5%; the nearest are " in text_of(findings)
+    pairs = findings.cooccurrence.with_columns(q=0.4)
+    assert "rate of 5%; the nearest are " in text_of(findings, cooccurrence=pairs)
+    only_burden = pl.when(level="burden").then(0.01).when(level="arm").then(0.2).otherwise(0.5)
+    tests = findings.associations.with_columns(q=only_burden)
+    assert (
+        "No single change goes with group at a false-discovery rate of 5%; the nearest is gain"
+    ) in about(findings, "group", associations=tests)
+    noise = pl.when(sample="T03").then(0.15).otherwise(0.1)
+    cohort = replace(
+        findings.cohort,
+        samples=findings.cohort.samples.with_columns(noise=noise),
+        qc=findings.cohort.qc.with_columns(flag=None),
+    )
+    assert "T03, has 1.5 times the median noise (limit 2)" in text_of(findings, cohort=cohort)
 
 
 def test_the_summary_says_what_remains_once_burden_is_allowed_for(findings):
     def with_q_burden(q):
         return about(findings, "group", associations=findings.associations.with_columns(q_burden=q))
 
-    assert with_q_burden(pl.lit(0.01)).endswith("Once burden is allowed for, these changes remain.")
+    assert with_q_burden(pl.lit(0.01)).endswith("allowed for, all these changes remain.")
     assert with_q_burden(pl.when(level="arm").then(0.01).otherwise(0.3)).endswith(
-        "for, gain of 1q remains."
+        " changes remains: gain of 1q."
     )
-    assert with_q_burden(pl.lit(0.3)).endswith("remains; the nearest is gain of 1q (q = 0.3).")
+    assert with_q_burden(pl.lit(0.3)).endswith("rate of 5%; the nearest is gain of 1q (q = 0.3).")
     adjusted = about(findings, "group", config=findings.config | {"adjust": ["burden"]})
     assert "group, allowing for burden:" in adjusted and "Once" not in adjusted
 
@@ -84,24 +112,31 @@ def test_flagged_peaks_and_regions_stay_out_of_the_counts(findings):
         flag=pl.when(pl.col("target") != "NESTED").then(GERMLINE)
     )
     text = text_of(findings, peaks=peaks)
-    assert "1 focal peak stands out, marked by gain of NESTED" in text
-    assert "flagged “germline”" in text and "1 region flagged “single probe”" in text
+    assert "One focal peak stands out: gain of NESTED" in text
+    assert f"{words.count(peaks.height - 1, 'peak')} flagged “germline”" in text
     only_variants = replace(findings, peaks=findings.peaks.with_columns(flag=GERMLINE))
     assert "No unflagged focal peak" in text_of(only_variants)
     assert "Strongest focal peaks" not in render_page(only_variants)
 
 
 def test_samples_with_two_baselines_are_named(findings):
-    qc = findings.cohort.qc.with_columns(other_offset=pl.when(sample="T03").then(0.4))
-    assert "Two baselines fit about equally in 1 sample: T03." in text_of(
-        findings, cohort=replace(findings.cohort, qc=qc)
+    names = findings.samples[4:16]
+    qc = findings.cohort.qc.with_columns(
+        other_offset=pl.when(pl.col("sample").is_in(names)).then(0.4)
     )
+    text = text_of(findings, cohort=replace(findings.cohort, qc=qc))
+    assert f"about equally in 12 samples: {', '.join(names[:-1])} and {names[-1]}." in text
 
 
 def test_one_sample_is_described_without_shares(one_sample_folder):
-    first, *rest = summary_sentences(findings_of(one_sample_folder))
-    assert first == "T01 has 10% of its genome altered, with 2 amplifications and 0 deep losses."
-    assert "%" not in " ".join(rest)
+    findings = findings_of(one_sample_folder)
+    first, *rest = summary_sentences(findings)
+    own = findings.burden.row(0, named=True)
+    assert first.startswith(f"T01 has {words.percent(own['fraction_altered'])} of its genome")
+    assert words.count(own["amplifications"], "amplification") in first
+    assert "%" not in " ".join(rest) and re.search(
+        "amplifications lie at .*chr2:39.9 Mb", str(rest)
+    )
 
 
 def test_an_auc_comes_with_its_interval(findings):

@@ -68,7 +68,7 @@ class Findings:
         symbols = {gene.upper() for gene in self.listed_genes.get_column("gene", default=[])}
         listed, labels = [], []
         for peak in self.peaks.iter_rows(named=True):
-            target = peak.get("target")
+            target = peak["target"]
             own = [g for g in words.split(peak["genes"]) if g.upper() in symbols and g != target]
             others = f" ({', '.join(own[:LISTED_IN_LABEL])})" if own else ""
             listed.append(",".join(own))

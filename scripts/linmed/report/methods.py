@@ -23,7 +23,7 @@ NAMED_FILES = 8
 TESTS = {
     "cox likelihood ratio": "Cox regression with Efron's ties",
     "fisher exact": "Fisher's exact test",
-    "kruskal": "the Kruskal–Wallis test",
+    "kruskal-wallis": "the Kruskal–Wallis test",
     "linear": "linear regression",
     "linear on ranks": "linear regression on ranks",
     "logistic likelihood ratio": "logistic regression",
@@ -39,72 +39,97 @@ BASELINES = {
 
 def methods_paragraphs(findings: Findings) -> list[str]:
     """Describe this run, with its settings, leaving out the steps that it did not take."""
-    return [" ".join(part(findings)) for part in (_samples, _analyses)]
+    parts = [_inputs, _states, *[_shared_changes] * (len(findings.samples) > 1)]
+    return [" ".join(part(findings)) for part in parts]
 
 
-def _samples(findings: Findings) -> Iterator[str]:
-    """Say what went in, and every step that changed it."""
-    cohort, config, samples = findings.cohort, findings.config, findings.cohort.samples
-    total = words.count(samples.height, "sample")
+def _some(findings: Findings, which: pl.Expr) -> str:
+    number = findings.cohort.samples.filter(which).height
+    return words.count(number, "sample") if number else ""
+
+
+def _inputs(findings: Findings) -> Iterator[str]:
+    """Say what went in, and every step that changed it before it was segmented."""
+    cohort, config = findings.cohort, findings.config
+    total = words.count(cohort.samples.height, "sample")
     rows = words.count(cohort.probes.height, "interval" if findings.segmented else "probe")
     program = f"linmed {findings.versions.get('linmed', '')}".strip()
     on = f", {cohort.build}" if cohort.build else ""
     yield f"Copy-number profiles of {total} ({rows}{on}) were analysed with {program}."
-
-    columns = {name.casefold() for name in cohort.sheet.columns}
-
-    def some(which: pl.Expr) -> str:
-        number = samples.filter(which).height
-        return words.count(number, "sample") if number else ""
-
     reasons = cohort.qc.filter(~pl.col("used"))["flag"].str.extract(r"^([^;:]*)").sort()
     if reasons.len():
         counts = (f"{n:,} ({why})" for why, n in Counter(reasons).items())
         yield f"Of {cohort.qc.height:,} samples given, left out were {listing(counts, None)}."
-    if config["scale"] not in (None, "log2"):
-        yield f"Values were converted from the scale “{config['scale']}” to log2 ratios."
-    if "dye_swap" in columns:
-        yield "Dye swaps were reversed as the sample sheet marks them."
+    scale = "any other scale" if config["scale"] is None else f"the scale “{config['scale']}”"
+    converted = f", converted from {scale}" * (config["scale"] != "log2")
+    yield (
+        f"Values were read as log2 ratios of test over reference{converted}. Those that a file "
+        "marked as bad or missing, or placed on no chromosome from 1 to Y, were left out."
+    )
+    if config["test_channel"] or "dye_swap" in map(str.casefold, cohort.sheet.columns):
+        yield "Ratios were reversed where the stated dyes required it."
+    if segmented := _some(findings, pl.col("segmented")):
+        gaps = config["unlisted"] or "missing, or as neutral in files that list only changes"
+        yield (
+            f"The segments of {segmented} were used as given. Of two that overlapped the shorter "
+            f"was kept, and gaps were taken as {gaps}."
+        )
     if config["lift_to"]:
         yield f"Positions on other builds were lifted to {config['lift_to']} by UCSC's chains."
-    if averaged := some(pl.col("arrays") > 1):
+    if (sources := cohort.samples["source"].n_unique()) > 1:
+        yield f"{sources:,} sources were pooled, without interpolation."
+    if averaged := _some(findings, pl.col("arrays") > 1):
         yield f"Replicate arrays were averaged for {averaged}."
-    if waved := some(pl.col("wave_removed") > 0):
-        guides = ["gene density", "Giemsa staining", *["the normals"] * bool(cohort.normals.height)]
-        yield f"Waves were fitted to {listing(guides)}, and subtracted from {waved}."
+    if waved := _some(findings, pl.col("wave_removed") > 0):
+        guides = {"gene density": cohort.genes, "the normals' mean": cohort.normals}
+        used = listing(name for name, table in guides.items() if table.height)
+        yield f"Waves were fitted to {used}, and subtracted from {waved}."
+    if cohort.normals.height and not findings.segmented and config["normalise"] != "none":
+        yield "The probes' biases in the normals were subtracted."
+
+
+def _states(findings: Findings) -> Iterator[str]:
+    """Say how each sample's values became states."""
+    cohort = findings.cohort
     if not findings.segmented:
         yield "Each array was segmented by a fast form of circular binary segmentation."
+    baseline = BASELINES[findings.config["normalise"]]
+    stated = "offset" in map(str.casefold, cohort.sheet.columns)
     yield (
         "Each sample's segments were scaled by their source's typical change and fitted, as linear "
-        "ratios, to evenly spaced copy-number "
-        f"levels, and {BASELINES[config['normalise']]}"
-        + (", unless the sample sheet gave an offset." if "offset" in columns else ".")
+        f"ratios, to evenly spaced copy-number levels, and {baseline}"
+        f"{', unless the sample sheet gave an offset' * stated}."
     )
-    yield (
-        "A segment was gained or lost if it lay over half a step from that baseline, or less where "
-        "the cohort shared such a subclonal change."
-    )
-    if shifted := some(pl.col("x_removed") != 0):
-        yield f"To correct for a reference of the other sex, X was shifted in {shifted}."
-    if unsettled := some(pl.col("x_unknown")):
+    if centred := _some(findings, pl.col("x_removed") != 0):
+        yield (
+            f"As some references seemed to be of the other sex, X was centred anew in {centred}. "
+            "Where sex had shifted X, parts that did not follow its dose were left out."
+        )
+    if unsettled := _some(findings, pl.col("x_unknown")):
         yield f"X was left uncalled in {unsettled}, where sex could not be told from a change."
+    with_y = cohort.segments.filter(chrom="chrY")["sample"].implode()
+    if without := _some(findings, pl.col("y").is_not_null() & ~pl.row_index().is_in(with_y)):
+        yield f"Y was left out in {without}, where test or reference may have none."
+    yield (
+        "A segment was gained or lost if it lay over about half a step from the baseline, or less "
+        "where the cohort shared such a subclonal change. About twice the baseline made an "
+        "amplification, and under 0.4 of it a deep loss. An arm took the state of over half of it"
+        f"{', and a gene the strongest state on any part of it' * bool(findings.genes.height)}."
+    )
 
 
-def _analyses(findings: Findings) -> Iterator[str]:
+def _shared_changes(findings: Findings) -> Iterator[str]:
     config = findings.config
     yield (
         "Shared copy numbers were estimated by the linear-median method (Lin et al., 2010) at "
         f"carrier shares π of {listing([f'{pi:g}' for pi in findings.pi_grid], most=None)}."
     )
+    events = ", with a Bayesian mixture model of changes too short for one sample to show,"
     yield (
-        "A locus was called shared where the samples' segments, with a Bayesian mixture model of "
-        "changes too short for one sample to show, made it probable that at least "
-        f"{words.setting_percent(config['min_share'])} of samples carry it. False-discovery rates "
-        f"were held to {words.setting_percent(config['fdr'])} throughout."
-    )
-    yield (
-        "An arm took the state of over half of it, and was tested against each sample's own rate "
-        "of arm changes. A gene took the strongest state on any part of it."
+        f"A locus was called shared where the samples' segments{events * (not findings.segmented)} "
+        f"made it probable that at least {words.setting_percent(config['min_share'])} of samples "
+        f"carry it. False-discovery rates were held to {words.setting_percent(config['fdr'])} "
+        "throughout. Arms were tested against each sample's own rate of arm changes."
     )
     yield (
         "Focal events, the changes that stand out from their arm, were weighted by amplitude and "
@@ -123,9 +148,11 @@ def _analyses(findings: Findings) -> Iterator[str]:
         names = listing((found.name for found in findings.phenotypes), most=None)
         adjusted = f", adjusted for {listing(config['adjust'], None)}" if config["adjust"] else ""
         yield (
-            f"Burden and the carriers of each arm, peak and gene were tested against {names}"
-            f"{adjusted}{f', by {tests}' if tests else ''}, with Benjamini and "
-            "Hochberg's correction within each level."
+            f"Burden and the carriers of each change were tested against {names}{adjusted}"
+            f"{f', by {tests}' if tests else ''}. Benjamini and Hochberg's correction"
+            f"{', in the form of Heyse for exact tests,' * ('fisher exact' in used)} was applied "
+            "within each level, and findings were tested again with the fraction of the genome "
+            "altered as a covariate."
         )
     if findings.cooccurrence.height:
         yield (

@@ -8,6 +8,7 @@ import polars as pl
 from linmed.associate.phenotypes import Phenotype
 from linmed.core.genome import CHROMOSOMES
 from linmed.report import palette
+from linmed.report.associations import association_sentence
 from linmed.report.findings import Findings
 from linmed.report.packing import pack
 from linmed.report.page_arrays import (
@@ -19,7 +20,7 @@ from linmed.report.page_arrays import (
 )
 from linmed.report.power import kind_of_change
 from linmed.report.similarity import similarity_order
-from linmed.report.summary import association_sentence
+from linmed.report.summary import peaks_sentence, regions_sentence
 
 MOST_TESTS = 5000  # per phenotype and level, and of pairs
 GENE_COLUMNS = r"^(gene|chrom|start|end|probes|call|copy_number|pi|q|peak|.*_share)$"
@@ -39,6 +40,8 @@ def page_data(findings: Findings) -> str:
             | _classes(found)
             for found in findings.phenotypes
         ],
+        "noPeaks": findings.peaks.is_empty() and peaks_sentence(findings),
+        "noRegions": findings.regions.is_empty() and regions_sentence(findings),
         "chromosomeOrder": CHROMOSOMES,
         "segmented": findings.segmented,
         "piGrid": list(findings.pi_grid),
@@ -58,13 +61,15 @@ def page_data(findings: Findings) -> str:
 
 def _tables(findings: Findings) -> dict[str, pl.DataFrame]:
     carriers = pl.exclude("samples", "focal_samples")  # the states name them, in far less room
+    arm_rows = findings.arm_states.select("arm").with_row_index()
     return {
         "cytobands": findings.cohort.cytobands.with_columns(
             name=pl.col("chrom").cast(pl.String).str.strip_prefix("chr") + pl.col("band")
         ),
         "regions": findings.regions.select(carriers),
         "peaks": findings.named_peaks.select(carriers),
-        "arms": _in_order_of(findings.arm_states, findings.arms),
+        # Arms go by q, but their states by position.
+        "arms": findings.arms.join(arm_rows, on="arm", maintain_order="left"),
         "genes": findings.genes.select(pl.col(GENE_COLUMNS)),
         "geneLists": findings.gene_lists,
         "burden": findings.burden,
@@ -80,13 +85,6 @@ def _tables(findings: Findings) -> dict[str, pl.DataFrame]:
         "powerCurves": findings.power_curves,
         "changes": findings.changes,
     }
-
-
-def _in_order_of(arm_states: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
-    """Add the `index` of each arm's states, which go by position while the arms go by q."""
-    if arm_states.is_empty():
-        return arms.clear()
-    return arms.join(arm_states.select("arm").with_row_index(), on="arm", maintain_order="left")
 
 
 def _tests(associations: pl.DataFrame) -> pl.DataFrame:

@@ -21,6 +21,11 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{int(100 * share + 0.5)}%"
 
 
+def extent(share: float) -> str:
+    """Return a share of the genome, of which even 0.1% is megabases."""
+    return "under 1%" if 0 < share < 0.005 else percent(share)
+
+
 def setting_percent(share: float) -> str:
     """Return a share that the user chose, with all its digits."""
     return f"{100 * share:g}%"
@@ -45,6 +50,16 @@ def q_value(q: float | None) -> str:
     ('q = 0.031', 'q ≈ 0', 'no q')
     """
     return "no q" if q is None else f"q {'= ' if q else ''}{probability(q)}"
+
+
+def rate(fdr: float) -> str:
+    """Return the threshold of a sentence that reports what was, or was not, found."""
+    return f"a false-discovery rate of {setting_percent(fdr)}"
+
+
+def nearest(what: str, q: float | None) -> str:
+    """Return the end of a sentence that reports nothing found."""
+    return f"; the nearest is {what} ({q_value(q)})"
 
 
 def span(bases: float) -> str:

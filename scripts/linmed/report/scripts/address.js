@@ -117,7 +117,10 @@ function leadTo(anchor, changes, panel) {
 /** Bring the panel of the chosen locus or sample into sight, and with a sample its profile. */
 export function reveal(panel) {
   const [panels, workspace] = [byId("panels"), byId("workspace")];
-  if (getComputedStyle(panels).position !== "sticky") return byId(panel).scrollIntoView();
+  if (getComputedStyle(panels).position !== "sticky") {
+    byId(panel).scrollIntoView();
+    return;
+  }
   const { top, bottom } = workspace.getBoundingClientRect();
   if (top > innerHeight / 4 || bottom < innerHeight) workspace.scrollIntoView();
   if (panel === "chosen-sample") byId("profile").scrollIntoView({ block: "nearest" });

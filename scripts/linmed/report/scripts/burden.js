@@ -11,7 +11,6 @@ const CLASS_HEIGHT = 44;
 const MARGIN = { l: 110, r: 16, t: 4, b: 38 };
 
 export function burdenPlot(panel, { name, classes }) {
-  if (!data.burden.length) return;
   const plot = element("div", {
     className: "plot",
     role: "img",

@@ -10,7 +10,7 @@ import {
   stateColour,
   stateName,
   statesOf,
-  STRONGEST_FIRST,
+  stateOrder,
 } from "linmed/data";
 import { describeRow, describeSegments, titleOf } from "linmed/describe";
 import {
@@ -104,10 +104,12 @@ function hint() {
 function carrierLists(row, states, carriers) {
   const measured = states.filter((state) => state != null).length;
   if (!measured) return paragraph("", "No sample was measured here.");
-  const groups = STRONGEST_FIRST.map((state) => ({
-    state,
-    samples: carriers.filter((sample) => states[sample] === state),
-  })).filter(({ samples }) => samples.length);
+  const groups = stateOrder(row)
+    .map((state) => ({
+      state,
+      samples: carriers.filter((sample) => states[sample] === state),
+    }))
+    .filter(({ samples }) => samples.length);
   const lists = element(
     "div",
     { id: "carriers" },

@@ -156,6 +156,14 @@ export const statesOf = once((row) => {
   });
 });
 
+export const stateIn = (row, sample) => data.runs[row.kind].valueAt(sample, row.index);
+
+/** The states at a locus from the strongest down, beginning with its commoner direction. */
+export const stateOrder = once((row) => {
+  const balance = statesOf(row).reduce((sum, state) => sum + Math.sign(state), 0);
+  return balance < 0 ? [-2, -1, 2, 1] : STRONGEST_FIRST;
+});
+
 /** Whether a state makes a carrier: of a peak or region in its direction, of the rest in either. */
 export function carries(row, state) {
   if (row.kind !== "peaks" && row.kind !== "regions") return Boolean(state);

@@ -90,6 +90,7 @@ export function describeRow(row) {
       : row.probes === 0 && "by the nearest probe",
     called && row.copy_number != null && `copy number ${decimals(1)(row.copy_number)}`,
     called && row.pi != null && `π = ${decimals(2)(row.pi)}`,
+    row.target && `target probability ${percent(row.target_probability)}`,
     row.focal_carriers != null && `focal in ${count(row.focal_carriers, "sample")}`,
     row.gain_share != null && `gained in ${percent(row.gain_share)}`,
     row.loss_share != null && `lost in ${percent(row.loss_share)}`,

@@ -82,7 +82,7 @@ export function expandable(items, most, show = (item) => item) {
 
 export function swatch(colour) {
   const box = element("i", { className: "swatch" });
-  box.style.background = colour;
+  box.style.color = colour;
   return box;
 }
 

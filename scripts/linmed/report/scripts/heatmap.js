@@ -1,7 +1,7 @@
 // The heat map of every sample's states, over the same stretch as the genome plot.
 
 import { reveal } from "linmed/address";
-import { carries, data, statesOf, STRONGEST_FIRST } from "linmed/data";
+import { carries, data, statesOf, stateOrder } from "linmed/data";
 import { describePhenotypes, describeValues, titleOf } from "linmed/describe";
 import { byId } from "linmed/elements";
 import { count } from "linmed/format";
@@ -22,7 +22,7 @@ let drawn;
 export async function startHeatmap() {
   if (!plot) return;
   const byPhenotype = data.phenotypes.map(({ name }) => new Option(name, `by ${name}`));
-  const orders = ["similarity", "name", ...(data.burden.length ? ["burden"] : [])];
+  const orders = ["similarity", "name", "burden"];
   orderChoice.append(...orders.map((name) => new Option(name)), ...byPhenotype);
   orderChoice.onchange = () => change({ order: orderChoice.value });
   byId("samples-keys").append(...phenotypeKeys());
@@ -35,13 +35,13 @@ export async function startHeatmap() {
 function rankAtChoice(sample) {
   const state = view.chosen && statesOf(view.chosen)[sample];
   if (!view.chosen || !carries(view.chosen, state)) return 4;
-  return STRONGEST_FIRST.indexOf(state);
+  return stateOrder(view.chosen).indexOf(state);
 }
 
 /** The samples from top to bottom, in labelled groups if a phenotype orders them. */
 function groups() {
   const samples = view.order === "name" ? [...data.samples.keys()] : [...data.similarityOrder];
-  if (view.order === "burden" && data.burden.length) {
+  if (view.order === "burden") {
     samples.sort((a, b) => data.burden[b].fraction_altered - data.burden[a].fraction_altered);
   }
   samples.sort((a, b) => rankAtChoice(a) - rankAtChoice(b));

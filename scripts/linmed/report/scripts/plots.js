@@ -4,8 +4,9 @@ import { data } from "linmed/data";
 import { button, byId, element } from "linmed/elements";
 import { escaped, shortened } from "linmed/format";
 
-const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false };
 const FONT = getComputedStyle(document.body).fontFamily;
+const KEY_HEIGHT = 16;
 const ruler = document.createElement("canvas").getContext("2d");
 
 export function draw(plot, traces, layout) {
@@ -86,6 +87,37 @@ export function fittedLabel(name, room, size) {
   return escaped(shortened(name, most));
 }
 
+/** The page sets a plot's keys as text above it. A saved plot has to carry them itself. */
+function withKeys(plot) {
+  const [{ layout }, annotations] = [plot, []];
+  let [x, y] = [0, 4];
+  for (const key of byId(plot.dataset.keys)?.querySelectorAll(".key") ?? []) {
+    for (const item of key.children) {
+      const colour = item.querySelector("i")?.style.color;
+      const width = textWidth(item.textContent, 11) + 26;
+      if (x && (x + width > layout.width || !item.previousElementSibling))
+        [x, y] = [0, y + KEY_HEIGHT];
+      const text =
+        (colour ? `<span style="color:${colour}">■</span> ` : "") + escaped(item.textContent);
+      const corner = { xref: "paper", yref: "paper", x: 0, y: 0, xanchor: "left", yanchor: "top" };
+      const shift = { xshift: x - layout.margin.l, yshift: -y - layout.margin.b };
+      annotations.push({ text, showarrow: false, ...corner, ...shift });
+      x += width;
+    }
+  }
+  const room = annotations.length && y + KEY_HEIGHT + 4;
+  return {
+    data: plot.data,
+    config: CONFIG,
+    layout: {
+      ...layout,
+      height: layout.height + room,
+      margin: { ...layout.margin, b: layout.margin.b + room },
+      annotations: [...(layout.annotations ?? []), ...annotations],
+    },
+  };
+}
+
 /** Draw now and whenever the plot's width changes, and offer it as an SVG named by `nameParts()`. */
 export function keepDrawn(plot, redraw, nameParts) {
   let width = plot.clientWidth;
@@ -99,7 +131,7 @@ export function keepDrawn(plot, redraw, nameParts) {
       .filter(Boolean)
       .join("_")
       .replace(/[^\p{L}\d.-]+/gu, "_");
-    Plotly.downloadImage(plot, { format: "svg", filename, width: null, height: null });
+    Plotly.downloadImage(withKeys(plot), { format: "svg", filename, width: null, height: null });
   };
   plot.after(
     element("div", { className: "save" }, button("Save SVG", save, { className: "link" })),

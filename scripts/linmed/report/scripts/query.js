@@ -36,7 +36,7 @@ const READERS = [
   ],
   [
     pattern(
-      String.raw`${CHROM}(?<from>${BAND})(?:${TO}(?:\k<name>)?(?<to>${BAND}|\d+(?:\.\d+)?))?`,
+      String.raw`${CHROM}(?: (?=[pq]\d))?(?<from>${BAND})(?:${TO}(?:\k<name>)?(?<to>${BAND}|\d+(?:\.\d+)?))?`,
     ),
     bands,
   ],

@@ -34,6 +34,7 @@ export function rocDrawings() {
       const panel = element("figure", {}, element("figcaption", {}, `${scoreName}, ${changes}`));
       const addPlot = (name, className, drawIn) => {
         const plot = panel.appendChild(element("div", { className: `plot ${className}` }));
+        plot.dataset.keys = "roc-keys";
         drawings.push(() =>
           keepDrawn(
             plot,

@@ -2,7 +2,17 @@
 
 import { locusLink } from "linmed/address";
 import { panelHeader } from "linmed/chosen";
-import { carries, data, probeRow, stateColour, stateName, STRONGEST_FIRST } from "linmed/data";
+import {
+  carries,
+  data,
+  probeRow,
+  rowsIn,
+  extentOf,
+  stateColour,
+  stateIn,
+  stateName,
+  STRONGEST_FIRST,
+} from "linmed/data";
 import { describePhenotypes, describeValues } from "linmed/describe";
 import { button, byId, element, expandable, fill, paragraph, swatch } from "linmed/elements";
 import { capital, count, decimals, escaped, locus, percent, shortened } from "linmed/format";
@@ -63,12 +73,27 @@ function showPanel() {
         data.peaks.filter(({ flag }) => !flag),
         ({ label }) => label,
       ),
+    carried("Extremes", extremes(sample), ({ label }) => label),
     quality(own(data.qc)),
+    paragraph("narrow-only", element("a", { href: "#profile" }, "See its profile")),
   );
 }
 
+/** The sample's own amplifications and deep losses, whether or not others share them. */
+function extremes(sample) {
+  const { begin, first, stop, state } = data.runs.states;
+  const rows = [];
+  for (let run = begin[sample]; run < begin[sample + 1]; run++) {
+    if (Math.abs(state[run]) < 2) continue;
+    const { chrom, start } = probeRow(first[run]);
+    const place = { kind: "places", chrom, start, end: probeRow(stop[run] - 1).end };
+    const [band] = rowsIn(data.cytobands, extentOf(place));
+    rows.push({ ...place, state: state[run], label: band?.name ?? locus(place) });
+  }
+  return rows;
+}
+
 function burden(row) {
-  if (!row) return null;
   const shares = `${percent(row.fraction_gained)} gained, ${percent(row.fraction_lost)} lost`;
   const counts = [
     count(row.breakpoints, "breakpoint"),
@@ -84,9 +109,10 @@ function burden(row) {
 
 /** The rows that the sample carries, by state. */
 function carried(title, rows, nameOf) {
-  const stateAt = (row) => data.runs[row.kind].valueAt(view.sample, row.index);
   const lists = STRONGEST_FIRST.flatMap((state) => {
-    const own = rows.filter((row) => stateAt(row) === state && carries(row, state));
+    const own = rows.filter(
+      (row) => (row.state ?? stateIn(row, view.sample)) === state && carries(row, state),
+    );
     const links = expandable(own, NAMED_LOCI, (row) => locusLink(row, nameOf(row)));
     return own.length
       ? paragraph("names", swatch(stateColour(state)), `${capital(stateName(state))}: `, links)
@@ -102,6 +128,7 @@ function quality(row) {
     row.noise > 0 && `noise ${decimals(3)(row.noise)}`,
     row.missing > 0 && `${percent(row.missing)} missing`,
     row.offset != null && `baseline at log2 ${decimals(2)(row.offset)}`,
+    row.other_offset != null && `or at ${decimals(2)(row.other_offset)}, which fits as well`,
     row.step != null && `step ${decimals(2)(row.step)}`,
     row.sex,
   ];

@@ -17,7 +17,9 @@ export function survivalPanels(parent, tests) {
     if (!steps.length) continue;
     const name = [test.feature.replaceAll("_", " "), test.call].filter(Boolean).join(" ");
     const ratio =
-      level !== "burden" && test.effect != null && `hazard ratio ${significant(2)(test.effect)}`;
+      level === "burden"
+        ? "split at the median, but tested as a number"
+        : test.effect != null && `hazard ratio ${significant(2)(test.effect)}`;
     const plot = element("div", {
       className: "plot square",
       role: "img",
@@ -64,7 +66,7 @@ function drawCurves(plot, test, steps) {
         ...unzip([...corners("survival_high"), ...corners("survival_low").reverse()]),
         faded(color, 0.12),
       ),
-      line(...unzip(corners("survival")), { color, width: 1.8 }),
+      line(...unzip(corners("survival")), { color, width: 1.8 }, { hoverinfo: "x+y" }),
     );
     const note = {
       yref: "paper",

@@ -1,6 +1,6 @@
 // A table that sorts, filters and turns pages.
 
-import { data, once } from "linmed/data";
+import { carries, data, once, stateIn } from "linmed/data";
 import { button, element, expandable, fill, isUsable, setUsable } from "linmed/elements";
 import { DASH, integer, split, text } from "linmed/format";
 import { occursIn, stretchOfRow, terms } from "linmed/query";
@@ -17,8 +17,8 @@ export const genomeOrder = ({ chrom, start }) =>
 /**
  * A column has a `title` and the `key` of its field. It may add `show(value, row)` for the cell's
  * text, `wrap(text, row)` for an element around it, `sortBy(row)`, a `className` and `help`. In a
- * `list` column the field holds names, and `wrap` takes each. A column of blanks is left out.
- * `lociOf(row)` gives the rows with `chrom start end` against which a locus filters.
+ * `list` column the field holds names, and `wrap` takes each. A column of blanks is left out. One that
+ * names a neighbour is `unfiltered`. `lociOf(row)` gives the rows that a locus filters by overlap.
  */
 export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row] : [])) {
   const columns = allColumns.filter(({ key }) => rows.some((row) => !isBlank(row[key])));
@@ -43,7 +43,12 @@ export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row]
       button(column.title, () => sortBy(column)),
     ),
   );
-  const textOf = once((row) => columns.map((column) => cellText(row, column)).join("\n"));
+  const textOf = once((row) =>
+    columns
+      .filter(({ unfiltered }) => !unfiltered)
+      .map((column) => cellText(row, column))
+      .join("\n"),
+  );
   const hasLoci = rows.some((row) => lociOf(row).length);
 
   function showPage(page) {
@@ -85,6 +90,10 @@ export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row]
   }
 
   function testOf(term) {
+    if (term.type === "sample" && rows[0].index != null) {
+      term.remark = "A sample keeps the rows that it carries.";
+      return (row) => carries(row, stateIn(row, term.sample));
+    }
     const occurs = occursIn(term);
     if (term.type !== "locus" || !hasLoci) return (row) => occurs(textOf(row));
     const { chrom, start, end } = stretchOfRow(term.row);

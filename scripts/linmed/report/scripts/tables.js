@@ -1,7 +1,6 @@
 // The tabs of the section Tables, and the columns of each.
 
 import { locusLink } from "linmed/address";
-
 import {
   band,
   call,
@@ -13,7 +12,7 @@ import {
   sampleName,
   toRow,
 } from "linmed/columns";
-import { data, once, stateName } from "linmed/data";
+import { data, once, stateIn, stateName } from "linmed/data";
 import { byId, element, fill, paragraph, tabList } from "linmed/elements";
 import { DASH, decimals, integer, percent, span } from "linmed/format";
 import { dataTable, genomeOrder } from "linmed/table";
@@ -31,6 +30,8 @@ const copies = number("copy_number", "Copies", decimals(1), "The carriers' estim
 const pi = number("pi", "π", decimals(2), "The estimated share of samples that carry the change");
 const carriers = number("carriers", "Carriers", integer, "Samples in which the change was called");
 const flag = { key: "flag", title: "Flag", help: "A flagged row is left out of the summary" };
+const arm = { key: "arm", title: "Arm", wrap: toRow, sortBy: genomeOrder };
+const gene = { key: "gene", title: "Gene", wrap: toRow };
 const genes = geneList("genes", "Genes");
 const gained = number("gain_share", "Gained", percent);
 const lost = number("loss_share", "Lost", percent);
@@ -49,9 +50,10 @@ function tabs() {
       rows: data.peaks,
       caption:
         "Focal changes, most significant first. The target is the gene that the data point to most. Focal counts the carriers whose change is much shorter than an arm.",
-      none: "No focal peak was found.",
+      none: data.noPeaks,
       columns: [
         { key: "label", title: data.genes.length ? "Target" : "Peak", wrap: toRow },
+        number("target_probability", "Probability", percent, "That the target is the right gene"),
         call,
         band,
         place,
@@ -68,20 +70,14 @@ function tabs() {
       rows: data.arms,
       caption:
         "The share of samples in which most of an arm is gained or lost, most significant first.",
-      columns: [
-        { key: "arm", title: "Arm", wrap: toRow, sortBy: genomeOrder },
-        call,
-        gained,
-        lost,
-        q,
-      ],
+      columns: [arm, call, gained, lost, q],
     },
     {
       title: "Regions",
       rows: data.regions,
       caption:
         "Every stretch that the adaptive caller found shared. π is the estimated share of carriers, and Copies their copy number. Carriers counts the samples in which the change was called.",
-      none: "No region is shared.",
+      none: data.noRegions,
       columns: [
         { ...band, wrap: toRow },
         place,
@@ -103,13 +99,13 @@ function tabs() {
         "The share of samples with each state on any part of a gene, and the adaptive call there.",
       none: NO_GENES,
       columns: [
-        { key: "gene", title: "Gene", wrap: toRow },
+        gene,
         place,
         gained,
         number("amplified_share", "Amplified", percent),
         lost,
         number("deep_loss_share", "Deep loss", percent),
-        { key: "peak", title: "Peak" },
+        { key: "peak", title: "Peak", unfiltered: true },
         call,
         probes,
         copies,
@@ -137,20 +133,18 @@ function tabs() {
       caption: "Genes counted by their state, for each gene list and each π.",
       columns: Object.keys(data.geneLists[0] ?? {}).map((key) => plainColumn(data.geneLists, key)),
     },
-  ].filter(({ rows, none }) => rows.length || none);
+  ];
 }
 
 /** One sample has states, where a cohort has shares and tests. */
 function tabsOfOneSample() {
-  const stateOf = (row) => data.runs[row.kind].valueAt(0, row.index);
+  const stateOf = (row) => stateIn(row, 0);
   const state = {
     key: "index",
     title: "State",
     show: (_, row) => (stateOf(row) == null ? DASH : stateName(stateOf(row))),
     sortBy: stateOf,
   };
-  const arm = { key: "arm", title: "Arm", wrap: toRow, sortBy: genomeOrder };
-  const gene = { key: "gene", title: "Gene", wrap: toRow };
   return [
     {
       title: "Arms",
@@ -165,14 +159,16 @@ function tabsOfOneSample() {
       none: NO_GENES,
       columns: [gene, place, state],
     },
-  ].filter(({ rows, none }) => rows.length || none);
+  ];
 }
 
 export function startTables() {
-  const all = (data.samples.length > 1 ? tabs() : tabsOfOneSample()).map((tab) => ({
-    ...tab,
-    size: tab.rows.length,
-  }));
+  const all = (data.samples.length > 1 ? tabs() : tabsOfOneSample())
+    .filter(({ rows, none }) => rows.length || none)
+    .map((tab) => ({
+      ...tab,
+      size: tab.rows.length,
+    }));
   const mark = tabList(byId("table-tabs"), all, ({ title }) => change({ table: title }));
   const panelOf = once(({ rows, columns, caption, none }) =>
     element(

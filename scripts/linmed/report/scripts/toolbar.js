@@ -10,6 +10,7 @@ import { change, fitted, goTo, onChange, pan, show, view, zoom } from "linmed/vi
 
 const SUGGESTIONS = 8;
 let last = { typed: null, turn: 0 }; // the same search again goes to its next meaning
+const showGenome = () => show({ left: 0, right: data.length });
 
 export function startToolbar() {
   const actions = {
@@ -17,7 +18,7 @@ export function startToolbar() {
     "pan-right": () => pan(0.4),
     "zoom-in": () => zoom(3),
     "zoom-out": () => zoom(1 / 3),
-    "whole-genome": () => show({ left: 0, right: data.length }),
+    "whole-genome": showGenome,
   };
   for (const [id, action] of Object.entries(actions)) {
     byId(id).onclick = () => isUsable(byId(id)) && action();
@@ -28,7 +29,10 @@ export function startToolbar() {
   split.append(...data.phenotypes.map(({ name }) => new Option(name)), new Option("none"));
   split.onchange = () => change({ phenotype: data.phenotypes[split.selectedIndex] ?? null });
 
-  query.oninput = () => byId("suggestions").replaceChildren(...suggestions(query.value));
+  query.oninput = () =>
+    byId("suggestions").replaceChildren(
+      ...similarNames(query.value).map((name) => new Option(name)),
+    );
   byId("search").onsubmit = (event) => {
     event.preventDefault();
     byId("search-message").textContent = search(query.value.trim()) ?? "";
@@ -55,25 +59,33 @@ function showView() {
   for (const id of ["zoom-out", "whole-genome"]) setUsable(byId(id), width < data.length);
 }
 
-function suggestions(typed) {
-  const start = typed.trim().toLowerCase();
-  if (start.length < 2) return [];
-  const names = [...data.genes.map(({ gene }) => gene), ...data.samples];
-  return [...new Set(names.filter((name) => name.toLowerCase().startsWith(start)))]
-    .sort()
-    .slice(0, SUGGESTIONS)
-    .map((name) => new Option(name));
+/** Genes that start with a text, and samples that hold it: barcodes differ in their middle. */
+function similarNames(typed) {
+  const part = typed.trim().toLowerCase();
+  if (part.length < 2) return [];
+  const genes = data.genes
+    .map(({ gene }) => gene)
+    .filter((name) => name.toLowerCase().startsWith(part));
+  const samples = data.samples.filter((name) => name.toLowerCase().includes(part));
+  return [...new Set([...genes.sort(), ...samples])].slice(0, SUGGESTIONS);
+}
+
+function notFound(typed) {
+  const leftOut = data.qc.find(({ sample }) => sample.toLowerCase() === typed.toLowerCase());
+  if (leftOut) return `${leftOut.sample} was left out (${leftOut.flag}).`;
+  const similar = similarNames(typed);
+  if (similar.length) return `Nothing is named exactly “${typed}”. Try ${similar.join(", ")}.`;
+  return data.genes.length
+    ? `No gene, sample, cytoband or probe is named “${typed}”. Genes go by the symbols of the run's annotation, not by aliases.`
+    : `No sample or probe is named “${typed}”, and this run has no genes: --genome adds them.`;
 }
 
 /** Go to what was typed. Return a sentence if there is something to add, or nothing was found. */
 function search(typed) {
   if (!typed) return null;
-  if (/^(whole genome|all)\b( \(.*\))?$/i.test(typed)) return show({ left: 0, right: data.length });
   const found = meanings(typed).flatMap((term) => term.rows?.map((row) => ({ row })) ?? term);
   if (!found.length) {
-    return data.genes.length
-      ? `No gene, sample, cytoband or probe is named “${typed}”. Older builds use older gene symbols.`
-      : `No sample or probe is named “${typed}”, and this run has no genes: --genome adds them.`;
+    return /^(whole genome|all)( \(.*\))?$/i.test(typed) ? showGenome() : notFound(typed);
   }
   const reachable = found.filter(({ row }) => !row || extentOf(row));
   if (!reachable.length) {
@@ -95,7 +107,8 @@ function search(typed) {
 function open({ sample, row, exact, remark }) {
   if (!row) {
     change({ sample });
-    return reveal("chosen-sample");
+    reveal("chosen-sample");
+    return null;
   }
   const chromosome = chromosomeNamed.get(row.chrom);
   if (row.start > chromosome.length) {
