@@ -20,7 +20,7 @@ OVERRUN_COST = 3.0  # log odds against a build for each chromosome that is too s
 DECISIVE = 6.0  # log odds that rule a build out
 NEAR, SNUG = 5 * MEGABASE, 300_000  # median gaps to the ends of a sparse and of a dense array
 HUMAN_GAP = 0.15  # median share of a chromosome's length
-COMPARED_PROBES, MIN_BLOCKS = 5000, 10
+COMPARED_PROBES, MIN_MOVES = 5000, 10
 COMPARED_DESIGNS = 20  # evenly spaced, as each of thousands of SEG files is a design
 FindChain = Callable[[str, str], Path | None]
 _ONE_BUILD = "Add --lift-to BUILD to move them all to one, or run the arrays of each build apart."
@@ -131,7 +131,7 @@ def require_same_places(arrays: Sequence[Array]) -> None:
     for other in others:
         both = places.join(other.design.load(), on=["probe", "chrom"], maintain_order="left")
         moves = both.select(step).to_series()
-        in_blocks = 2 * moves.rle().len() < moves.len() and moves.n_unique() >= MIN_BLOCKS
+        in_blocks = 2 * moves.rle().len() < moves.len() and moves.n_unique() >= MIN_MOVES
         if in_blocks and 10 * (moves.abs() > 1).sum() > moves.len():
             one, another = (
                 _by_ends(f"{each.file} is", each.design.load()) for each in (first, other)

@@ -18,7 +18,7 @@ Place = tuple[int, int] | None  # strand and shift: a base x goes to strand * x 
 
 
 @dataclass(frozen=True)
-class Blocks:
+class Alignment:
     """Gapless pieces of an alignment along the genome, by `start` on the old build.
 
     Neighbours that stay neighbours on the new build share their `run`.
@@ -37,7 +37,7 @@ class Blocks:
         )
 
 
-def read_blocks(path: Path, lengths: dict[str, int]) -> Blocks:
+def read_blocks(path: Path, lengths: dict[str, int]) -> Alignment:
     """Find where a chain's answer changes, since the library moves only single bases."""
     try:
         chain = ChainFile(path, one_based=True)
@@ -54,7 +54,7 @@ def read_blocks(path: Path, lengths: dict[str, int]) -> Blocks:
     gap = strand[1:] * ((strand * start + shift)[1:] - (strand * end + shift)[:-1])
     skipped = start[1:] - end[:-1]
     follows = (strand[1:] == strand[:-1]) & (gap > 0) & (np.maximum(gap, skipped) <= SLIP)
-    return Blocks(start, end, strand, shift, np.append(0, np.cumsum(~follows)))
+    return Alignment(start, end, strand, shift, np.append(0, np.cumsum(~follows)))
 
 
 def _chromosome_blocks(
@@ -85,7 +85,7 @@ def _chromosome_blocks(
     return blocks
 
 
-def lifted_pieces(intervals: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
+def lifted_pieces(intervals: pl.DataFrame, blocks: Alignment) -> pl.DataFrame:
     """Return `row chrom start end bases`: each row of `chrom start end`, cut at rearrangements.
 
     Ends that do not map are trimmed. `bases` is a piece's length on the old build.
@@ -109,14 +109,14 @@ def lifted_pieces(intervals: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
     return pieces.filter(long_run | (2 * bases > (end - start)[row]))
 
 
-def lift_probes(probes: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
+def lift_probes(probes: pl.DataFrame, blocks: Alignment) -> pl.DataFrame:
     """Return the probes that map, each at its largest piece, with their former `row`."""
     pieces = lifted_pieces(probes, blocks).sort("row", -pl.col("bases"), "chrom", "start")
     pieces = pieces.filter(pl.col("row").is_first_distinct())
     return probes[pieces["row"]].with_columns(pieces["chrom", "start", "end", "row"])
 
 
-def lift_segments(segments: pl.DataFrame, blocks: Blocks) -> pl.DataFrame:
+def lift_segments(segments: pl.DataFrame, blocks: Alignment) -> pl.DataFrame:
     """Return `sample chrom start end markers log2` on the new build, by sample and position.
 
     Pieces of a segment that are still neighbours join again, and share its markers by length.

@@ -17,7 +17,7 @@ from linmed.prepare.grid import X_START, Y_START, Grid
 PAR1_END, PAR2_BASES, TRANSPOSED = 3_000_000, 400_000, (87_000_000, 93_300_000)
 HUMAN_X_BASES = 150_000_000  # X is at least this long
 STRAY = 0.1  # log2, from the rest of X
-LEAST_DOSE, MOST_DOSE = -0.5, 1.5  # log2; twice the X cannot move a probe further
+LOWEST_X, HIGHEST_X = -0.5, 1.5  # log2; twice the X cannot move a probe further
 STRAY_SHARE = 0.8  # of the mismatched samples
 
 
@@ -43,7 +43,7 @@ def stray_probes(
     all_short = np.bincount(part, np.nansum(excess + STRAY, axis=0))[part] < 0
     short = (excess < -STRAY).sum(axis=0) >= STRAY_SHARE * seen
     level = np.nansum(levels, axis=0) / seen.clip(1)
-    return probes[(all_short | short) & (level > LEAST_DOSE) & (level < MOST_DOSE)]
+    return probes[(all_short | short) & (level > LOWEST_X) & (level < HIGHEST_X)]
 
 
 def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid) -> pl.DataFrame:
@@ -57,7 +57,7 @@ def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid
     shared = pl.any_horizontal(
         False, *((pl.col("start") >= a) & (pl.col("end") <= b) for a, b in _shared_with_y(grid))
     )
-    short = (pl.col("mean") * direction).is_between(LEAST_DOSE - x_removed.abs(), -STRAY)
+    short = (pl.col("mean") * direction).is_between(LOWEST_X - x_removed.abs(), -STRAY)
     shifted = segments.with_columns(pl.col("mean") - shift)
     return shifted.filter(pl.col("mean").is_not_nan() & ~(on_x & shared & short))
 

@@ -14,7 +14,7 @@ from linmed.core.genome import PROBE_SCHEMA, builds
 from linmed.core.words import listing
 from linmed.prepare.arrays import Array, Design, count_measured, segment_rows, with_segment_rows
 from linmed.prepare.builds import Annotation, FindChain, require_one_build, source_builds
-from linmed.prepare.chains import Blocks, lift_probes, lift_segments, read_blocks
+from linmed.prepare.chains import Alignment, lift_probes, lift_segments, read_blocks
 
 MOST_LOST = 0.2  # real lifts lose about 0.05, mostly the assembly's gaps inside segments
 HUB = "hg19"  # UCSC has no chain for some pairs of builds
@@ -55,7 +55,7 @@ def lift_arrays(arrays: Sequence[Array], annotation: Annotation) -> tuple[list[A
         return list(arrays), []
 
     @cache
-    def route(source: str) -> list[Blocks]:
+    def route(source: str) -> list[Alignment]:
         return [
             read_blocks(path, dict(builds().filter(build=build)["chrom", "length"].rows()))
             for build, path in chain_route(source, target, find)
@@ -75,7 +75,7 @@ def lift_arrays(arrays: Sequence[Array], annotation: Annotation) -> tuple[list[A
     return lifted, notes
 
 
-def _segments(arrays: list[Array], route: list[Blocks]) -> tuple[list[Array], float]:
+def _segments(arrays: list[Array], route: list[Alignment]) -> tuple[list[Array], float]:
     before = after = segment_rows(arrays)
     for blocks in route:
         after = lift_segments(after, blocks)
@@ -83,7 +83,7 @@ def _segments(arrays: list[Array], route: list[Blocks]) -> tuple[list[Array], fl
     return with_segment_rows(arrays, after), max(1 - float(new) / float(old), 0)
 
 
-def _probes(arrays: list[Array], route: list[Blocks]) -> tuple[list[Array], float]:
+def _probes(arrays: list[Array], route: list[Alignment]) -> tuple[list[Array], float]:
     probes = arrays[0].design.load().with_row_index("former")
     for blocks in route:
         probes = lift_probes(probes, blocks)

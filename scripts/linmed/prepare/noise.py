@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAD_TO_SD = 1.4826
-MIN_BLOCKS = 256  # with fewer, too many neighbouring blocks differ by a real breakpoint
+MIN_MEANS = 256  # with fewer, too many neighbouring blocks differ by a real breakpoint
 MAX_WAVE = 0.5  # in probe s.d.; blocks that differ by more reflect a shattered genome
 WAVE_BASES = 1_000_000
 MIN_WAVE_BLOCKS = 30
@@ -33,7 +33,7 @@ def noise_by_width(log2: NDArray[np.floating], noise: float) -> NDArray[np.float
     """
     spreads = [noise]
     means, width = log2, 1
-    while means.size >= 2 * MIN_BLOCKS:
+    while means.size >= 2 * MIN_MEANS:
         means, width = (means[:-1:2] + means[1::2]) / 2, 2 * width
         limit = noise * (1 + width * MAX_WAVE**2) ** 0.5
         spreads.append(min(max(probe_noise(means) * width**0.5, spreads[-1]), limit))

@@ -14,7 +14,7 @@ from linmed.prepare.signs import (
     cohort_agreement,
     correlations,
     landscapes,
-    mirrored,
+    opposed_widely,
     require_one_sign,
 )
 
@@ -66,7 +66,7 @@ def compared(
     """Add `cohort_r mirrored closest closest_r duplicate`, or refuse mirrored groups."""
     means, chromosomes = landscapes(segments, samples.height, probes)
     r = cohort_agreement(means)
-    samples = samples.with_columns(cohort_r=r, mirrored=mirrored(means, chromosomes, r))
+    samples = samples.with_columns(cohort_r=r, mirrored=opposed_widely(means, chromosomes, r))
     require_one_sign(samples, means, chromosomes)
     pairs = closest_samples(segments, sizes, noise)
     one, other = pairs["sample"].to_numpy(), pairs["other"].to_numpy()

@@ -11,7 +11,7 @@ from linmed.core.words import listing
 Floats = NDArray[np.float64]
 
 BINS = 256
-CLIP = 1.0  # log2; one amplicon must not decide a correlation
+LARGEST_MEAN = 1.0  # log2; one amplicon must not decide a correlation
 MIN_BINS = 100  # fewer correlate by chance
 CLEAR_R, FAINT_R = 0.3, 0.2  # to belong to a group, and to stay in it without one chromosome
 LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
@@ -30,7 +30,10 @@ def landscapes(segments: pl.DataFrame, samples: int, probes: pl.DataFrame) -> tu
         autosomes["chrom"].to_physical().gather(edges.searchsorted(bounds[1:] - 1).clip(1) - 1)
     )
     segments = segments.filter(pl.col("stop") < edges.size, pl.col("state") != 0)
-    sample, mean = segments["sample"].to_numpy(), segments["mean"].clip(-CLIP, CLIP).to_numpy()
+    sample, mean = (
+        segments["sample"].to_numpy(),
+        segments["mean"].clip(-LARGEST_MEAN, LARGEST_MEAN).to_numpy(),
+    )
     steps = np.zeros(samples * (bounds.size + 1))
     for column, sign in (("first", 1), ("stop", -1)):
         # A breakpoint moves its own bin by the part that lies beyond it, and later bins in full.
@@ -58,7 +61,7 @@ def cohort_agreement(means: Floats) -> Floats:
     return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
 
 
-def mirrored(means: Floats, chromosomes: Floats, r: Floats) -> NDArray[np.bool_]:
+def opposed_widely(means: Floats, chromosomes: Floats, r: Floats) -> NDArray[np.bool_]:
     """Mark the samples that oppose the majority even without their most telling chromosome.
 
     One proves nothing: leukaemias lose the chromosome 7 that glioblastomas gain.
@@ -111,5 +114,5 @@ def replicate_agreement(rows: list[NDArray[np.float32]]) -> float:
     centred = np.nan_to_num([row - np.nanmedian(row) for row in rows])
     firsts = np.linspace(0, rows[0].size, min(BINS, rows[0].size), endpoint=False).astype(int)
     means = np.add.reduceat(centred, firsts, axis=1) / np.diff(firsts, append=rows[0].size)
-    means = means.clip(-CLIP, CLIP)
+    means = means.clip(-LARGEST_MEAN, LARGEST_MEAN)
     return float(correlations(means, means.sum(axis=0) - means).min())
