@@ -23,7 +23,7 @@ from linmed.core.cohort import Cohort
 
 TIGHT = 5  # genes
 GRID = {
-    "search.BROAD": [1e8, 3e8],
+    "search.LENGTH_SCALE": [1e8, 3e8],
     "search.FINDING": [0.5, 1],
     "search.PLACING": [4, 16],
     "priors.LENGTH_POWER": [0.5, 1],

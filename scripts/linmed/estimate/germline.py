@@ -24,7 +24,7 @@ from linmed.estimate.events import Floats, focal_events
 LONGEST_VARIANT = 6_000_000  # bases
 # The prior halves at this many bases, or at this quantile of the sure variants if that is longer.
 LONG_VARIANT, LONG_QUANTILE = 40_000, 0.97
-SURE = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
+TWO_WAY = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
 FIXED_BREAKS = 0.1
 SAME_END = 0.04  # of the length
 WIDER = 16  # times as long: an event that still speaks against a variant within it
@@ -66,7 +66,7 @@ def _inherited(events: pl.DataFrame) -> pl.Series:
     long = LONG_VARIANT
     while True:
         inherited = 1 / (1 + (length / long) ** 2) > somatic
-        sure = inherited & ((one_way < SURE) | events["in_normals"].to_numpy())
+        sure = inherited & ((one_way < TWO_WAY) | events["in_normals"].to_numpy())
         learned = np.quantile(length[sure], LONG_QUANTILE) if sure.any() else 0
         if learned <= long:
             return pl.Series(inherited)

@@ -87,9 +87,11 @@ def _loci(peaks: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
     loci = np.column_stack([first, begins.searchsorted(high).clip(first + 1)])
 
     state = cohort.segments["state"].fill_null(0).to_numpy()
-    rows = *cohort.segments["first", "stop"].to_numpy().T, cohort.probes.height
-    carriers = {call: coverage(*rows, sign * state > 0) for call, sign in SIGNS.items()}
-    spans = gene_spans(targets, cohort.probes, coverage(*rows) > 0)
+    first, stop = cohort.segments["first", "stop"].to_numpy().T
+    carriers = {
+        call: coverage(first, stop, begins.size, sign * state > 0) for call, sign in SIGNS.items()
+    }
+    spans = gene_spans(targets, cohort.probes, coverage(first, stop, begins.size) > 0)
     for gene, *own in spans["gene", "first", "stop"].rows():
         peak = targets["index"][gene]
         counts = carriers[peaks["call"][peak]]

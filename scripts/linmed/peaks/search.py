@@ -20,7 +20,7 @@ from linmed.peaks.priors import with_priors
 from linmed.peaks.spans import Spans
 from linmed.peaks.targets import Targets
 
-BROAD = 300_000_000  # bases; below it, each halving of an event's length adds the same weight
+LENGTH_SCALE = 3e8  # bases; below it, each halving of an event's length adds the same weight
 TINY = 40_000  # bases; an event this short is as likely a rare variant or an artefact as not
 # Copies beyond which further ones count less. Many carriers make a peak; high ones place it.
 FINDING, PLACING = 1.0, 16.0
@@ -99,7 +99,7 @@ def _weight(copies: float) -> pl.Expr:
     """A narrow event is less likely to hold a given gene by chance, and so says more."""
     height = ((copies + pl.col("high")) / (copies + pl.col("low"))).log() / np.log1p(1 / copies)
     length = pl.col("length")
-    return height * (BROAD / length).log1p() * length / (length + TINY)
+    return height * (LENGTH_SCALE / length).log1p() * length / (length + TINY)
 
 
 def _candidates(
@@ -107,7 +107,7 @@ def _candidates(
 ) -> Iterator[dict[str, Any]]:
     """Yield each summit of two or more samples, with its region and its like among passengers."""
     edges = cohort.edges
-    background = Background(_passengers(events.filter(germline=False), cohort), cohort, edges)
+    background = _background(events.filter(germline=False), cohort)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
         lowest = background.lowest_score(sign, MOST_BY_CHANCE)
@@ -131,8 +131,8 @@ def _candidates(
             }
 
 
-def _passengers(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
-    """Drop the events of clear drivers, lest one strong amplicon raise the bar for all others.
+def _background(events: pl.DataFrame, cohort: Cohort) -> Background:
+    """Fit the null again without clear drivers, lest one strong amplicon raise the bar for all.
 
     A summit has its share of passengers too, and these are taken to be its longest events.
     """
@@ -142,11 +142,11 @@ def _passengers(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
         order, driven = np.argsort(-family["length"].to_numpy()), np.zeros(family.height, bool)
         for own, place, _ in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE), edges):
             if background.expected_peaks(sign, own.sum(), place) <= SELDOM_BY_CHANCE:
-                driven[order] |= (own[order] > 0) & (
-                    own[order].cumsum() > background.spanning(sign, 0)
-                )
+                past_chance = own[order].cumsum() > background.spanning(sign, 0)
+                driven[order] |= (own[order] > 0) & past_chance
         kept.append(family.filter(~driven))
-    return pl.concat(kept)
+    passengers = pl.concat(kept)
+    return Background(passengers, cohort, edges) if len(passengers) < len(events) else background
 
 
 def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Summit]:

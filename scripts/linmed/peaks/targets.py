@@ -20,9 +20,8 @@ PARTIAL_GAIN = 0.25  # what a gain counts for touching a gene; the rest goes by 
 IN_GAP = 0.7  # the chance that an event reaches a gene in the gap beside its last probe
 # Amplicons shrink until they meet their target: an end within so many bases of a gene adds this.
 CLOSE, CLOSE_END = 30_000, 0.4
-LONG_HIT = (
-    0.2  # passengers hit a long gene more often: its losses are divided by this power of that
-)
+# More passengers hit a long gene. Its losses are divided by this power of how many more.
+LONG_HIT = 0.2
 
 
 class Region(NamedTuple):
