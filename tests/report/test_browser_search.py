@@ -35,11 +35,16 @@ def test_a_stretch_is_read_however_it_is_written(page, text):
 )
 @given(st.integers(1, 10**8), st.integers(200, 10**8))
 def test_any_stretch_is_read_as_the_page_prints_it(page, start, length):
-    search(page, f"chr1:{start}-{start + length} bp")
-    printed = page.inner_text("#locus")
-    search(page, "chr2")
-    search(page, printed)
-    assert shown_range(page) == ("chr1", start, start + length)
+    stretch = {"chrom": "chr1", "start": start, "end": start + length}
+    read = page.evaluate(
+        """async (row) => {
+            const { locus, span } = await import('linmed/format');
+            const { terms } = await import('linmed/query');
+            return terms(`${locus(row)} (${span(row.end - row.start + 1)})`).map(({ row }) => row);
+        }""",
+        stretch,
+    )
+    assert read == [stretch | {"kind": "places"}]
 
 
 def test_small_numbers_are_megabases_and_the_page_says_so(page):

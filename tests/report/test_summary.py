@@ -97,7 +97,7 @@ def test_the_summary_says_what_remains_once_burden_is_allowed_for(findings):
         " changes remains: gain of 1q."
     )
     assert with_q_burden(pl.lit(0.3)).endswith("rate of 5%; the nearest is gain of 1q (q = 0.3).")
-    adjusted = about(findings, "group", config=findings.config | {"adjust": ["burden"]})
+    adjusted = about(findings, "group", config=findings.config | {"adjust": ["burden", "group"]})
     assert "group, allowing for burden:" in adjusted and "Once" not in adjusted
 
 
@@ -125,7 +125,7 @@ def test_samples_with_two_baselines_are_named(findings):
         other_offset=pl.when(pl.col("sample").is_in(names)).then(0.4)
     )
     text = text_of(findings, cohort=replace(findings.cohort, qc=qc))
-    assert f"about equally in 12 samples: {', '.join(names[:-1])} and {names[-1]}." in text
+    assert f"are plausible in 12 samples: {', '.join(names[:-1])} and {names[-1]}." in text
 
 
 def test_one_sample_is_described_without_shares(one_sample_folder):

@@ -9,13 +9,14 @@ from linmed.core.words import listing
 from linmed.report import words
 from linmed.report.findings import Findings
 
-MOST_CLASSES = 4  # whose numbers one sentence gives
+COUNTED_CLASSES = 3  # in one sentence
 PLURALS = {"arm": "arm changes", "peak": "peaks", "gene": "groups of genes"}
 
 
 def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
     """Give the best finding of each level, and say which remain once burden is allowed for."""
-    fdr, adjust = findings.config["fdr"], findings.config["adjust"]
+    fdr = findings.config["fdr"]
+    adjust = [name for name in findings.config["adjust"] if name.lower() != phenotype.name.lower()]
     subject = phenotype.name if phenotype.event is None else f"survival ({phenotype.name})"
     allowing = f", allowing for {listing(adjust, most=None)}" if adjust else ""
     tests = findings.associations.filter(
@@ -87,7 +88,7 @@ def _effect(test: words.Row, phenotype: Phenotype) -> str:
         cells = re.findall(r"(.+?): ([^;:]+)(?:; |$)", test["by_class"])
         shown = {name: f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells}
         median = "median " * (test["level"] == BURDEN)
-        if len(shown) > MOST_CLASSES and test["class"] in shown:
+        if len(shown) > COUNTED_CLASSES and test["class"] in shown:
             return f"{median}{shown[test['class']]}, which stands out most of {len(shown)} classes"
         return median + ", ".join(shown.values())
     if effect is None:

@@ -21,12 +21,14 @@ CITATIONS = (
 )
 NAMED_FILES = 8
 TESTS = {
+    "anova on ranks": "analysis of variance on ranks",
     "cox likelihood ratio": "Cox regression with Efron's ties",
     "fisher exact": "Fisher's exact test",
     "kruskal-wallis": "the Kruskal–Wallis test",
     "linear": "linear regression",
     "linear on ranks": "linear regression on ranks",
     "logistic likelihood ratio": "logistic regression",
+    "logistic on classes": "logistic regression",
     "mann-whitney": "the Mann–Whitney test",
 }
 BASELINES = {
@@ -103,7 +105,7 @@ def _states(findings: Findings) -> Iterator[str]:
     if centred := _some(findings, pl.col("x_removed") != 0):
         yield (
             f"As some references seemed to be of the other sex, X was centred anew in {centred}. "
-            "Where sex had shifted X, parts that did not follow its dose were left out."
+            "Where sex had shifted X, the parts that Y has too were left out if they ignored it."
         )
     if unsettled := _some(findings, pl.col("x_unknown")):
         yield f"X was left uncalled in {unsettled}, where sex could not be told from a change."
@@ -111,9 +113,10 @@ def _states(findings: Findings) -> Iterator[str]:
     if without := _some(findings, pl.col("y").is_not_null() & ~pl.row_index().is_in(with_y)):
         yield f"Y was left out in {without}, where test or reference may have none."
     yield (
-        "A segment was gained or lost if it lay over about half a step from the baseline, or less "
-        "where the cohort shared such a subclonal change. About twice the baseline made an "
-        "amplification, and under 0.4 of it a deep loss. An arm took the state of over half of it"
+        "A segment was gained or lost if it lay over half a step from the baseline, or less where "
+        "the cohort shared such a subclonal change. An amplification had about twice the baseline, "
+        "and a deep loss lay below the sample's lowest broad level. An arm took the state of over "
+        "half of it"
         f"{', and a gene the strongest state on any part of it' * bool(findings.genes.height)}."
     )
 
@@ -144,15 +147,15 @@ def _shared_changes(findings: Findings) -> Iterator[str]:
     yield "Peaks and regions that looked germline, or rested on one probe or source, were flagged."
     if findings.associations.height:
         used = findings.associations["test"].drop_nulls().unique().sort()
-        tests = listing((TESTS.get(test, test) for test in used), most=None)
+        tests = listing(dict.fromkeys(TESTS.get(test, test) for test in used), most=None)
         names = listing((found.name for found in findings.phenotypes), most=None)
         adjusted = f", adjusted for {listing(config['adjust'], None)}" if config["adjust"] else ""
         yield (
-            f"Burden and the carriers of each change were tested against {names}{adjusted}"
-            f"{f', by {tests}' if tests else ''}. Benjamini and Hochberg's correction"
-            f"{', in the form of Heyse for exact tests,' * ('fisher exact' in used)} was applied "
-            "within each level, and findings were tested again with the fraction of the genome "
-            "altered as a covariate."
+            f"Burden and the carriers of unflagged changes were tested against {names}{adjusted}"
+            f"{f', by {tests}' if tests else ''}. Benjamini and Hochberg's correction was applied "
+            "within each level, allowing for the discreteness of exact tests (Heyse) and for small "
+            "samples in likelihood-ratio tests. Findings were tested again with the fraction of "
+            "the genome altered as a covariate."
         )
     if findings.cooccurrence.height:
         yield (

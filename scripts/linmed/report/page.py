@@ -16,6 +16,7 @@ from linmed.report.power import RELIABLE, power_sentences
 from linmed.report.summary import (
     ARM_SHARE,
     IS_CALLED,
+    LIKELY_TARGET,
     UNFLAGGED,
     changes_sentence,
     check_sentences,
@@ -45,6 +46,7 @@ def render_page(findings: Findings) -> str:
         changes_sentence=changes_sentence(findings.changes),
         power_sentences=power_sentences(findings.power, findings.segmented),
         reliable=RELIABLE,
+        likely_target=LIKELY_TARGET,
         methods=methods_paragraphs(findings),
         citations=CITATIONS,
         settings=shown_settings(findings.config),

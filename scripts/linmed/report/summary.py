@@ -199,7 +199,7 @@ def _baselines(findings: Findings) -> str:
     if names.is_empty():
         return ""
     return (
-        f"Two baselines fit about equally in {words.count(names.len(), 'sample')}: "
+        f"Two baselines are plausible in {words.count(names.len(), 'sample')}: "
         f"{listing(names, MOST_NAMED)}. qc.tsv gives both, and the sheet's offset settles "
         "which is neutral."
     )

@@ -2,7 +2,7 @@
 
 import { stretchOf } from "linmed/address";
 import { chromosomeAt, data, extentOf, probesIn, rowsIn } from "linmed/data";
-import { axis, faded, keepDrawn, line, polygon, textWidth } from "linmed/plots";
+import { axis, faded, keepDrawn, line, polygon, roundStep, textWidth } from "linmed/plots";
 import { onChange, show, view } from "linmed/view";
 
 const REACH = 4; // pixels from the pointer within which something counts as pointed at
@@ -131,9 +131,7 @@ export class Frame {
 
   #positionTicks() {
     const { offset } = this.chromosomes[0];
-    const least = 95 * this.basesPerPixel;
-    const decade = 10 ** Math.floor(Math.log10(least));
-    const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= least);
+    const step = roundStep(95 * this.basesPerPixel);
     const digits = Math.max(0, 6 - Math.floor(Math.log10(step)));
     const ticks = [];
     for (let n = Math.ceil((this.left - offset) / step); offset + n * step <= this.right; n++) {

@@ -7,7 +7,15 @@ import { byId } from "linmed/elements";
 import { count } from "linmed/format";
 import { BAR_WIDTH, followView, Frame } from "linmed/frame";
 import { inClasses, phenotypeBars, phenotypeKeys } from "linmed/phenotypes";
-import { addTooltip, axis, draw, fittedLabel, onClick, statePicture } from "linmed/plots";
+import {
+  addTooltip,
+  axis,
+  chosenOutline,
+  draw,
+  fittedLabel,
+  onClick,
+  statePicture,
+} from "linmed/plots";
 import { change, view } from "linmed/view";
 
 const AXIS_HEIGHT = 22;
@@ -109,7 +117,7 @@ function redraw() {
   const marks = groupMarks(frame, grouped, heading.length);
   return draw(plot, traces, {
     ...layout,
-    shapes: [...layout.shapes, ...marks.shapes, ...chosenOutline()],
+    shapes: [...layout.shapes, ...marks.shapes, ...chosenRow()],
     annotations: marks.annotations,
     xaxis: frame.xaxis({ showline: true, domain: [0, across(frame.width)] }),
     yaxis: sampleAxis(),
@@ -142,21 +150,10 @@ function sampleAxis() {
   });
 }
 
-function chosenOutline() {
+function chosenRow() {
   if (view.sample === null) return [];
   const [row, half] = [drawn.order.indexOf(view.sample), Math.max(0.5, 2 / drawn.rowHeight)];
-  const line = { color: data.palette.CHOSEN, width: 1.5 };
-  return [
-    {
-      type: "rect",
-      name: "chosen sample",
-      x0: 0,
-      x1: drawn.frame.width,
-      y0: row - half,
-      y1: row + half,
-      line,
-    },
-  ];
+  return [chosenOutline({ x0: 0, x1: drawn.frame.width, y0: row - half, y1: row + half })];
 }
 
 /** A label atop each phenotype class, and a bar beside the chosen locus's carriers. */

@@ -6,7 +6,16 @@ import { describePhenotypes, titleOf } from "linmed/describe";
 import { byId } from "linmed/elements";
 import { percent } from "linmed/format";
 import { inClasses, phenotypeBars, phenotypeKeys } from "linmed/phenotypes";
-import { addTooltip, axis, draw, fittedLabel, keepDrawn, onClick, picture } from "linmed/plots";
+import {
+  addTooltip,
+  axis,
+  chosenOutline,
+  draw,
+  fittedLabel,
+  keepDrawn,
+  onClick,
+  picture,
+} from "linmed/plots";
 import { onChange, view, viewOf } from "linmed/view";
 
 const MOST_ROWS = { peaks: 15, arms: 10 };
@@ -56,7 +65,7 @@ function oncoprintRow(locus) {
 }
 
 function redraw() {
-  const { CHOSEN, INK, STATES, WASH } = data.palette;
+  const { INK, STATES, WASH } = data.palette;
   const carriersFirst = (a, b) => {
     const differing = rows.find(({ states }) => !states[a] !== !states[b]);
     return differing ? (differing.states[a] ? -1 : 1) : 0;
@@ -97,18 +106,7 @@ function redraw() {
     shapes:
       column < 0
         ? []
-        : [
-            {
-              type: "rect",
-              name: "chosen sample",
-              yref: "paper",
-              x0: column,
-              x1: column + 1,
-              y0: 0,
-              y1: 1,
-              line: { color: CHOSEN, width: 1.5 },
-            },
-          ],
+        : [chosenOutline({ yref: "paper", x0: column, x1: column + 1, y0: 0, y1: 1 })],
   };
   if (data.phenotypes.length) {
     traces.push(phenotypeBars(order, { ...gaps, yaxis: "y2", transpose: true }));

@@ -75,6 +75,18 @@ export function faded(colour, opacity) {
   );
 }
 
+/** The first of 1, 2, 5, 10, 20 and so on, at any scale, that reaches `least`. */
+export function roundStep(least) {
+  const decade = 10 ** Math.floor(Math.log10(least));
+  return decade * [1, 2, 5, 10].find((factor) => factor * decade >= least);
+}
+
+/** The frame around the chosen sample's row or column. */
+export function chosenOutline(corners) {
+  const line = { color: data.palette.CHOSEN, width: 1.5 };
+  return { type: "rect", name: "chosen sample", line, ...corners };
+}
+
 export function textWidth(label, size) {
   ruler.font = `${size}px ${FONT}`;
   return ruler.measureText(label).width;

@@ -24,7 +24,12 @@ const COLUMNS = [
   number("probes", "Probes", integer),
   number("missing", "Missing", tenthsOfPercent),
   number("offset", "Offset", decimals(3), "The log2 ratio that was taken as neutral"),
-  number("other_offset", "Other offset", decimals(3), "A second baseline that fits about as well"),
+  number(
+    "other_offset",
+    "Other offset",
+    decimals(3),
+    "A second baseline that may be the right one",
+  ),
   number("step", "Step", decimals(2), "What one copy adds to the ratio"),
   number("noise", "Noise", decimals(3), "The robust s.d. of one probe's log2 ratio"),
   number(

@@ -30,7 +30,6 @@ export function ratioTrack(frame, yaxis) {
   const sparse = frame.stop - frame.first <= frame.width / 4 && !data.segmented;
   return {
     marks,
-    range,
     traces: [
       frame.rule(0, yaxis),
       ...dotTraces(dots, yaxis, opacity),

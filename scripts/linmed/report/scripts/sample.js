@@ -128,7 +128,7 @@ function quality(row) {
     row.noise > 0 && `noise ${decimals(3)(row.noise)}`,
     row.missing > 0 && `${percent(row.missing)} missing`,
     row.offset != null && `baseline at log2 ${decimals(2)(row.offset)}`,
-    row.other_offset != null && `or at ${decimals(2)(row.other_offset)}, which fits as well`,
+    row.other_offset != null && `or at ${decimals(2)(row.other_offset)}, which is plausible too`,
     row.step != null && `step ${decimals(2)(row.step)}`,
     row.sex,
   ];

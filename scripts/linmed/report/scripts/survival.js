@@ -3,7 +3,7 @@
 import { data } from "linmed/data";
 import { element } from "linmed/elements";
 import { capital, equals, integer, significant } from "linmed/format";
-import { axis, draw, faded, keepDrawn, line, polygon, titled } from "linmed/plots";
+import { axis, draw, faded, keepDrawn, line, polygon, roundStep, titled } from "linmed/plots";
 
 const KEYS = ["phenotype", "level", "feature", "call"];
 
@@ -49,8 +49,7 @@ export function survivalPanels(parent, tests) {
 function drawCurves(plot, test, steps) {
   const { CALLS, CLASSES, MUTED } = data.palette;
   const longest = Math.max(...steps.map(({ time }) => time));
-  const decade = 10 ** Math.floor(Math.log10(longest / 4 || 1));
-  const tick = decade * [1, 2, 5, 10].find((factor) => 4 * factor * decade >= longest);
+  const tick = roundStep(longest / 4 || 1);
   const times = Array.from({ length: Math.floor(longest / tick) + 1 }, (_, index) => index * tick);
   const [traces, annotations] = [[], []];
   [...new Set(steps.map(({ stratum }) => stratum))].forEach((stratum, index) => {
