@@ -15,7 +15,7 @@ from linmed.core.tables import on_probes
 from linmed.estimate.carriers import sample_states
 
 STUB = 5_000_000  # bases; a few probes beyond a centromere, as on 21p, do not make an arm
-LOCUS = ["arm", "chrom", "start", "end"]
+ARM_COLUMNS = ["arm", "chrom", "start", "end"]
 
 
 def arm_states(cohort: Cohort, states: pl.DataFrame | None = None) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def shared_arms(
 
 def arm_shares(arms: pl.DataFrame, fdr: float) -> pl.DataFrame:
     """Return the table of `shared_arms` for a result of `arm_states`."""
-    found = arms.drop(LOCUS).to_numpy().astype(float)
+    found = arms.drop(ARM_COLUMNS).to_numpy().astype(float)
     known = ~np.isnan(found)
     measured = known.sum(axis=1)
     counts, p_values = [], []
@@ -56,7 +56,7 @@ def arm_shares(arms: pl.DataFrame, fdr: float) -> pl.DataFrame:
     q = np.minimum(gain_q, loss_q)
     return (
         arms.select(
-            *LOCUS,
+            *ARM_COLUMNS,
             call=np.select([q > fdr, gain_q <= loss_q], ["neutral", "gain"], "loss"),
             gain_share=counts[0] / measured.clip(1),
             loss_share=counts[1] / measured.clip(1),
@@ -81,7 +81,7 @@ def _states_on(arms: pl.DataFrame, cohort: Cohort, states: pl.DataFrame | None) 
     hidden = cohort.segments.filter(pl.col("state").is_null())
     for chrom, samples in hidden.group_by("chrom").agg(pl.col("sample").unique()).rows():
         found[np.ix_((arms["chrom"] == chrom).to_numpy(), samples)] = UNMEASURED
-    return sample_columns(arms.select(LOCUS), found, cohort)
+    return sample_columns(arms.select(ARM_COLUMNS), found, cohort)
 
 
 def _at_least(rates: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from linmed.prepare.ploidy.genomes import Floats, Genomes
 TYPICAL_CHANGE = 0.65  # log2, in tumours on SNP arrays
 LARGEST_CHANGE = 1.0  # log2; one copy makes no larger one, on any array
 FAINT_CHANGE, CLEAR_CHANGE = 0.04, 0.12  # log2; normal genomes waver by less than the first
-BROAD = 1 / 300  # of the genome; shorter changes, often of many copies, say less of the scale
+LONG_CHANGE = 1 / 300  # of the genome; shorter ones, often of many copies, say less of the scale
 # A sample's amplitude is its scale. Within this factor of its source's, a part is put down to
 # the tumour instead.
 USUAL, TUMOUR_PART = 1.5, 0.4
@@ -49,7 +49,7 @@ def _change_sizes(distances: Genomes, samples: pl.DataFrame) -> Floats:
     """Return the log2 size that a typical change would have in each sample."""
     sample, share, sizes = distances.sample, distances.share, distances.log2
     noise, source = samples["noise"].to_numpy(), samples["source"].rank("dense").to_numpy() - 1
-    broad = share * (share / BROAD).clip(max=1)
+    broad = share * (share / LONG_CHANGE).clip(max=1)
     # A change stands out from the other segments or, on a smooth array, from its noise and waves.
     smooth = np.fmax(noise, 4 * samples["waviness"].to_numpy()).clip(1.5 * FAINT_CHANGE)
     beyond = np.minimum(9 * distances.quantile(share), np.where(noise > 0, smooth, np.inf))
