@@ -102,10 +102,10 @@ def test_separation_gives_a_p_value_and_no_ratio():
 @pytest.mark.filterwarnings("error")
 def test_a_class_that_the_covariates_separate_leaves_nothing_for_the_changes():
     rng = np.random.default_rng(6)
-    age = np.r_[40.1, 40, rng.uniform(20, 40, 38)]
-    tables = study(rng.random((20, 40)) < 0.4, rare=np.arange(40) == 0, age=age)
-    found = find_associations(*tables, phenotype="rare", adjust="age").filter(level="arm")
-    assert found["p"].min() > 0.5 and found["effect"].is_null().all()
+    age = np.r_[20, 20.1, rng.uniform(21, 80, 38)]
+    tables = study(rng.random((20, 40)) < 0.4, usual=np.arange(40) > 0, age=age)
+    found = find_associations(*tables, phenotype="usual", adjust="age").filter(level="arm")
+    assert found["p"].min() > 0.99 and found["effect"].is_null().all()
 
 
 def test_q_can_be_rebuilt_from_the_rows_that_name_their_group():

@@ -18,7 +18,7 @@ def test_unstable_colorectal_tumours_lack_20q_and_have_less_burden():
     arm, gene = first(found, level="arm"), first(found, level="gene")
     assert (arm["feature"], arm["call"], gene["chrom"]) == ("20q", "gain", "chr20")
     assert arm["effect_high"] < 1 and max(arm["q"], gene["q"]) < 0.05
-    assert first(found, feature="fraction_altered")["p"] < 0.05
+    assert first(found, feature="fraction_altered")["q"] < 0.05
 
 
 def test_her2_lines_gain_erbb2_and_subtypes_differ():

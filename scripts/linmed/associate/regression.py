@@ -188,7 +188,8 @@ def _maximise(
         covariance[moved] = np.linalg.inv(information[better] + _RIDGE * np.eye(width))
         newton = np.einsum("rjk,rk->rj", covariance[moved], gradient)
         step[active] /= 2
-        step[moved] = newton / (np.abs(newton).max(axis=1, initial=3, keepdims=True) / 3)
+        longest = np.abs(beta[moved]).max(axis=1, initial=3, keepdims=True)
+        step[moved] = newton / np.abs(newton / longest).max(axis=1, initial=1, keepdims=True)
         gain, going = (newton * gradient).sum(axis=1), ~better
         if not attempt:
             score[moved] = gain
