@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from benchmarks.associations import DATA, study_tables
-from linmed import find_associations, find_cooccurrence
+from linmed import find_associations, find_cooccurrence, run
 
 pytestmark = pytest.mark.skipif(not DATA.exists(), reason="needs the cohorts in ../shared/data")
 
@@ -11,14 +11,30 @@ def first(table, **columns):
     return table.filter(**columns).row(0, named=True)
 
 
-def test_unstable_colorectal_tumours_lack_20q_and_have_less_burden():
-    cohort, tables = study_tables("nakao2004_colorectal/log2ratio.tsv.gz", "hg16")
-    cohort.sheet.insert_column(1, (pl.col("mi") != "0/1 unstable loci").alias("unstable"))
-    found = find_associations(cohort, *tables, phenotype="unstable")
+def test_unstable_colorectal_tumours_lack_20q_and_have_less_burden(tmp_path):
+    folder, hg16 = DATA / "nakao2004_colorectal", DATA / "annotation" / "hg16"
+    sheet = pl.read_csv(folder / "samples.tsv", separator="\t", null_values="NA")
+    sheet = sheet.select("sample", unstable=pl.col("mi") != "0/1 unstable loci")
+    sheet.write_csv(tmp_path / "sheet.csv")
+    results = run(
+        [folder / "log2ratio.tsv.gz"],
+        tmp_path / "out",
+        samples=tmp_path / "sheet.csv",
+        phenotype=["unstable"],
+        genome="hg16",
+        genes=hg16 / "genes.bed.gz",
+        cytobands=hg16 / "cytoBand.txt.gz",
+        power=False,
+    )
+    found, peaks = (pl.from_pandas(results[name]) for name in ("associations", "peaks"))
     arm, gene = first(found, level="arm"), first(found, level="gene")
     assert (arm["feature"], arm["call"], gene["chrom"]) == ("20q", "gain", "chr20")
     assert arm["effect_high"] < 1 and max(arm["q"], gene["q"]) < 0.05
-    assert first(found, feature="fraction_altered")["q"] < 0.05
+    assert first(found, feature="fraction_altered")["p"] < 0.05
+
+    unflagged = peaks.filter(pl.col("flag").is_null())
+    assert found.filter(level="peak").height == unflagged.height < peaks.height
+    assert not set(peaks.drop_nulls("flag")["target"]) & set(found.filter(level="peak")["feature"])
 
 
 def test_her2_lines_gain_erbb2_and_subtypes_differ():

@@ -76,12 +76,6 @@ def test_the_landscape_and_the_oncoprint_count_the_planted_carriers(findings, st
     assert ["1q gain", "60%"] in texts
 
 
-def test_a_flagged_peak_is_not_tested(findings):
-    tested = findings.associations.filter(level="peak")["feature"]
-    assert findings.peaks.drop_nulls("flag")["target"].to_list() == ["TINY"]
-    assert set(tested) == set(findings.peaks["target"]) - {"TINY"}
-
-
 def test_survival_panels_give_the_numbers_at_risk():
     cohort = bare_cohort(20, time=np.arange(1, 21), event=[1] * 20)
     burden = cohort.samples.select("sample", fraction_altered=0.5)

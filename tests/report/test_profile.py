@@ -101,6 +101,15 @@ def test_a_locus_shows_the_samples_own_probes_segments_and_gene(cohort):
     assert [text.get_text() for text in genes.texts] == ["Onc1"]
 
 
+def test_a_segment_of_one_base_is_wide_enough_to_be_drawn(cohort):
+    segments = cohort.segments.with_columns(stop=pl.col("first") + 1)
+    strip = Strip.whole(genome_axis(cohort.probes, cohort.sizes, True), cohort.cytobands)
+    with journal_style():
+        figure = profile_figure(replace(cohort, segments=segments), sample_states(cohort), strip, 1)
+    lines = np.array(figure.axes[0].collections[0].get_segments())
+    assert np.ptp(lines[:, :, 0], axis=1) == pytest.approx(1)
+
+
 @pytest.mark.parametrize("copies", [1, 400])
 def test_similar_samples_are_neighbours_in_cohorts_of_any_size(cohort, copies):
     states = sample_states(cohort)

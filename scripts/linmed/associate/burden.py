@@ -6,7 +6,7 @@ import polars as pl
 from linmed.associate.features import state_matrix
 from linmed.core.cohort import Cohort
 from linmed.core.states import UNMEASURED
-from linmed.core.tables import as_polars
+from linmed.core.tables import as_polars, on_probes
 
 
 def sample_burden(cohort: Cohort, states: pl.DataFrame, arm_states: pl.DataFrame) -> pl.DataFrame:
@@ -15,7 +15,7 @@ def sample_burden(cohort: Cohort, states: pl.DataFrame, arm_states: pl.DataFrame
     Fractions are of the bases at which a sample has a state. A breakpoint is a change of state
     within a chromosome, and an amplification or a deep loss is one run of state 2 or -2.
     """
-    runs, edges = as_polars(states).drop_nulls("state"), cohort.edges
+    runs, edges = on_probes(states, cohort).drop_nulls("state"), cohort.edges
     state, bases = pl.col("state"), pl.col("bases")
     continues = (pl.col("chrom") == pl.col("chrom").shift()) & (
         pl.col("sample") == pl.col("sample").shift()

@@ -28,7 +28,7 @@ from linmed.report.style import has_letters, new_figure
 LABELS_PER_SIDE, LABEL_ROWS = 15, 3
 MOST_NAMED_SAMPLES, MOST_DRAWN_SAMPLES = 60, 1000
 MOST_PI_ROWS = 5
-MOST_CLASSES = 10
+MOST_DRAWN_CLASSES = 10
 CLASS_MM = 24
 
 
@@ -94,7 +94,7 @@ def classes_figure(findings: Findings, strip: Strip, phenotype: Phenotype) -> Fi
         halves = np.where(np.isnan(values), np.nan, values > cut)
         phenotype = Phenotype(phenotype.name, halves, (f"up to {cut:g}", f"above {cut:g}"))
     sizes = phenotype.members.sum(axis=1)
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_DRAWN_CLASSES])
     bottom = 7 + (CLASS_MM + 5) * len(shown)
     figure = new_figure(bottom + 33)
     for row, index in enumerate(shown):

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
-from linmed.core.tables import as_polars
+from linmed.core.tables import on_probes
 from linmed.read.tables.cells import listed
 from linmed.report import palette, words
 from linmed.report.axis import genome_axis
@@ -54,7 +54,8 @@ def plot_sample(
     out.parent.mkdir(parents=True, exist_ok=True)
     with journal_style():
         write_figure(
-            profile_figure(cohort, as_polars(states), strip, names.index(sample), place), out
+            profile_figure(cohort, on_probes(states, cohort), strip, names.index(sample), place),
+            out,
         )
 
 
