@@ -50,11 +50,6 @@ def test_the_true_curves_have_the_true_areas(scenarios):
         assert np.trapezoid(curve["true"], curve["fpf"]) == pytest.approx(auc[0], abs=0.001)
 
 
-def test_threads_change_nothing():
-    one, two = (scenario_estimates(Simulation(cap=10, threads=threads)) for threads in (1, 2))
-    assert one.equals(two)
-
-
 def test_chest_depth_meets_every_published_value():
     depths = chest_depths()
     assert {group: len(values) for group, values in depths.items()} == {"women": 260, "men": 247}

@@ -4,7 +4,6 @@ import pytest
 from linmed.reproduce.example_3 import (
     COPIES,
     STRETCHES,
-    NoDnacopyError,
     cbs_means,
     found,
     short_changes,
@@ -54,5 +53,5 @@ def test_a_failing_r_gives_its_own_reason(tmp_path, monkeypatch):
     rscript.write_text("#!/bin/sh\necho 'R has no DNAcopy package' >&2\nexit 1\n")
     rscript.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(NoDnacopyError, match=r"^R has no DNAcopy package$"):
+    with pytest.raises(ChildProcessError, match=r"^R has no DNAcopy package$"):
         cbs_means(np.zeros((1, 10)), np.random.default_rng(0))

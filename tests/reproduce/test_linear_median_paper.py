@@ -12,6 +12,13 @@ from linmed.reproduce.published import beside_example_2
 from linmed.reproduce.simulation import Simulation
 
 
+def median_rates(simulation):
+    return pl.concat(
+        example_2.scenario_rates("linear_median", simulation, scenario)
+        for scenario in example_2.SCENARIOS
+    )
+
+
 def exact_cdf(x, t, a, pi=1.0):
     """P(X ≤ x) under Model 4, by integrating over η."""
     eta = a * (np.arange(2000) + 0.5 - 1000) / 1000
@@ -53,7 +60,7 @@ def test_example_1_lies_between_the_exact_rates_of_the_two_middle_values():
 
 
 def test_example_2_meets_the_published_rates_at_the_papers_counts():
-    table = beside_example_2(example_2.linear_median_rates(Simulation()))
+    table = beside_example_2(median_rates(Simulation()))
     ours = table.filter(method="linear_median")
     assert set(ours.select("n", "replicates").rows()) == {(20, 250), (50, 100), (100, 50)}
     assert ours["agrees"].drop_nulls().to_list() == [True] * 30
@@ -65,13 +72,13 @@ def test_example_2_meets_the_published_rates_at_the_papers_counts():
 
 
 def test_rates_that_are_off_do_not_agree():
-    shifted = example_2.linear_median_rates(Simulation()).with_columns(pl.col("mean") + 0.05)
+    shifted = median_rates(Simulation()).with_columns(pl.col("mean") + 0.05)
     assert not beside_example_2(shifted)["agrees"].any()
 
 
 def test_a_cap_runs_the_same_first_cohorts_and_a_seed_changes_them():
     full, capped, other = (
-        example_2.linear_median_rates(simulation).filter(n=100)
+        median_rates(simulation).filter(n=100)
         for simulation in (Simulation(), Simulation(cap=50), Simulation(seed=2, cap=50))
     )
     assert capped.equals(full)
@@ -79,7 +86,7 @@ def test_a_cap_runs_the_same_first_cohorts_and_a_seed_changes_them():
 
 
 def test_appendix_a_gives_the_exact_ratio():
-    table = median_study.mean_to_median_ratios(Simulation(cap=2, threads=2))
+    table = median_study.mean_to_median_ratios(Simulation(cap=2))
     assert table.height == 90
     for pi, t in [(0.2, 1), (0.3, 9), (0.4, 5), (0.6, 8), (1.0, 4)]:
         medians = [

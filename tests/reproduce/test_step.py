@@ -1,6 +1,9 @@
 import pytest
 
+from linmed.core.tables import rounded
 from linmed.pipeline.job import Job
+from linmed.reproduce.esbn_study import scenario_estimates
+from linmed.reproduce.simulation import Simulation
 from linmed.steps import reproduce
 
 
@@ -10,7 +13,7 @@ def job(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reproduce")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(folder))
-        reproduce.run(job := Job(folder, {"seed": 1, "replicates": 2}))
+        reproduce.run(job := Job(folder, {"seed": 1, "replicates": 2}, threads=2))
     return job
 
 
@@ -23,6 +26,11 @@ def test_everything_goes_into_a_folder_that_no_analysis_uses(job):
 def test_without_r_only_cbs_is_absent_and_a_note_says_why(job):
     assert set(job.table("papers/example_3")["method"]) == {"linear_median", "adaptive"}
     assert "no CBS results: Rscript is not on the PATH" in job.notes[0]
+
+
+def test_processes_change_nothing(job):
+    alone = scenario_estimates(Simulation(cap=2))
+    assert job.table("papers/esbn_scenarios").equals(rounded(alone))
 
 
 def test_a_capped_run_says_so(job):

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 from linmed.report.palette import INK, MODELS, RULE
 from linmed.report.style import ONE_COLUMN_MM, add_axes, new_figure
-from linmed.reproduce.chest_depth import depth_curves
+from linmed.reproduce.chest_depth import chest_depths, depth_curves
 from linmed.reproduce.esbn_study import FITS, FPFS, MODES
 from linmed.reproduce.summary import NAMES
-from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn import Esn
 
 FPF_LABEL, TPF_LABEL = "False-positive fraction", "True-positive fraction"
 
@@ -62,9 +62,9 @@ def curves_figure(curves: pl.DataFrame) -> Figure:
     return figure
 
 
-def chest_depth_figure(depths: dict[str, Floats]) -> Figure:
+def chest_depth_figure() -> Figure:
     """Draw Figures 4 and 5: the three curves, then each group with its fitted densities."""
-    figure = new_figure(65)
+    depths, figure = chest_depths(), new_figure(65)
     axes = add_axes(figure, left=13, top=7, width=47, height=47)
     _unit_square(axes)
     for roc in reversed(depth_curves(depths)):

@@ -1,12 +1,10 @@
 """The ESBN paper's 98 scenarios: estimated against true AUC, t_0.05 and t_0.10."""
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from linmed.core.parallel import thread_map
 from linmed.reproduce.simulation import Simulation, averaged
 from linmed.roc.esn import Esn, Floats
 from linmed.roc.esn_fit import fit_esn, fit_normal
@@ -28,23 +26,20 @@ def scenario_estimates(simulation: Simulation) -> pl.DataFrame:
 
     The AUC also has the `empirical` model, which makes nine of these scenarios the paper's Table 1.
     """
-
-    def estimate(scenario: Scenario) -> list[dict[str, Any]]:
+    rows = []
+    for scenario in product(MODES, SKEWS, SKEWS):
         scores = draw_scores(scenario, simulation)
         truth = _quantities(*_distributions(scenario))
         models = {model: _quantities(*map(fit, scores)) for model, fit in FITS.items()}
         models["empirical"] = {"auc": mann_whitney(*scores).auc}
-        return [
+        rows += [
             dict(zip(("mu1", "epsilon0", "epsilon1"), scenario, strict=True))
             | {"model": model, "quantity": quantity, "true": float(truth[quantity])}
             | averaged(values)
             for model, quantities in models.items()
             for quantity, values in quantities.items()
         ]
-
-    found = thread_map(estimate, product(MODES, SKEWS, SKEWS), simulation.threads)
-    table = pl.DataFrame([row for rows in found for row in rows])
-    return table.with_columns(bias=pl.col("mean") - pl.col("true"))
+    return pl.DataFrame(rows).with_columns(bias=pl.col("mean") - pl.col("true"))
 
 
 def typical_curves(simulation: Simulation) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """Example 2 of the linear-median paper: true- and false-positive rates as π, a and n vary."""
 
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -27,17 +26,13 @@ COPIES = true_copies(
 )
 
 
-def linear_median_rates(simulation: Simulation) -> pl.DataFrame:
-    """Return the average of each `rate`, `tp` and `fp`, for the estimator told the true π."""
-    return pl.concat(_rates("linear_median", simulation, scenario) for scenario in SCENARIOS)
+def scenario_rates(
+    method: str, simulation: Simulation, scenario: tuple[int, float, float]
+) -> pl.DataFrame:
+    """Return the average of each `rate`, `tp` and `fp`, for one n, a and π.
 
-
-def adaptive_rates(simulation: Simulation) -> pl.DataFrame:
-    """Return the same table for the adaptive caller, on the first of the same cohorts."""
-    return pl.concat(simulation.map(partial(_rates, "adaptive", simulation), SCENARIOS))
-
-
-def _rates(method: str, simulation: Simulation, scenario: tuple[int, float, float]) -> pl.DataFrame:
+    The `linear_median` is told the true π. The `adaptive` caller gets the first of its cohorts.
+    """
     n, a, pi = scenario
     rng = simulation.rng("example 2", *scenario)
     count = simulation.replicates((ADAPTIVE_REPLICATES if method == "adaptive" else REPLICATES)[n])

@@ -47,16 +47,17 @@ def short_changes(simulation: Simulation) -> ShortChanges:
     cohorts = [
         draw_ratios(COPIES, SAMPLES, A, 1, rng) for _ in range(simulation.replicates(REPLICATES))
     ]
-    calls = simulation.map(adaptive_calls, cohorts)
     estimates = {
         "linear_median": np.array([linear_median(ratios, pi=1) for ratios in cohorts]),
-        "adaptive": np.array([table["copy_number"].to_numpy() for table in calls], np.float64),
+        "adaptive": np.array(
+            [adaptive_calls(ratios)["copy_number"] for ratios in cohorts], np.float64
+        ),
     }
     medians = np.median(np.log2(cohorts), axis=2)
     without_cbs = None
     try:
         estimates["cbs"] = NEUTRAL * np.exp2(cbs_means(medians, simulation.rng("cbs")))
-    except NoDnacopyError as error:
+    except ChildProcessError as error:
         without_cbs = str(error)
 
     profile = pl.DataFrame(
@@ -87,20 +88,16 @@ def found(stretch: ProbeRange, estimates: NDArray[np.float64]) -> NDArray[np.boo
     return mostly_right & ~right[:, stretch.probes.start - 1] & ~right[:, stretch.probes.stop]
 
 
-class NoDnacopyError(RuntimeError):
-    """DNAcopy could not be run. The message says why."""
-
-
 def cbs_means(log2_profiles: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
     """Return the mean of each probe's segment, for profiles × probes."""
     rscript = shutil.which("Rscript")
     if rscript is None:
-        raise NoDnacopyError("Rscript is not on the PATH")
+        raise ChildProcessError("Rscript is not on the PATH")
     with tempfile.TemporaryDirectory() as scratch:
         profiles, means = Path(scratch, "profiles.txt"), Path(scratch, "means.txt")
         np.savetxt(profiles, log2_profiles)
         command = [rscript, str(SCRIPT), str(profiles), str(means), str(rng.integers(2**31))]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode:
-            raise NoDnacopyError(" ".join(done.stderr.split()) or "Rscript failed")
+            raise ChildProcessError(" ".join(done.stderr.split()) or "Rscript failed")
         return np.loadtxt(means, ndmin=2)

@@ -53,7 +53,7 @@ def rates_figure(rates: pl.DataFrame) -> Figure:
     return figure
 
 
-def profile_figure(profile: pl.DataFrame) -> Figure:
+def methods_figure(profile: pl.DataFrame) -> Figure:
     """Draw Figure 3: one cohort of Example 3, with a panel for each method."""
     methods = [method for method in ("cbs", "linear_median", "adaptive") if method in profile]
     figure = new_figure(10 + 36 * len(methods))

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.settings import DEFAULTS
 from linmed.estimate.caller import call_shared
 from linmed.prepare.cohort import cohort_from_matrix
 
@@ -76,4 +75,4 @@ def adaptive_calls(ratios: NDArray[np.float64]) -> pl.DataFrame:
     cohort = cohort_from_matrix(
         probes, floored_log2(ratios).T, list(map(str, range(samples))), normalise="none"
     )
-    return call_shared(cohort, min_share=DEFAULTS["min_share"], fdr=DEFAULTS["fdr"])
+    return call_shared(cohort)
