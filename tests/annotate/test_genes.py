@@ -66,7 +66,7 @@ def called(genes, cohort=COHORT):
 def test_genes_take_their_own_probes_or_else_the_nearest():
     columns = ["probes", "distance", "call", "partial", "copy_number", "pi", "cn_1.0"]
     assert called(GENES)[columns].rows() == [
-        (2, 0, "gain", True, 3, 0.7, 2),
+        (2, 0, "gain", True, 4, 0.7, 2),
         (3, 0, "gain", False, 4, 0.8, 4),
         (0, 300_000, "neutral", False, 2, 0, 2),
         (0, 900_000, "loss", False, 1, 1, 1),
@@ -119,11 +119,11 @@ def test_gene_lists_are_counted_by_state_and_pi():
 
 def test_a_gene_has_its_shares_its_median_carriers_copies_and_its_own_peak():
     levels = np.zeros((6, 8))
-    levels[:, 1:4] = np.log2([[1.5], [1.5], [2.0], [16], [0.1], [1]])
+    levels[:, 1:4] = np.log2([[1.5], [2.5], [3.0], [16], [0.1], [1]])
     table = called(GENES, cohort_of(levels, spacing=MB))
     shares = ["gain_share", "loss_share", "amplified_share", "deep_loss_share"]
-    assert table[shares].row(1) == pytest.approx((4 / 6, 1 / 6, 2 / 6, 1 / 6))
-    assert table["copy_number"][1] == 4  # of 3, 3, 4 and 32
+    assert table[shares].row(1) == pytest.approx((4 / 6, 1 / 6, 3 / 6, 1 / 6))
+    assert table["copy_number"][1] == 5  # of 3, 5, 6 and 32
     assert table["peak"].to_list() == ["EDGE", "INSIDE", "INSIDE", None, None, None, None]
 
 

@@ -27,7 +27,7 @@ def run_step(folder, table, median, labels):
     )
     (folder / "labels.bed").write_text("".join("\t".join(map(str, row)) + "\n" for row in labels))
     settings = {"labels": str(folder / "labels.bed"), "pi": [1.0], "seed": 1}
-    score.run(Job(folder, {"median": folder, "call": folder}, settings))
+    score.run(Job(folder, settings))
     tables = {path.stem: pl.read_ipc(path) for path in (folder / "roc").iterdir()}
     for name, found in tables.items():
         gaps = found.filter(pl.any_horizontal(pl.exclude("note").is_null()))

@@ -1,6 +1,7 @@
 """Each sample's state and log2 ratio at each gene."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +16,7 @@ from linmed.core.states import UNMEASURED, extreme_states, sample_columns
 from linmed.core.tables import joined, on_probes
 
 LOCUS = ("gene", "chrom", "start", "end")
+_VALUES_AT_ONCE = 2_000_000
 DECIMALS = 4  # of a log2 ratio; no array resolves more
 Ratios = NDArray[np.float32]
 
@@ -81,11 +83,13 @@ def _measurements(cohort: Cohort) -> Iterator[tuple[Integers, Integers, Ratios]]
     begins, stops = genome_positions(cohort.segments)
     means = cohort.segments["mean"].cast(pl.Float32).to_numpy(writable=True)
     bounds = cohort.segments["sample"].to_numpy().searchsorted(range(cohort.samples.height + 1))
+    rows = max(_VALUES_AT_ONCE // cohort.probes.height, 1)  # each reading opens the matrix anew
+    block = lru_cache(1)(lambda at: np.array(cohort.log2[at * rows : (at + 1) * rows], np.float32))
     for sample, (low, high) in enumerate(pairwise(bounds)):
         if cohort.samples["segmented"][sample]:
             own = begins[low:high], stops[low:high], means[low:high]
         else:
-            own = probe_begins, probe_stops, np.array(cohort.log2[sample], np.float32)
+            own = probe_begins, probe_stops, block(sample // rows)[sample % rows]
         measured = ~np.isnan(own[2])
         yield own if measured.all() else (own[0][measured], own[1][measured], own[2][measured])
 

@@ -3,67 +3,44 @@
 from collections.abc import Mapping, Sequence
 
 import polars as pl
-import polars.selectors as cs
+
+from linmed.core.states import SIGNS
 
 UNLISTED = "(unlisted)"
-STATES = ("gain", "loss", "neutral")
+_COLUMNS = pl.Schema(
+    {"list": pl.String, "score": pl.String, "pi": pl.Float64}
+    | dict.fromkeys(("genes", "gain", "loss", "neutral", "unknown"), pl.Int64)
+    | dict.fromkeys(("gain_genes", "loss_genes"), pl.String)
+)
 
 
 def count_gene_lists(genes: pl.DataFrame, lists: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-    """Return a row per list and set of calls, given `gene_calls`; last come the unlisted genes.
+    """Return a row per list and set of calls, given `gene_table`; last come the unlisted genes.
 
     Symbols match in any case and count once: by their first altered locus, if they have one.
     `unknown` counts those that are not in the annotation, or lie far from every probe.
     """
+    genes = genes.with_columns(symbol=pl.col("gene").str.to_uppercase())
     symbols = {name: {gene.upper() for gene in listed} for name, listed in lists.items()}
-    symbols[UNLISTED] = set(genes["gene"].str.to_uppercase()).difference(*symbols.values())
-    states = _symbol_states(genes)
-    call_sets = _call_sets(genes)
-    counts = []
-    for name, members in symbols.items():
-        listed = pl.Series(list(members), dtype=pl.String).implode()
-        counted = (
-            states.filter(pl.col("symbol").is_in(listed))
-            .group_by("column")
-            .agg(
-                *((pl.col("state") == state).sum().alias(state) for state in STATES),
-                *(_names(state, name != UNLISTED) for state in STATES[:2]),
-            )
-        )
-        counts.append(
-            call_sets.join(counted, on="column", how="left", maintain_order="left")
-            .with_columns(pl.col(STATES).fill_null(0), list=pl.lit(name), genes=len(members))
-            .with_columns(unknown=pl.col("genes") - pl.sum_horizontal(STATES))
-        )
-    return pl.concat(counts).select(
-        "list", "score", "pi", "genes", *STATES, "unknown", "gain_genes", "loss_genes"
-    )
-
-
-def _call_sets(genes: pl.DataFrame) -> pl.DataFrame:
-    """Return `column score pi` for each column of `gene_calls` that gives a state."""
+    symbols[UNLISTED] = set(genes["symbol"]).difference(*symbols.values())
     grid = [name for name in genes.columns if name.startswith("cn_") and name != "cn_adjusted"]
-    rows: list[tuple[str, str, float | None]] = [
-        (name, "median", float(name.removeprefix("cn_"))) for name in grid
+    call_sets = [
+        *(("median", float(name.removeprefix("cn_")), pl.col(name) - 2) for name in grid),
+        ("adjusted", None, pl.col("cn_adjusted") - 2),
+        ("adaptive", None, pl.col("call").replace_strict(SIGNS | {"neutral": 0})),
     ]
-    rows += [("cn_adjusted", "adjusted", None), ("call", "adaptive", None)]
-    schema = pl.Schema({"column": pl.String, "score": pl.String, "pi": pl.Float64})
-    return pl.DataFrame(rows, schema, orient="row")
-
-
-def _symbol_states(genes: pl.DataFrame) -> pl.DataFrame:
-    """Return `gene symbol column state`, with one row per symbol and column."""
-    copies = cs.starts_with("cn_")
-    states = (copies - 2).sign().replace_strict({1: "gain", -1: "loss", 0: "neutral"}, default=None)
-    return (
-        genes.select("gene", "call", states, symbol=pl.col("gene").str.to_uppercase())
-        .unpivot(index=["gene", "symbol"], variable_name="column", value_name="state")
-        .drop_nulls("state")
-        .sort(pl.col("state") == "neutral", maintain_order=True)
-        .unique(["symbol", "column"], keep="first", maintain_order=True)
-    )
-
-
-def _names(state: str, wanted: bool) -> pl.Expr:
-    names = pl.col("gene").filter((pl.col("state") == state) & wanted).str.join(",")
-    return names.replace("", None).alias(f"{state}_genes")
+    rows = []
+    for name, members in symbols.items():
+        listed = genes.filter(pl.col("symbol").is_in(members))
+        for score, pi, change in call_sets:
+            known = (
+                listed.select("gene", "symbol", sign=change.cast(pl.Float64).sign())
+                .drop_nulls("sign")
+                .sort(pl.col("sign") == 0, maintain_order=True)
+                .unique("symbol", keep="first", maintain_order=True)
+            )
+            found = [known.filter(sign=sign)["gene"] for sign in (1, -1, 0)]
+            counts = len(members), *map(len, found), len(members) - known.height
+            named = (None if name == UNLISTED else ",".join(side) or None for side in found[:2])
+            rows.append((name, score, pi, *counts, *named))
+    return pl.DataFrame(rows, _COLUMNS, orient="row")

@@ -11,11 +11,16 @@ from linmed.annotate.by_sample import LOCUS, Ratios, gene_spans
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.intervals import overlaps
-from linmed.core.states import SIGNS, UNMEASURED
+from linmed.core.states import SIGNS
 from linmed.core.tables import as_polars
 
-SHARES = ("gain_share", "loss_share", "amplified_share", "deep_loss_share")
-_GENES_AT_ONCE = 2000
+SHARES = {  # of the states from -2 to 2
+    "gain_share": [0, 0, 0, 1, 1],
+    "loss_share": [1, 1, 0, 0, 0],
+    "amplified_share": [0, 0, 0, 0, 1],
+    "deep_loss_share": [1, 0, 0, 0, 0],
+}
+_MOST_GAINED = 250  # copies; no array measures more
 
 
 def gene_table(
@@ -32,7 +37,7 @@ def gene_table(
     carried = _from_samples(cohort, signs, as_polars(states), as_polars(log2))
     copies = pl.when(pl.col("call").is_not_null()).then(carried["copy_number"])
     return table.with_columns(copy_number=copies).hstack(
-        [*carried.select(SHARES), *_from_peaks(genes, as_polars(peaks))]
+        [*carried.drop("copy_number"), *_from_peaks(genes, as_polars(peaks))]
     )
 
 
@@ -74,38 +79,33 @@ def _from_samples(
     cohort: Cohort, signs: NDArray[np.int8], states: pl.DataFrame, log2: pl.DataFrame
 ) -> pl.DataFrame:
     """Return the share of each state, and the copies of the median carrier of each gene's call."""
-    samples, steps = cohort.samples.height, cohort.samples["step"].cast(pl.Float64).to_numpy()
-    found = np.full((signs.size, len(SHARES) + 1), np.nan)
-    for first in range(0, signs.size, _GENES_AT_ONCE):
-        rows = slice(first, first + _GENES_AT_ONCE)
-        state = states[rows, -samples:].cast(pl.Int8).fill_null(UNMEASURED).to_numpy(order="c")
-        ratios = np.exp2(log2[rows, -samples:].to_numpy(order="c"), dtype=np.float32)
-        _count(state, ratios, steps, signs[rows], found[rows])
-    table = pl.DataFrame(found, [*SHARES, "copy_number"], orient="row").fill_nan(None)
-    return table.cast({"copy_number": pl.Int64})
+    by_state = np.zeros((5, signs.size), np.int32)
+    by_change = np.zeros((_MOST_GAINED + 1, signs.size), np.int32)
+    samples = cohort.samples.height
+    for columns in zip(states.get_columns()[-samples:], log2.get_columns()[-samples:], strict=True):
+        state, ratios = (column.cast(pl.Float32).to_numpy(writable=True) for column in columns)
+        _count(state, ratios, signs, by_state, by_change)
+    change = np.argmax(2 * by_change.cumsum(axis=0) >= by_change.sum(axis=0), axis=0)
+    measured = pl.Series(by_state.sum(axis=0))
+    shares = {name: pl.Series(counted @ by_state) / measured for name, counted in SHARES.items()}
+    return pl.DataFrame(shares | {"copy_number": 2 + signs * change.clip(1)}).fill_nan(None)
 
 
 @kernel
 def _count(
-    states: NDArray[np.int8],
-    ratios: Ratios,
-    steps: NDArray[np.float64],
+    states: Ratios,
+    log2: Ratios,
     signs: NDArray[np.int8],
-    found: NDArray[np.float64],
+    by_state: NDArray[np.int32],
+    by_change: NDArray[np.int32],
 ) -> None:
-    moves = np.empty(steps.size)
-    for gene, sign in enumerate(signs):
-        counts, carriers = np.zeros(5), 0
-        for sample, state in enumerate(states[gene]):
-            if state != UNMEASURED:
-                counts[state + 2] += 1
-                if state * sign > 0 and not np.isnan(ratios[gene, sample]):
-                    moves[carriers] = sign * (ratios[gene, sample] - 1) / steps[sample]
-                    carriers += 1
-        for column, count in enumerate((counts[3:].sum(), counts[:2].sum(), counts[4], counts[0])):
-            found[gene, column] = count / counts.sum()
-        move = max(np.rint(np.median(moves[:carriers])), 1) if carriers else 1
-        found[gene, 4] = max(2 + sign * move, 0)
+    """Add one sample. A carrier has the copies that it measures, or its state's if that is more."""
+    for gene, state in enumerate(states):
+        if not np.isnan(state):
+            by_state[int(state) + 2, gene] += 1
+        if state * signs[gene] > 0 and not np.isnan(log2[gene]):
+            change = max(signs[gene] * (2 * np.exp2(log2[gene]) - 2), abs(state))
+            by_change[round(min(change, _MOST_GAINED)), gene] += 1
 
 
 def _from_peaks(genes: pl.DataFrame, peaks: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from linmed.core.bundle import RESOURCES
 
@@ -33,12 +32,9 @@ def builds() -> pl.DataFrame:
 
 def chromosome_slices(table: pl.DataFrame) -> dict[str, slice]:
     """Return the rows of each chromosome in a table that is sorted by `chrom`."""
-    return sorted_slices(table["chrom"].to_physical().to_numpy(), span=1)
-
-
-def sorted_slices(keys: NDArray[np.integer], span: int) -> dict[str, slice]:
-    """Return the rows of each chromosome among sorted keys, of which each has `span` in turn."""
-    edges = np.searchsorted(keys, np.arange(len(CHROMOSOMES) + 1) * span).tolist()
+    edges = (
+        table["chrom"].to_physical().to_numpy().searchsorted(range(len(CHROMOSOMES) + 1)).tolist()
+    )
     return {
         chrom: slice(first, stop)
         for chrom, first, stop in zip(CHROMOSOMES, edges, edges[1:], strict=False)

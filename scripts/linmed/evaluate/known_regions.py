@@ -1,6 +1,7 @@
 """Score a cohort's probes against regions that are known to be gained, lost or neutral."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -74,7 +75,7 @@ def probe_analysis(
 
 
 def analyse_probes(
-    medians: pl.DataFrame, calls: pl.DataFrame, truth: dict[str, Mask], seed: int = DEFAULTS["seed"]
+    medians: pl.DataFrame, calls: pl.DataFrame, truth: dict[str, Mask], seed: int
 ) -> tuple[list[Analysis], list[Analysis]]:
     """Return the analyses of gains and losses by the median, and by the adaptive score."""
     chromosomes = medians["chrom"].to_physical().to_numpy()
@@ -101,16 +102,15 @@ def operating_points(
     its calls with a carrier share of π or more; a last row, without π, has all of them.
     """
     rows: list[tuple[object, ...]] = []
-    for pi in sorted(set(grid)):
-        for direction, sign in SIGNS.items():
-            called = sign * (medians[f"cn_{float(pi)}"].cast(pl.Float64) - 2) > 0
-            rows.append(("median", pi, direction, *_rates(called, direction, truth)))
-    for share in (*sorted(set(grid)), None):
-        for direction in SIGNS:
-            called = (calls["call"] == direction) & (calls["pi"] >= share if share else True)
-            *rates, note = _rates(called, direction, truth)
-            note = note if share else f"All calls, whatever their share. {note or ''}".strip()
-            rows.append(("adaptive", share, direction, *rates, note))
+    shares = sorted(set(grid))
+    for pi, (direction, sign) in product(shares, SIGNS.items()):
+        called = sign * (medians[f"cn_{float(pi)}"].cast(pl.Float64) - 2) > 0
+        rows.append(("median", pi, direction, *_rates(called, direction, truth)))
+    for share, direction in product([*shares, None], SIGNS):
+        called = (calls["call"] == direction) & (calls["pi"] >= share if share else True)
+        *rates, note = _rates(called, direction, truth)
+        note = note if share else f"All calls, whatever their share. {note or ''}".strip()
+        rows.append(("adaptive", share, direction, *rates, note))
     schema = {"score": pl.String, "pi": pl.Float64, "direction": pl.String}
     schema |= dict.fromkeys(("tpf", "fpf", "precision"), pl.Float64) | {"note": pl.String}
     return pl.DataFrame(rows, schema, orient="row")

@@ -43,8 +43,12 @@ def _samples(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
 def _loci(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
     """Match loci that overlap and have the same direction."""
     old, new = before.to_dicts(), after.to_dicts()
+    pairs = [
+        (old_row, new_row)
+        for old_row, new_row in zip(*overlaps(before, after), strict=True)
+        if old[old_row]["call"] == new[new_row]["call"]
+    ]
     earlier: list[list[Row]] = [[] for _ in new]
-    pairs = list(_matches(before, after))
     for old_row, new_row in pairs:
         earlier[new_row].append(old[old_row])
     for locus, overlapping in zip(new, earlier, strict=True):
@@ -58,14 +62,6 @@ def _loci(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
             yield "changed", _name(locus), locus["call"], "; ".join(moves)
     for row in sorted(set(range(len(old))) - {old_row for old_row, _ in pairs}):
         yield "vanished", _name(old[row]), old[row]["call"], old[row]["cytoband"]
-
-
-def _matches(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[tuple[int, int]]:
-    for old_row, new_row in sorted(
-        zip(*(rows.tolist() for rows in overlaps(before, after)), strict=True)
-    ):
-        if before["call"][old_row] == after["call"][new_row]:
-            yield old_row, new_row
 
 
 def _name(locus: Row) -> str:

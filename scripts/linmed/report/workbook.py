@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from math import isfinite
 from pathlib import Path
 
 import polars as pl
@@ -34,31 +35,26 @@ def write_workbook(tables: Mapping[str, pl.DataFrame], path: Path) -> None:
 
 
 def _write_column(sheet: Worksheet, index: int, column: pl.Series, text: Format) -> None:
-    rows = column.is_not_null().arg_true() + 1
-    values = column.drop_nulls()
-    if values.dtype == pl.Boolean:
-        for row, value in zip(rows, values, strict=True):
-            sheet.write_boolean(row, index, value)
-        return
-    finite = values.is_finite() if values.dtype.is_numeric() else values.is_null()
-    for row, value in zip(rows.filter(finite), values.filter(finite), strict=True):
-        sheet.write_number(row, index, value)
-    for row, value in zip(rows.filter(~finite), _within_limit(values.filter(~finite)), strict=True):
-        if value.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+    write = sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
+    for row, value in enumerate(column.to_list(), start=1):
+        if value is None:
+            continue
+        if not isinstance(value, str) and isfinite(value):
+            write(row, index, value)
+        elif (value := _within_limit(str(value))).startswith("<r>"):
+            # XlsxWriter would take this for markup of its own.
             sheet.write_rich_string(row, index, value[0], value[1], value[2:], text)
         else:
             sheet.write_string(row, index, value, text)
 
 
 def _width(column: pl.Series) -> int:
-    lengths = column.head(100).cast(pl.String).str.len_chars().drop_nulls()
+    lengths = [len(str(value)) for value in column.head(100).to_list()]
     return min(max([len(column.name) + 2, 9, *lengths]) + 2, 50)
 
 
-def _within_limit(values: pl.Series) -> pl.Series:
-    text = pl.first().cast(pl.String)
-    # Excel counts UTF-16 units, of which the rarest characters take two.
-    room = MAX_CELL_LENGTH - text.str.count_matches(r"[\x{10000}-\x{10FFFF}]").cast(pl.Int64)
-    cut = text.str.head((room - len(CUT_MARK)).clip(0)) + CUT_MARK
-    within = pl.when(text.str.len_chars() > room).then(cut).otherwise(text)
-    return values.to_frame().select(within).to_series()
+def _within_limit(text: str) -> str:
+    units = text.encode("utf-16-le")  # which Excel counts, at two bytes each
+    if len(units) <= 2 * MAX_CELL_LENGTH:
+        return text
+    return units[: 2 * (MAX_CELL_LENGTH - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK

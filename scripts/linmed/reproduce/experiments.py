@@ -32,12 +32,12 @@ def reproduce_papers(
         longest = pool.submit(short_changes, simulation)
         running = {name: pool.submit(run, simulation) for name, run in experiments.items()}
         rates = [
-            pool.map(partial(scenario_rates, method, simulation), SCENARIOS)
+            pl.concat(pool.map(partial(scenario_rates, method, simulation), SCENARIOS))
             for method in ("adaptive", "linear_median")
         ]
     example_3, scenarios = longest.result(), running["esbn_scenarios"].result()
     tables |= {name: table.result() for name, table in running.items()} | {
-        "example_2": published.beside_example_2(pl.concat(map(pl.concat, rates))),
+        "example_2": published.beside_example_2(pl.concat(rates)),
         "example_3": published.beside_example_3(example_3.recovery),
         "example_3_profile": example_3.profile,
         "esbn_table_1": published.beside_table_1(scenarios),

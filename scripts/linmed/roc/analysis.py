@@ -8,7 +8,6 @@ from linmed.roc.empirical import EmpiricalRoc
 from linmed.roc.esbn import BinormalRoc, EsbnRoc
 from linmed.roc.scores import Scores
 
-MODELS = ("esbn", "binormal", "empirical")
 FEWEST_TO_FIT = 5  # scores in a group; three parameters fit any fewer
 
 
@@ -60,13 +59,6 @@ class Analysis:
     def lead(self) -> str:
         """The model to quote."""
         return "esbn" if self.curves and not self.objection else "empirical"
-
-    @property
-    def verdict(self) -> str:
-        """A sentence on which model leads, and why."""
-        if self.objection:
-            return f"The empirical curve leads: {self.objection}."
-        return "ESBN leads: it describes both groups." if self.curves else ""
 
     @property
     def has_intervals(self) -> bool:

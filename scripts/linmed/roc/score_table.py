@@ -15,8 +15,6 @@ from linmed.roc.analysis import Analysis
 from linmed.roc.score_file import LabelledScores, read_scores
 from linmed.roc.scores import LEVEL, Scores
 
-_WIDTH = 100
-
 
 def score_table(
     path: Path,
@@ -82,7 +80,7 @@ def _write(results: dict[str, pl.DataFrame], out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder.")
     for path, table in paths.items():
-        if os.path.lexists(path) and not _has_header(path, table.columns):
+        if os.path.lexists(path) and not (path.is_file() and _has_header(path, table.columns)):
             raise InputError(
                 f"{path} was not written by linmed roc, which needs its name. Move it away, or "
                 "choose another --out."
@@ -95,8 +93,6 @@ def _write(results: dict[str, pl.DataFrame], out: Path) -> None:
 
 
 def _has_header(path: Path, columns: list[str]) -> bool:
-    if not path.is_file():
-        return False
     header = ("\t".join(columns) + "\n").encode()
     with path.open("rb") as file:
         return file.read(len(header)) == header
@@ -136,7 +132,7 @@ def _describe(
         "",
         *("{:11}{:32}{:32}{}".format(*row) for row in cells),
         "",
-        *(textwrap.fill(sentence, _WIDTH, subsequent_indent="  ") for sentence in sentences),
+        *(textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences),
         "",
     ]
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linmed.roc.analysis import MODELS, Analysis
+from linmed.roc.analysis import Analysis
 from linmed.roc.compare import compare_aucs
 from linmed.roc.curve import CURVE_FPF, Roc
 from linmed.roc.esbn import EsbnRoc
-from linmed.roc.esn import Esn
 from linmed.roc.esn_fit import skewness_test
 
 PARTIAL_FPF = 0.1
@@ -36,7 +35,7 @@ SUMMARY = _schema(
 )
 CURVES = _schema("score direction model fpf tpf tpf_low tpf_high note")
 DENSITIES = _schema("score direction group value observed esbn binormal note")
-FITS = _schema("score direction group n mu sigma epsilon skewness_p skewness_wald_p note")
+ESN_FITS = _schema("score direction group n mu sigma epsilon skewness_p skewness_wald_p note")
 COMPARISON = _schema(
     "score versus direction auc versus_auc difference se low high p positives negatives note"
 )
@@ -44,7 +43,11 @@ COMPARISON = _schema(
 
 def summary_table(analyses: Iterable[Analysis], partial_fpf: float = PARTIAL_FPF) -> pl.DataFrame:
     """Return a row for each analysis and model."""
-    rows = [_summary_row(analysis, model, partial_fpf) for analysis in analyses for model in MODELS]
+    rows = [
+        _summary_row(analysis, model, partial_fpf)
+        for analysis in analyses
+        for model in ("esbn", "binormal", "empirical")
+    ]
     return pl.DataFrame(rows, SUMMARY)
 
 
@@ -69,14 +72,14 @@ def densities_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
 
 def fits_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
     """Return each group's ESN parameters, and the tests of ε = 0."""
-    return pl.DataFrame([row for analysis in analyses for row in _fit_rows(analysis)], FITS)
+    return pl.DataFrame([row for analysis in analyses for row in _fit_rows(analysis)], ESN_FITS)
 
 
 def comparison_table(pairs: Iterable[tuple[Analysis, Analysis]]) -> pl.DataFrame:
     """Return the paired comparison of the empirical AUCs of each two analyses."""
     rows = []
     for first, second in pairs:
-        row = _names(first) | _sizes(first) | {"versus": second.score}
+        row = _names(first) | {"versus": second.score}
         if first.curves:
             one, other = first.curves["empirical"], second.curves["empirical"]
             row |= {"auc": one.auc, "versus_auc": other.auc, "difference": one.auc - other.auc}
@@ -86,8 +89,11 @@ def comparison_table(pairs: Iterable[tuple[Analysis, Analysis]]) -> pl.DataFrame
 
 
 def _summary_row(analysis: Analysis, model: str, partial_fpf: float) -> Row:
-    row = _names(analysis) | _sizes(analysis)
-    row |= {"model": model, "lead": model == analysis.lead, "partial_fpf": partial_fpf}
+    row = _names(analysis) | {
+        "model": model,
+        "lead": model == analysis.lead,
+        "partial_fpf": partial_fpf,
+    }
     roc = analysis.curves.get(model)
     if roc is None:
         unfitted = analysis.unfittable and f"Not fitted: {analysis.unfittable}."
@@ -100,7 +106,7 @@ def _summary_row(analysis: Analysis, model: str, partial_fpf: float) -> Row:
     if useful := bool(np.isfinite(best.threshold)):
         row |= best._replace(threshold=analysis.sign * best.threshold)._asdict()
     no_threshold = "" if useful else "No threshold does better than chance."
-    verdict = analysis.verdict if model == analysis.lead else _poor_fit(roc)
+    verdict = _verdict(analysis, roc)
     return row | {"note": _note(verdict, analysis.caveat, _no_intervals(analysis), no_threshold)}
 
 
@@ -114,7 +120,11 @@ def _uncertainty(roc: Roc) -> Row:
     return row
 
 
-def _poor_fit(roc: Roc) -> str:
+def _verdict(analysis: Analysis, roc: Roc) -> str:
+    if roc.model == analysis.lead == "esbn":
+        return "ESBN leads: it describes both groups."
+    if roc.model == analysis.lead:
+        return f"The empirical curve leads: {analysis.objection}."
     return f"A poor fit: {roc.misfit}." if isinstance(roc, EsbnRoc) and roc.misfit else ""
 
 
@@ -144,7 +154,7 @@ def _fit_rows(analysis: Analysis) -> Iterator[Row]:
     if not isinstance(roc, EsbnRoc):
         return
     for name, group, fit in zip(GROUPS, roc.scores.groups, roc.fits, strict=True):
-        shown: Esn = fit if analysis.sign > 0 else fit.mirrored()
+        shown = fit if analysis.sign > 0 else fit.mirrored()
         row = _names(analysis) | {"group": name, "n": group.size} | shown._asdict()
         if not roc.scores.independent:
             yield row | {"note": "The tests of ε = 0 need independent scores."}
@@ -157,11 +167,9 @@ def _fit_rows(analysis: Analysis) -> Iterator[Row]:
 
 
 def _names(analysis: Analysis) -> Row:
-    return {"score": analysis.score, "direction": analysis.direction}
-
-
-def _sizes(analysis: Analysis) -> Row:
-    return {"positives": analysis.positives, "negatives": analysis.negatives}
+    return {
+        name: getattr(analysis, name) for name in ("score", "direction", "positives", "negatives")
+    }
 
 
 def _no_intervals(analysis: Analysis) -> str:
@@ -173,4 +181,4 @@ def _note(*sentences: str) -> str | None:
 
 
 def _stacked(parts: list[pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema=schema), *parts], how="diagonal")
+    return pl.concat([pl.DataFrame(schema=schema), *parts], how="diagonal").select(schema.names())

@@ -9,16 +9,28 @@ from linmed.report.changes import SCHEMA, changes
 from linmed.report.workbook import MAX_ROWS, write_workbook
 
 COMPARED = ["qc", "regions", "peaks"]
-# Tables with a row per probe or a column per sample are too large to browse, and stay TSV only.
 SHEETS = (
     *("peaks", "regions", "arms", "genes", "gene_lists", "qc", "burden", "associations"),
     *("survival_curves", "cooccurrence", "roc/summary", "roc/power", "roc/phenotype"),
+    *("roc/fits", "roc/comparison", "roc/operating_points"),
 )
+# Tables with a column per sample, and whose rows they have. Large ones stay TSV only.
+BY_SAMPLE = {
+    "arm_states": "arms",
+    "peak_states": "peaks",
+    "gene_states": "genes",
+    "gene_log2": "genes",
+}
+MOST_CELLS, MOST_SAMPLES = 100_000, 2_000
 
 
 def run(job: Job) -> None:
     job.publish("changes", _changes(job))
     tables = {name: job.table(name) for name in SHEETS if job.has_table(name)}
+    samples = tables["burden"].height
+    for name, loci in BY_SAMPLE.items():
+        if samples <= MOST_SAMPLES and 0 < samples * tables[loci].height <= MOST_CELLS:
+            tables[name] = job.table(name)
     for name, table in tables.items():
         if table.height > MAX_ROWS:
             job.note(f"results.xlsx holds only the first {MAX_ROWS:,} rows of {name}.tsv.")
