@@ -71,7 +71,7 @@ def test_a_locus_gained_in_some_and_lost_in_others_shows_both_shares(width):
 def test_clear_carriers_that_just_reach_the_share_leave_no_doubt(width):
     log2 = noise(samples=15, sd=0.05)
     log2[200 : 200 + width, :3] += LOSS
-    calls = call_shared(as_cohort(log2, 2), fdr=0.02).filter(call="loss")
+    calls = call_shared(as_cohort(log2, 2), fdr=0.01).filter(call="loss")
     assert calls["pi"].to_list() == pytest.approx([0.2] * width, abs=0.005)
 
 

@@ -82,3 +82,12 @@ def test_every_colorectal_region_lists_a_fifth_of_the_samples(data):
     states = linmed.sample_states(cohort, calls)
     assert linmed.with_carriers(shared_regions(calls), cohort, states)["carriers"].min() >= 8
     assert np.isfinite(calls["gain_score", "loss_score"].to_numpy()).all()
+
+
+@pytest.mark.parametrize("factor", [0.301, 0.693])
+def test_the_base_of_the_logarithm_changes_no_call(data, tmp_path, factor):
+    path = data / "nakao2004_colorectal/log2ratio.tsv.gz"
+    table = pl.read_csv(path, separator="\t", null_values="NA", infer_schema_length=None)
+    scaled = table.with_columns(pl.exclude("probe", "chrom", "start", "end") * factor)
+    scaled.write_csv(tmp_path / "scaled.tsv", separator="\t")
+    assert (called(path)[1]["call"] == called(tmp_path / "scaled.tsv")[1]["call"]).mean() > 0.99

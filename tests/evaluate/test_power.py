@@ -72,10 +72,12 @@ def test_the_cohorts_own_changes_are_not_left_in_its_errors():
 def test_a_planted_change_has_its_place_level_and_carriers():
     cohort, errors = flat_cohort(), np.zeros((20, 50), np.float32)
     model = fit_model(cohort, 0.2)
-    planted, ((first,),) = plant([Change(1, 3, 0.3)], 1, errors, cohort.samples, model, seed=1)
+    planted, ((first,),) = plant([Change(1, 3, 0.3)], 1, errors, cohort.samples, model, 1, seed=1)
     carriers, probes = np.nonzero(planted.log2[:, :])
     assert (len(set(carriers)), set(probes - first)) == (6, {0, 1, 2})
-    assert planted.log2[carriers, probes] == pytest.approx(np.log2(1 - model.step[carriers]))
+    assert planted.log2[carriers, probes] == pytest.approx(
+        model.scale * np.log2(1 - model.step[carriers])
+    )
 
 
 @pytest.mark.filterwarnings("error")

@@ -40,7 +40,8 @@ def call_shared(
     carriers = _whole_carriers(counts, min_share)
     chrom = cohort.probes["chrom"].to_physical().to_numpy().astype(np.int64)
     copies = np.rint(np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1)))
-    loss = _rather_lost(counts, carriers, copies[0] >= AMPLIFIED_COPIES, scores, chrom)
+    amplified = (copies[0] >= AMPLIFIED_COPIES) & (copies[1] > 0)  # unless the losses are deep too
+    loss = _rather_lost(counts, carriers, amplified, scores, chrom)
     local_fdr = (1 - np.where(loss, counts.probability[1], counts.probability[0])).clip(0, 1)
     if cohort.samples.height > 1:
         # One carrier is too few against one the other way, and where sex could have shifted it.

@@ -10,7 +10,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.intervals import Integers, with_positions
 from linmed.estimate.adaptive.background import Stretch, background_segments
-from linmed.estimate.adaptive.model import Model, training_rows
+from linmed.estimate.adaptive.model import Model, rescaled, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import NARROW, RUN_PROBES
 from linmed.prepare.ploidy import segment_states
@@ -62,34 +62,36 @@ def plant(
     errors: NDArray[np.float32],
     samples: pl.DataFrame,
     model: Model | None,
+    spacing: float,
     seed: int,
 ) -> tuple[Cohort, Integers]:
     """Return a cohort with the changes in a row, and their first probes as repeats × changes.
 
     Within a repeat all changes get the same errors and order of carriers, so that they differ by
-    their sort and not by luck.
+    their sort and not by luck. Probes lie `spacing` bases apart, since waves average out by length.
     """
     rng, count = np.random.default_rng(seed), samples.height
     places = rng.integers(errors.shape[1], size=(repeats, 1))
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
     segmented, step = samples["segmented"].to_numpy(), samples["step"].to_numpy().copy()
-    additive, redrawn, blocks = 0.0, False, []
+    scale, additive, redrawn, blocks = 1.0, 0.0, False, []
     if model is not None:
+        scale, step = model.scale, rescaled(step, model.scale)
         step[~segmented], additive, redrawn = model.step, model.additive, not model.persistent
     for copies, width, share in changes:
         block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
         block[segmented] = block[segmented, :, FLANK, None]
         values = block[..., FLANK:-FLANK]
-        mean, scale = (column[..., None] for column in carrier_ratios(copies, step, additive))
-        ratios = np.maximum(mean + scale * (np.exp2(values.clip(max=10)) - 1), MIN_RATIO / 2)
+        mean, factor = (column[..., None] for column in carrier_ratios(copies, step, additive))
+        ratios = mean + factor * (np.exp2((values / scale).clip(max=10)) - 1)
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)
-        np.copyto(values, np.log2(ratios), where=carries)
+        np.copyto(values, scale * np.log2(ratios.clip(MIN_RATIO / 2)), where=carries)
         blocks.append(block)
     log2 = np.concatenate(blocks, axis=2).reshape(count, -1)
 
     widths = np.tile([change.probes for change in changes], repeats)
     firsts = np.cumsum(widths + 2 * FLANK) - FLANK - widths
-    rows = pl.int_range(log2.shape[1])
+    rows = pl.int_range(log2.shape[1]) * round(spacing)
     probes = pl.select(start=rows, end=rows).with_columns(chrom=pl.lit("chr1", CHROM))
     segments = _segments(log2, firsts, widths, segmented[:, None] | (widths > NARROW))
     cohort = Cohort(

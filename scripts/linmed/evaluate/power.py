@@ -67,7 +67,7 @@ def power_analysis(
     changes = [
         Change(*sort) for sort in product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:], shares)
     ]
-    planted, firsts = plant(changes, PLANTED, errors, cohort.samples[some], model, seed)
+    planted, firsts = plant(changes, PLANTED, errors, cohort.samples[some], model, spacing, seed)
     counts = count_carriers(planted, model, min_share, threads)
     scores, rows = log_odds(counts, min_share), []
     for change, first in zip(changes, firsts.T, strict=True):

@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
-from linmed.estimate.adaptive.priors import NARROW, SHORT
+from linmed.estimate.adaptive.priors import NARROW, SHORT, TYPICAL_SHARE
+from linmed.prepare.ploidy.states import WAVE
 
 MOST_COMPONENTS, SAMPLES_PER_COMPONENT = 4, 5
 CLEAR = 1.3  # how far a component's variance must pass the largest that independent noise gives
@@ -27,14 +29,16 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     cohort can tell, so they have no chance unless such a neighbour accounts for them.
     """
     state, certainty = pl.col("state"), pl.col("certainty")
-    chance = pl.when(state == 0).then(1 - certainty).otherwise(certainty) * pl.col("mean").sign()
-    segments = bridged_segments(cohort).with_columns(chance=chance, sign=state.sign(), level="mean")
-    if cohort.samples["segmented"].all():
-        return segments
+    segments = bridged_segments(cohort)
     sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
     probes = np.where(cohort.samples["segmented"].to_numpy()[sample], np.inf, segments["probes"])
-    piece = sample * len(CHROMOSOMES) + segments["chrom"].to_physical().to_numpy()
     rows, wide = np.arange(segments.height), probes > NARROW
+    changed = pl.max_horizontal(certainty, pl.Series(wide * _one_copy(segments, cohort)))
+    chance = pl.when(state == 0).then(1 - certainty).otherwise(changed) * pl.col("mean").sign()
+    segments = segments.with_columns(chance=chance, sign=state.sign(), level="mean")
+    if cohort.samples["segmented"].all():
+        return segments
+    piece = sample * len(CHROMOSOMES) + segments["chrom"].to_physical().to_numpy()
     sides = np.array(
         [
             np.maximum.accumulate(np.where(wide, rows, 0)),
@@ -45,6 +49,24 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     level = levels[np.abs(levels - mean).argmin(axis=0), rows]
     believed = (probes > SHORT) | (np.abs(level) > np.abs(mean) / 2)
     return segments.with_columns(level=level, chance=pl.col("chance") * believed)
+
+
+def _one_copy(segments: pl.DataFrame, cohort: Cohort) -> NDArray[np.float64]:
+    """Return the probability that each segment has a shared change of one copy, and not none.
+
+    The chain asks the same of each sample in a short event. Without it, the doubts about many
+    clear carriers would add up, and a wide change would be harder to call than a narrow one.
+    """
+    sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
+    columns = cohort.samples.select("noise", "waviness", "scatter", "gain_above", "loss_below")
+    noise, waviness, scatter, gain, loss = np.nan_to_num(columns.to_numpy().astype(float)).T
+    probes = segments["probes"].fill_null(1).clip(1).to_numpy()
+    waves = ((cohort.edges[segments["stop"]] - cohort.edges[segments["first"]]) / WAVE).clip(1)
+    variance = (
+        noise[sample] ** 2 / probes + 4 * waviness[sample] ** 2 / waves + scatter[sample] ** 2
+    )
+    limit = np.where(mean > 0, gain[sample], loss[sample])  # half of the way to one copy
+    return expit(logit(TYPICAL_SHARE) + 2 * limit * (mean - limit) / variance.clip(1e-12))
 
 
 class Stretch:

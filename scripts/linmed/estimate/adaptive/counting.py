@@ -14,7 +14,7 @@ from linmed.core.states import SIGNS
 from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
-from linmed.estimate.adaptive.model import Model
+from linmed.estimate.adaptive.model import Model, rescaled
 from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS, PURE_STEP
 from linmed.estimate.carriers import samples_counted
 
@@ -128,9 +128,10 @@ def _count_events(
 ) -> None:
     """Add the events of a stretch to the `kept` rows of `counts`."""
     start, levels = stretch.rows.start, stretch.painted("level")
-    log2 = model.batches.removed(stretch.log2, levels)
+    log2, levels = model.batches.removed(stretch.log2, levels) / model.scale, levels / model.scale
     everywhere = Likelihood(log2, levels, model.densities)
-    counts.shift[kept.start : kept.stop] += everywhere.mean[kept.start - start : kept.stop - start]
+    shift = model.scale * everywhere.mean[kept.start - start : kept.stop - start]
+    counts.shift[kept.start : kept.stop] += shift
     probes = everywhere.promising(min_share)
     if not probes.size:
         return
@@ -143,7 +144,7 @@ def _count_events(
 
     if model.persistent:
         signs, chances = (stretch.painted(name, np.nan)[:, probes] for name in ("sign", "chance"))
-        mean, variance, added, log_copies = _joining(events, likelihood, signs, chances, model.step)
+        mean, variance, added, log_copies = _joining(events, likelihood, signs, chances, model)
         needed = np.maximum(carriers_needed(min_share, counts.samples[row]), WITNESSES)
         enough = _at_least(needed, counts.mean[:, row] + mean, counts.variance[:, row] + variance)
     else:
@@ -185,7 +186,7 @@ def _joining(
     likelihood: Likelihood,
     signs: NDArray[np.float32],
     chances: NDArray[np.float32],
-    step: NDArray[np.float64],
+    model: Model,
 ) -> NDArray[np.float64]:
     """Ask each sample's values whether it carries each event.
 
@@ -207,6 +208,7 @@ def _joining(
     before = np.fmax(direction * chances.T[events.probe], 0)
     after = before + (1 - before) * joins * (agreement >= 0)
     added = joins * (agreement == 0)
-    shown = _log_copies(np.nan_to_num(log2.T), step).astype(np.float32)[events.probe]
+    shown = _log_copies(model.scale * np.nan_to_num(log2.T), rescaled(model.step, 1 / model.scale))
+    shown = shown.astype(np.float32)[events.probe]
     changes = after - before, after * (1 - after) - before * (1 - before), added, added * shown
     return np.array([change.sum(axis=-1, dtype=float) for change in changes])

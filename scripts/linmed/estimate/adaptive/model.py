@@ -20,6 +20,8 @@ from linmed.estimate.adaptive.priors import (
     PURE_STEP,
     SHARES,
     SIZES,
+    TYPICAL_SHARE,
+    TYPICAL_STEP,
     Rates,
     share_grid,
 )
@@ -31,15 +33,20 @@ TELLING = 64, 400  # samples and changed probes that suffice to choose among a f
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
-TYPICAL_SHARE, NEARLY_ALL = 0.2, 0.75
+NEARLY_ALL = 0.75
 MODEL_4_ADDITIVE = 0.5
 
 
 @dataclass(frozen=True)
 class Model:
-    """All that the caller learns from the samples that have probes."""
+    """All that the caller learns from the samples that have probes.
+
+    `noise` and `step` are those of the log2 ratios divided by `scale`, so that neither the base of
+    the logarithm nor an array's compression decides a call.
+    """
 
     persistent: bool  # whether the same samples carry a change along its length
+    scale: float
     batches: BatchEffects
     noise: Noise
     step: NDArray[np.float64]
@@ -70,23 +77,32 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
         log2, levels, _calm_noise(log2 - levels, rough_sd)
     )
     if persistent:
-        batches = BatchEffects.fit(log2 - levels, rough_sd)
-        log2 = batches.removed(log2, levels)
+        scale = float(np.median(np.log1p(step)) / np.log1p(TYPICAL_STEP))
+        step, rough_sd = rescaled(step, scale), np.fmax(samples["noise"].to_numpy() / scale, MIN_SD)
+        batches = BatchEffects.fit(log2 - levels, rough_sd * scale)
+        log2, levels = batches.removed(log2, levels) / scale, levels / scale
         noise = _calm_noise(log2 - levels, rough_sd)
     else:  # the segments and their steps mean nothing, so a first pass must find the quiet probes
-        batches, levels, step = BatchEffects.none(), 0 * levels, np.full_like(step, PURE_STEP)
+        scale, batches = 1.0, BatchEffects.none()
+        levels, step = 0 * levels, np.full_like(step, PURE_STEP)
         densities = Densities.build(_calm_noise(log2, rough_sd), step, MODEL_4_ADDITIVE)
         evidence = Likelihood(log2, levels, densities).evidence(shares, linked, persistent)
         quiet = posterior(evidence, improved_rates(evidence, rates)).faults.sum(axis=(0, 1))
         noise = Noise.fit(log2[:, quiet >= min(0.5, np.quantile(quiet, 0.75))], rough_sd)
     step, additive = _fit_effects(log2, levels, noise, step, shares)
     if persistent:  # one copy is no fainter than the states take it to be: twice their limit
-        step = np.fmax(step, np.fmin(2 * np.exp2(samples["gain_above"].to_numpy()) - 2, PURE_STEP))
+        limit = np.exp2(samples["gain_above"].to_numpy() / scale) - 1
+        step = np.fmax(step, np.fmin(2 * limit, PURE_STEP))
     likelihood = Likelihood(log2, levels, Densities.build(noise, step, additive))
     evidence = likelihood.evidence(shares, linked, persistent)
     for _ in range(ROUNDS):
         rates = improved_rates(evidence, rates)
-    return Model(persistent, batches, noise, step, additive, shares, rates)
+    return Model(persistent, scale, batches, noise, step, additive, shares, rates)
+
+
+def rescaled(step: NDArray[np.float64], scale: float) -> NDArray[np.float64]:
+    """Return the steps of log2 ratios that are divided by `scale`."""
+    return np.expm1(np.log1p(step) / scale)
 
 
 def training_rows(cohort: Cohort) -> list[slice]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 SHORT, NARROW = 4, 20  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
 RUN_PROBES = 30  # the least mean length of a run
+TYPICAL_SHARE = 0.2
 SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 # The copy numbers that carriers may have. The outer two stand for every level beyond the others.
@@ -40,6 +41,7 @@ WIDER_BIAS, FAILED_BIAS_SD = 4, 0.7  # times the usual s.d., and in log2
 NOISIER = (1.0, 1.5, 2.5, 5.0)
 FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
 PURE_STEP = 0.5  # what one copy adds to the ratio of a pure diploid sample
+TYPICAL_STEP = 0.3  # the same in a cohort's median sample, on the scale that the model works in
 LEVEL_SPREAD = 0.15  # how far carriers stray from the level of their copy number, as a share of it
 SIZES = (
     0.35,
