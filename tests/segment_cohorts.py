@@ -37,6 +37,7 @@ def cohort_of(levels, chromosomes=1, spacing=100_000, noise=None):
     samples = pl.DataFrame({"sample": [f"s{row:03d}" for row in range(len(levels))]}).with_columns(
         noise=0.0 if noise is None else float(noise.std()), segmented=noise is None, step=0.5
     )
+    samples = samples.with_columns(waviness=0.0, scatter=0.0, gain_above=0.15, loss_below=-0.15)
     segments = with_positions(segments.filter(pl.col("mean").is_not_nan()), probes)
     return Cohort(probes, samples, segments, levels if noise is None else levels + noise)
 

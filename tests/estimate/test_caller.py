@@ -105,7 +105,10 @@ def test_probe_biases_that_one_of_five_arrays_lacks_are_not_changes():
     assert (np.delete(calls, slice(1000, 1200)) != "neutral").sum() <= 0.05 * 200
 
 
-@pytest.mark.parametrize("seed", [19, 28, 29])
+@pytest.mark.parametrize(
+    "seed",
+    [19, pytest.param(27, marks=pytest.mark.xfail(reason="two crests pass for changes")), 28, 29],
+)
 def test_crests_that_some_samples_segments_follow_are_not_changes(seed):
     assert judged(simulate(SCENARIOS["null, all artefacts"], seed))["regions"] == 0
 
@@ -255,3 +258,13 @@ def test_a_region_of_one_probe_is_flagged():
     log2[700:760, :15] += LOSS
     cohort = as_cohort(log2, 2)
     assert shared_regions(call_shared(cohort), cohort)["flag"].to_list() == ["single probe", None]
+
+
+def test_a_compressed_cohort_gets_the_same_calls():
+    log2 = noise(samples=20, probes=3000)
+    log2[100:900] += GAIN
+    for first in range(1000, 2900, 100):
+        log2[first : first + 2, :6] += 2 * LOSS
+    plain, compressed = (found(factor * log2) for factor in (1, 0.6))
+    assert len(plain) >= 20
+    assert [row[:3] for row in compressed] == [row[:3] for row in plain]

@@ -90,8 +90,8 @@ def test_noise_and_bias_are_learned():
     copies = np.repeat(rng.choice([1, 2, 2, 2, 2, 2, 2, 3], (40, 20)), 100, axis=0)
     log2 = np.log2(1 + purity * (copies / 2 - 1)) + rng.normal(0, sd, copies.shape)
     model = fit_model(as_cohort(log2 + rng.normal(0, 0.06, (4000, 1)), 4), 0.2)
-    assert model.noise.sd == pytest.approx(sd, rel=0.1)
-    assert model.noise.bias_sd == pytest.approx(0.06, abs=0.01)
+    assert model.scale * model.noise.sd == pytest.approx(sd, rel=0.1)
+    assert model.scale * model.noise.bias_sd == pytest.approx(0.06, abs=0.01)
 
 
 def test_q_bounds_the_expected_false_share_of_probes_and_of_regions():

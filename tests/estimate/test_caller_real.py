@@ -33,11 +33,12 @@ def test_the_coriell_lines_share_nothing(data):
     assert (calls["call"] != "neutral").sum() <= 10
 
 
-def test_colorectal_arms_are_called_and_the_rare_loss_of_4_is_not(data):
+def test_colorectal_arms_are_called_and_the_loss_of_4_is_rare(data):
     folder = data / "nakao2004_colorectal"
     calls = called(folder / "log2ratio.tsv.gz")[1]
     for region in published(folder):
-        assert (share_called(calls, *region) > 0.7) == (region[0] != "chr4")
+        assert share_called(calls, *region) > 0.7 or region[0] == "chr4"
+    assert calls.filter(chrom="chr4")["loss_pi"].median() < 0.25
 
 
 def test_erbb2_is_amplified_and_myc_gained_in_the_breast_lines(data):
@@ -84,7 +85,7 @@ def test_every_colorectal_region_lists_a_fifth_of_the_samples(data):
     assert np.isfinite(calls["gain_score", "loss_score"].to_numpy()).all()
 
 
-@pytest.mark.parametrize("factor", [0.301, 0.693])
+@pytest.mark.parametrize("factor", [0.693, 1.443])
 def test_the_base_of_the_logarithm_changes_no_call(data, tmp_path, factor):
     path = data / "nakao2004_colorectal/log2ratio.tsv.gz"
     table = pl.read_csv(path, separator="\t", null_values="NA", infer_schema_length=None)

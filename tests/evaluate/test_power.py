@@ -24,8 +24,8 @@ def test_predicted_sensitivity_is_near_that_in_simulated_cohorts():
     means = table.group_by(SORT).agg(pl.mean("true", "sensitivity"))
     gaps = (means["true"] - means["sensitivity"]).abs()
     assert means["true"].min() < 0.3
-    assert gaps.mean() < 0.05
-    assert (gaps <= 0.1).mean() > 0.8
+    assert gaps.mean() < 0.03
+    assert (gaps <= 0.1).mean() > 0.9
 
 
 def test_noisier_arrays_have_less_power():
@@ -90,10 +90,10 @@ def test_odd_cohorts_get_a_full_table(samples, probes, sd):
 
 
 def test_every_sort_is_planted_often_and_power_grows_with_width():
-    summary = power_of(flat_cohort(samples=30, sd=0.3)).summary
+    summary = power_of(flat_cohort(samples=30, sd=0.2)).summary
     assert summary["planted"].min() >= 40
-    steps = summary.select(pl.col("sensitivity").diff().over("copy_number", "share"), "share")
-    assert steps.filter(pl.col("share") > 0.2)["sensitivity"].min() > -0.05
+    steps = summary.select(pl.col("sensitivity").diff().over("copy_number", "share"))
+    assert steps["sensitivity"].min() > -0.05
 
 
 def test_a_large_cohort_is_judged_by_some_of_its_samples():

@@ -16,6 +16,7 @@ EVEN = 0.5
 LONGEST_ODDS = 1e-3  # no model deserves longer ones
 SHARE_WEIGHT = 3  # log odds per unit of share
 AMPLIFIED_COPIES = 6
+ROUNDING = np.array([[1 / 3], [1 / 2]])  # of gains and losses; each further gained copy is rarer
 FEW_SAMPLES = 5
 FIRST_SEX = CHROMOSOMES.index(SEX_CHROMOSOMES[0])
 
@@ -39,7 +40,8 @@ def call_shared(
     scores = log_odds(counts, min_share)
     carriers = _whole_carriers(counts, min_share)
     chrom = cohort.probes["chrom"].to_physical().to_numpy().astype(np.int64)
-    copies = np.rint(np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1)))
+    copies = np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1))
+    copies = np.floor(copies + ROUNDING)
     amplified = (copies[0] >= AMPLIFIED_COPIES) & (copies[1] > 0)  # unless the losses are deep too
     loss = _rather_lost(counts, carriers, amplified, scores, chrom)
     local_fdr = (1 - np.where(loss, counts.probability[1], counts.probability[0])).clip(0, 1)

@@ -14,7 +14,7 @@ from linmed.core.states import SIGNS
 from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
-from linmed.estimate.adaptive.model import Model, rescaled
+from linmed.estimate.adaptive.model import NEARLY_ALL, Model, rescaled
 from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS, PURE_STEP
 from linmed.estimate.carriers import samples_counted
 
@@ -22,6 +22,8 @@ STRETCH_VALUES = 1_000_000
 STRETCH_PROBES = (2_000, 50_000)
 MARGIN = 60  # probes that a stretch shares with its neighbours, so that no cut shows
 NEGLIGIBLE = 0.002  # the probability below which an event's carriers are not counted
+QUORUM = 15  # carriers; with fewer, a short change in one or two moves the mean as much
+OVERRULING = 3.5  # standard errors by which two neighbours must both differ from the segments
 WITNESSES = 2  # one sample's short outlier is never a shared change, however small the cohort
 
 
@@ -132,6 +134,7 @@ def _count_events(
     everywhere = Likelihood(log2, levels, model.densities)
     shift = model.scale * everywhere.mean[kept.start - start : kept.stop - start]
     counts.shift[kept.start : kept.stop] += shift
+    _overrule_segments(everywhere, start, kept, model, counts)
     probes = everywhere.promising(min_share)
     if not probes.size:
         return
@@ -160,6 +163,30 @@ def _count_events(
         counts.probability[way, rows] += np.bincount(index, chance * raised[way])
         counts.added[way, rows] += np.bincount(index, weight * added[way])
         counts.log_copies[way, rows] += np.bincount(index, weight * log_copies[way])
+
+
+def _overrule_segments(
+    found: Likelihood, start: int, kept: range, model: Model, counts: Counts
+) -> None:
+    """Mend the few probes that nearly all samples' segments smooth over, inside a shared change.
+
+    There the cohort's median is the carriers' own. One probe alone may be faulty, so it takes two.
+    """
+    reach = OVERRULING * np.sqrt(found.variance + found.bias_sd**2)
+    off = np.sign(found.mean) * (np.abs(found.mean) > reach)
+    first = np.flatnonzero((off[1:] == off[:-1]) & (off[1:] != 0))
+    rows = start + np.union1d(first, first + 1)
+    common = counts.carriers[:, rows].sum(axis=0) > np.fmax(
+        NEARLY_ALL * counts.samples[rows], QUORUM
+    )
+    rows = rows[common & (rows >= kept.start) & (rows < kept.stop)]
+    if rows.size:
+        median = np.nanmedian(found.log2[:, rows - start], axis=0)
+        shown = np.outer([1, -1], median) > reach[rows - start]
+        for totals in counts.probability, counts.mean, counts.variance:
+            totals[:, rows] *= shown
+        copies = _log_copies(model.scale * median, np.median(rescaled(model.step, 1 / model.scale)))
+        counts.log_copies[:, rows] = counts.carriers[:, rows] * copies
 
 
 def _likely_events(evidence: Evidence, found: Posterior, shares: NDArray[np.float64]) -> _Events:

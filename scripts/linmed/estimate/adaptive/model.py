@@ -1,10 +1,12 @@
 """Learn a cohort's noise, and the rates of its events and faults, from a sample of its genome."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
@@ -17,6 +19,7 @@ from linmed.estimate.adaptive.priors import (
     ADDITIVE,
     FAULT_WEIGHTS,
     KIND_WEIGHTS,
+    NARROW,
     PURE_STEP,
     SHARES,
     SIZES,
@@ -33,6 +36,7 @@ TELLING = 64, 400  # samples and changed probes that suffice to choose among a f
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
+LIMITS_PER_STEP = math.log1p(TYPICAL_STEP) / math.log1p(TYPICAL_STEP / 2)  # on the log scale
 NEARLY_ALL = 0.75
 MODEL_4_ADDITIVE = 0.5
 
@@ -77,7 +81,13 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
         log2, levels, _calm_noise(log2 - levels, rough_sd)
     )
     if persistent:
-        scale = float(np.median(np.log1p(step)) / np.log1p(TYPICAL_STEP))
+        # A quiet genome's `step` is assumed, but a single wide change already sets its limits.
+        changed = segments.filter(pl.col("sign") != 0, pl.col("probes") > NARROW)["sample"]
+        shown = np.isin(np.flatnonzero(~cohort.samples["segmented"]), changed)
+        step = np.where(
+            shown, np.exp2(LIMITS_PER_STEP * samples["gain_above"].to_numpy()) - 1, step
+        )
+        scale = float(np.median(np.where(shown, np.log1p(step) / np.log1p(TYPICAL_STEP), 1)))
         step, rough_sd = rescaled(step, scale), np.fmax(samples["noise"].to_numpy() / scale, MIN_SD)
         batches = BatchEffects.fit(log2 - levels, rough_sd * scale)
         log2, levels = batches.removed(log2, levels) / scale, levels / scale
