@@ -14,7 +14,7 @@ from linmed.core.states import SIGNS
 from linmed.estimate.adaptive.background import Stretch, background_segments
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
-from linmed.estimate.adaptive.model import NEARLY_ALL, Model, rescaled
+from linmed.estimate.adaptive.model import NEARLY_ALL, Model
 from linmed.estimate.adaptive.priors import KIND_LOG_COPIES, KIND_PARTS, KIND_SPLITS, PURE_STEP
 from linmed.estimate.carriers import samples_counted
 
@@ -185,7 +185,7 @@ def _overrule_segments(
         shown = np.outer([1, -1], median) > reach[rows - start]
         for totals in counts.probability, counts.mean, counts.variance:
             totals[:, rows] *= shown
-        copies = _log_copies(model.scale * median, np.median(rescaled(model.step, 1 / model.scale)))
+        copies = _log_copies(model.scale * median, np.median(model.raw_step, keepdims=True))
         counts.log_copies[:, rows] = counts.carriers[:, rows] * copies
 
 
@@ -235,7 +235,7 @@ def _joining(
     before = np.fmax(direction * chances.T[events.probe], 0)
     after = before + (1 - before) * joins * (agreement >= 0)
     added = joins * (agreement == 0)
-    shown = _log_copies(model.scale * np.nan_to_num(log2.T), rescaled(model.step, 1 / model.scale))
-    shown = shown.astype(np.float32)[events.probe]
+    copies = _log_copies(model.scale * np.nan_to_num(log2.T), model.raw_step)
+    shown = copies.astype(np.float32)[events.probe]
     changes = after - before, after * (1 - after) - before * (1 - before), added, added * shown
     return np.array([change.sum(axis=-1, dtype=float) for change in changes])

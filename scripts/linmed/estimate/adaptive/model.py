@@ -58,6 +58,10 @@ class Model:
     shares: NDArray[np.float64]  # that an event may have
     rates: Rates
 
+    @property
+    def raw_step(self) -> NDArray[np.float64]:
+        return rescaled(self.step, 1 / self.scale)
+
     @cached_property
     def densities(self) -> Densities:
         return Densities.build(self.noise, self.step, self.additive)
