@@ -99,7 +99,7 @@ def test_a_workbook_is_read_past_its_notes_and_margins(tmp_path):
         (MATRIX.replace("\tb", "\ta"), "several columns are called 'a'"),
         (MATRIX.replace("\tb", "\t"), "column 6 holds values but has no heading"),
         (MATRIX.split("\n", 1)[1], "no header"),
-        (gzip.compress(MATRIX.encode())[:-12], "cut short or damaged"),
+        (gzip.compress(MATRIX.encode(), mtime=0)[:-12], "cut short or damaged"),
         (MATRIX.encode("utf-16"), "not UTF-8"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         ("<html>\n<body>Sign in</body>\n</html>\n", "no format that linmed knows"),

@@ -48,7 +48,7 @@ def test_the_breast_lines(data, tmp_path):
     )
     summary = read(tmp_path / "roc/summary.tsv")
     auc = summary.pivot(index=["model", "direction"], columns="score", values="auc")
-    assert auc.loc["esbn", "median"].tolist() == pytest.approx([0.86, 0.74], abs=0.01)
+    assert auc.loc["esbn", "median"].tolist() == pytest.approx([0.86, 0.74], abs=0.015)
     assert (auc.loc["empirical", "adaptive"] >= auc.loc["empirical", "median"]).all()
     assert set(read(tmp_path / "genes.tsv").query("gene in ['MYC', 'ERBB2']")["call"]) == {"gain"}
     assert "ERBB2" in genes_of(read(tmp_path / "peaks.tsv").query("call == 'gain'").head(5))

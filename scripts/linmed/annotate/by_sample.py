@@ -83,7 +83,7 @@ def _measurements(cohort: Cohort) -> Iterator[tuple[Integers, Integers, Ratios]]
     begins, stops = genome_positions(cohort.segments)
     means = cohort.segments["mean"].cast(pl.Float32).to_numpy(writable=True)
     bounds = cohort.segments["sample"].to_numpy().searchsorted(range(cohort.samples.height + 1))
-    rows = max(_VALUES_AT_ONCE // cohort.probes.height, 1)  # each reading opens the matrix anew
+    rows = _VALUES_AT_ONCE // (cohort.probes.height + 1) + 1  # each reading opens the matrix anew
     block = lru_cache(1)(lambda at: np.array(cohort.log2[at * rows : (at + 1) * rows], np.float32))
     for sample, (low, high) in enumerate(pairwise(bounds)):
         if cohort.samples["segmented"][sample]:

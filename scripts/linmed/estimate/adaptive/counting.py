@@ -87,6 +87,12 @@ def _log_copies(log2: NDArray, step: NDArray[np.float64]) -> NDArray[np.float64]
     )
 
 
+def _moments(segments: pl.DataFrame) -> list[NDArray[np.float64]]:
+    """Return the mean and the variance that each segment adds to a count of carriers."""
+    chance = segments["chance"].abs().to_numpy().astype(float)
+    return [chance, chance * (1 - chance)]
+
+
 def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) -> Counts:
     size, steps = cohort.probes.height, cohort.samples["step"].to_numpy()
 
@@ -95,19 +101,21 @@ def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) ->
         for weight, total in zip(weights, totals, strict=True):
             np.bincount(ends, np.append(weight, -weight), size + 1)[:-1].cumsum(out=total)
 
-    totals, shift = np.empty((4, 2, size)), np.empty((1, size))
+    totals, shift = np.empty((6, 2, size)), np.empty((1, size))
     for way, sign in enumerate(SIGNS.values()):
         rows = segments.filter(sign=sign)
         copies = _log_copies(rows["mean"].to_numpy(), steps[rows["sample"]])
-        add_up(rows, [np.ones(rows.height), copies], totals[:2, way])
+        add_up(rows, [np.ones(rows.height), copies, *_moments(rows)], totals[:4, way])
         rows = segments.filter(sign * pl.col("chance") > 0)
-        chance = rows["chance"].abs().to_numpy().astype(float)
-        add_up(rows, [chance, chance * (1 - chance)], totals[2:, way])
+        add_up(rows, _moments(rows), totals[4:, way])
     add_up(segments, [segments["level"].to_numpy().clip(-1, 1)], shift)
-    carriers, log_copies, mean, variance = totals
+    carriers, log_copies, carriers_mean, carriers_variance, mean, variance = totals
     samples = samples_counted(cohort, segments)
     needed = carriers_needed(min_share, samples)
-    probability = _at_least(needed, mean, variance) * (carriers >= needed)
+    # Doubtful neutral samples can only add carriers, which the normal approximation forgets.
+    probability = (carriers >= needed) * np.maximum(
+        _at_least(needed, mean, variance), _at_least(needed, carriers_mean, carriers_variance)
+    )
     added = np.zeros(carriers.shape)
     return Counts(
         probability, carriers, added, log_copies, mean, variance, samples, shift[0] / samples
