@@ -113,9 +113,9 @@ def _count_segments(cohort: Cohort, segments: pl.DataFrame, min_share: float) ->
     samples = samples_counted(cohort, segments)
     needed = carriers_needed(min_share, samples)
     # Doubtful neutral samples can only add carriers, which the normal approximation forgets.
-    probability = (carriers >= needed) * np.maximum(
-        _at_least(needed, mean, variance), _at_least(needed, carriers_mean, carriers_variance)
-    )
+    probability = _at_least(needed, mean, variance)
+    np.maximum(probability, _at_least(needed, carriers_mean, carriers_variance), out=probability)
+    probability[carriers < needed] = 0
     added = np.zeros(carriers.shape)
     return Counts(
         probability, carriers, added, log_copies, mean, variance, samples, shift[0] / samples
