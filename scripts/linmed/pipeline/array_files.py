@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.core.profiles import Parts, SegmentedProfiles
 from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json, write_json
 from linmed.prepare.arrays import (
@@ -28,7 +28,6 @@ from linmed.prepare.arrays import (
 from linmed.prepare.measure import Measures, measure
 from linmed.prepare.track import Track, array_track
 
-Parts = list[Profiles | SegmentedProfiles]
 INDEX, VALUES, LOCI, MEASURES = "index.json", "log2.f32", "loci.arrow", "measures.json"
 STATED = ("build", "swapped", "centred")
 KEPT_FROM = 20_000  # rows; a smaller sample is measured faster than it is saved and checked
