@@ -87,6 +87,7 @@ def test_every_plot_saves_as_svg_named_after_its_locus(page):
     locus = "{}_{}-{}".format(*shown_range(page))
     saved = {}
     for plot in page.locator(".plot:visible").all():
+        page.wait_for_timeout(150)  # Chromium drops the eleventh download within a second
         with page.expect_download() as download:
             plot.locator("+ .save button").click()
         saved[download.value.suggested_filename] = download.value.path().read_text("utf-8")
