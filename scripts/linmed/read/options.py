@@ -18,6 +18,7 @@ class ReadOptions:
     test_channel: str | None = None
     probe_map: Path | str | None = None
     value_column: str | None = None
+    sample_column: str | None = None
     unlisted: str | None = None
     dyes_in_sheet: bool = False  # a sample sheet says which scans are dye swaps
 
