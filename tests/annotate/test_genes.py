@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from linmed.annotate.by_sample import gene_log2, gene_states
 from linmed.annotate.gene_lists import count_gene_lists
 from linmed.annotate.genes import gene_table
-from linmed.core.tables import write_packed_tsv, write_tsv
+from linmed.core.tables import write_tsv, write_wide_tsv
 from linmed.estimate.carriers import sample_states
 from linmed.estimate.linear_median import linear_median_table
 from segment_cohorts import cohort_of, intervals
@@ -150,7 +150,7 @@ def test_the_packed_table_is_the_plain_one(tmp_path):
     genes = pl.concat([genes_at(('=a\n"b', "chr1", MB, MB)), GENES])
     table = gene_log2(dataclasses.replace(COHORT, genes=genes))
     write_tsv(table, tmp_path / "plain")
-    write_packed_tsv(table, tmp_path / "packed.gz")
+    write_wide_tsv(table, tmp_path / "packed.gz")
     assert (
         gzip.decompress((tmp_path / "packed.gz").read_bytes()) == (tmp_path / "plain").read_bytes()
     )

@@ -1,5 +1,6 @@
 """Tables as callers give them, and as they are written: no user's text becomes a formula."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -80,33 +81,38 @@ def write_rounded_tsv(table: pl.DataFrame, path: Path) -> None:
     _guarded(table).write_csv(path, separator="\t", null_value="NA")
 
 
-def write_packed_tsv(table: pl.DataFrame, path: Path) -> None:
-    """Do `write_tsv`, with gzip, for loci with a column of rounded ratios per sample.
+def write_wide_tsv(table: pl.DataFrame, path: Path) -> None:
+    """Do `write_tsv` for loci with a state or a rounded ratio per sample, packed if `path` says so.
 
     Neighbouring genes often have the same values, so each run of equal rows is formatted once.
     """
-    loci, values = table.select(~cs.float()), table.select(cs.float())
+    per_sample = cs.float() | cs.by_dtype(pl.Int8)
+    loci, values = _guarded(table.select(~per_sample)), table.select(per_sample)
     rows = max(_CELLS_AT_ONCE // values.width, 1)
     with xopen(path, "wb", compresslevel=1, threads=0) as file:
         file.write(_guarded(table.clear()).write_csv(separator="\t").encode())
         for left, right in zip(loci.iter_slices(rows), values.iter_slices(rows), strict=True):
             run = right.hash_rows().rle_id()
-            lines = _lines(right.filter(run.is_first_distinct()), "\n")
-            for locus, line in zip(_lines(_guarded(left), "\0"), run, strict=True):
+            lines = _lines(right.filter(run.is_first_distinct()))
+            for locus, line in zip(_lines(left), run, strict=True):
                 file.write(b"%b\t%b\n" % (locus, lines[line]))
 
 
-def _lines(table: pl.DataFrame, end: str) -> list[bytes]:
-    """Text may hold a quoted line break, so its rows need another `end`."""
-    text = table.write_csv(
-        separator="\t", null_value="NA", include_header=False, line_terminator=end
+def _lines(table: pl.DataFrame) -> list[bytes]:
+    text = io.BytesIO()  # a cell may hold a quoted line break, so rows end otherwise
+    table.write_csv(
+        text, separator="\t", null_value="NA", include_header=False, line_terminator="\0"
     )
-    return text.encode().split(end.encode())[:-1]
+    return text.getvalue().split(b"\0")[:-1]
 
 
 def _guarded(table: pl.DataFrame) -> pl.DataFrame:
     header = pl.DataFrame({"name": table.columns}).select(guard(pl.col("name"))).to_series()
-    safe = table.with_columns(guard(cs.string()))
+    # Searching is several times faster than replacing, and seldom finds anything.
+    texts = (
+        text.name for text in table.select(cs.string()) if text.str.contains(f"^{_FORMULA}").any()
+    )
+    safe = table.with_columns(guard(cs.by_name(*texts)))
     safe.columns = header.to_list()
     return safe
 

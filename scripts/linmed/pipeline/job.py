@@ -34,7 +34,7 @@ class Job:
     earlier_summary: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)  # what the command line prints at the end
-    written: list[Path] = field(default_factory=list)  # files that the rule cannot name
+    written: dict[Path, str] = field(default_factory=dict)  # checksums of files outside the rule
 
     def has(self, name: str) -> bool:
         """Tell whether the rule names this file, or a folder that holds it."""
@@ -53,12 +53,17 @@ class Job:
         """Load the cohort."""
         return load_cohort(self.path("cohort"))
 
+    def scan(self, name: str) -> pl.LazyFrame:
+        """Open a table that an earlier step saved or published, to load some of its columns."""
+        table = pl.scan_ipc(self.path(f"{name}.arrow"), glob=False)
+        if ON_PROBES not in table.collect_schema().names()[:1]:
+            return table
+        probes = load_cohort(self.folder / "cohort").probes.lazy()
+        return pl.concat([probes, table.drop(ON_PROBES)], how="horizontal")
+
     def table(self, name: str) -> pl.DataFrame:
         """Load a table that an earlier step saved or published."""
-        table = pl.read_ipc(self.path(f"{name}.arrow"))
-        if table.columns[:1] != [ON_PROBES]:
-            return table
-        return load_cohort(self.folder / "cohort").probes.hstack(table.drop(ON_PROBES))
+        return self.scan(name).collect()
 
     def has_table(self, name: str) -> bool:
         """Tell whether the rule names this table."""

@@ -12,10 +12,12 @@ COLOURS = {call: ",".join(map(str, bytes.fromhex(rgb[1:]))) for call, rgb in CAL
 _ZERO_BASED_START = (pl.col("start") - 1).clip(0)
 
 
-def write_track(table: pl.DataFrame, path: Path) -> None:
+def write_track(table: pl.LazyFrame, path: Path) -> None:
     """Write the track that `path` names, from `regions`, `peaks`, `linear_median` or `calls`."""
     if path.suffix == ".bed":
-        write_bed(table, path, "Focal peaks" if path.stem == "peaks" else "Shared regions")
+        write_bed(
+            table.collect(), path, "Focal peaks" if path.stem == "peaks" else "Shared regions"
+        )
     elif path.stem == "log2_median":
         write_bedgraph(table, pl.col("median").log(2), path, "Median log2 ratio")
     else:
@@ -44,15 +46,19 @@ def write_bed(changes: pl.DataFrame, path: Path, description: str) -> None:
 
 
 def write_bedgraph(
-    probes: pl.DataFrame, value: pl.Expr, path: Path, description: str, call: str = "gain"
+    probes: pl.DataFrame | pl.LazyFrame,
+    value: pl.Expr,
+    path: Path,
+    description: str,
+    call: str = "gain",
 ) -> None:
     """Write one value per probe, from rows in genome order, in the colour of `call`.
 
     bedGraph allows no overlaps, so probes with the same start give their median, and a probe
     ends where the next begins.
     """
-    steps = probes.select("chrom", _ZERO_BASED_START, "end", value=value.cast(pl.Float64))
-    steps = steps.filter(pl.col("value").is_finite(), pl.col("end") > pl.col("start"))
+    rows = probes.lazy().select("chrom", _ZERO_BASED_START, "end", value=value.cast(pl.Float64))
+    steps = rows.filter(pl.col("value").is_finite(), pl.col("end") > pl.col("start")).collect()
     if steps.select((next_start() == pl.col("start")).any()).item():
         by_start = steps.group_by("chrom", "start", maintain_order=True)
         steps = by_start.agg(pl.col("end").max(), pl.col("value").median())

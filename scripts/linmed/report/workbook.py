@@ -20,32 +20,37 @@ _CREATED = datetime(1980, 1, 1)  # a fixed date keeps the bytes the same from ru
 
 def write_workbook(tables: Mapping[str, pl.DataFrame], path: Path) -> None:
     """Write each table to a sheet of its name. Rows past Excel's limit are left out."""
-    with Workbook(path, {"in_memory": True}) as book:
+    with Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
         book.set_properties({"created": _CREATED})
         header = book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
         text = book.add_format({"num_format": "@"})  # so that SEPT9 survives an edit, too
         for name, table in tables.items():
-            sheet = book.add_worksheet(name)
+            sheet, shown = book.add_worksheet(name), rounded(table.head(MAX_ROWS))
             sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, min(table.height, MAX_ROWS), table.width - 1)
-            for index, column in enumerate(rounded(table.head(MAX_ROWS))):
+            sheet.autofilter(0, 0, shown.height, shown.width - 1)
+            for index, column in enumerate(shown):
                 sheet.set_column(index, index, _width(column))
-                sheet.write_string(0, index, column.name, header)
-                _write_column(sheet, index, column, text)
+                _write_text(sheet, 0, index, column.name, header)
+            _write_rows(sheet, shown, text)
 
 
-def _write_column(sheet: Worksheet, index: int, column: pl.Series, text: Format) -> None:
-    write = sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
-    for row, value in enumerate(column.to_list(), start=1):
-        if value is None:
-            continue
-        if not isinstance(value, str) and isfinite(value):
-            write(row, index, value)
-        elif (value := _within_limit(str(value))).startswith("<r>"):
-            # XlsxWriter would take this for markup of its own.
-            sheet.write_rich_string(row, index, value[0], value[1], value[2:], text)
-        else:
-            sheet.write_string(row, index, value, text)
+def _write_rows(sheet: Worksheet, table: pl.DataFrame, text: Format) -> None:
+    for row, values in enumerate(table.iter_rows(), start=1):
+        for column, value in enumerate(values):
+            if isinstance(value, bool):
+                sheet.write_boolean(row, column, value)
+            elif isinstance(value, (int, float)) and isfinite(value):
+                sheet.write_number(row, column, value)
+            elif value is not None:
+                _write_text(sheet, row, column, str(value), text)
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, value: str, style: Format) -> None:
+    value = _within_limit(value)
+    if value.startswith("<r>"):  # XlsxWriter would take this for markup of its own
+        sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
+    else:
+        sheet.write_string(row, column, value, style)
 
 
 def _width(column: pl.Series) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from linmed.core.bundle import PACKAGE
 from linmed.core.checksum import sha256
 from linmed.core.parallel import thread_map
-from linmed.core.tables import write_packed_tsv, write_rounded_tsv, write_tsv
+from linmed.core.tables import write_rounded_tsv, write_tsv, write_wide_tsv
 from linmed.pipeline.checksums import code_checksum, read_json, versions, write_json
 from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.inputs import LISTING
@@ -18,12 +18,7 @@ from linmed.pipeline.publish import FORMAT_VERSION, RECORDS, publish
 from linmed.prepare.cohort import seg_file
 from linmed.report.tracks import write_track
 
-WRITERS = {
-    ".tsv": write_rounded_tsv,  # `Job.publish` has rounded it
-    ".gz": write_packed_tsv,
-    ".bed": write_track,
-    ".bedGraph": write_track,
-}
+WIDE = ("gene_states.tsv", "gene_log2.tsv.gz")
 
 
 def run(job: Job) -> None:
@@ -54,7 +49,8 @@ def run(job: Job) -> None:
         edited = publish(Path(config["out"]), product, drafts)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
-    job.written += [out / name for name in [*results, RECORDS[product]]]
+    job.written = {out / name: checksum for name, checksum in record["outputs"].items()}
+    job.written[out / RECORDS[product]] = sha256(out / RECORDS[product])
     for path in edited:
         job.note(f"A result had been edited. It was written again; the edited copy is {path}.")
     write_json(record | {"notes": job.earlier_notes + job.notes}, job.path(RECORDS[product]))
@@ -67,14 +63,17 @@ def run(job: Job) -> None:
 def _write(job: Job, source: Path, target: Path) -> None:
     """Write an intermediate in the format that the result's name asks for."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    table = str(source.relative_to(job.folder).with_suffix(""))
     if target.suffix == ".seg":
         write_tsv(seg_file(load_cohort(source)), target)
-    elif source.suffix == ".arrow":
-        WRITERS[target.suffix](
-            job.table(str(source.relative_to(job.folder).with_suffix(""))), target
-        )
-    else:
+    elif source.suffix != ".arrow":
         shutil.copyfile(source, target)
+    elif target.parent.name == "tracks":
+        write_track(job.scan(table), target)
+    elif target.name in WIDE:
+        write_wide_tsv(job.table(table), target)
+    else:
+        write_rounded_tsv(job.table(table), target)  # `Job.publish` has rounded it
 
 
 def _results(job: Job) -> Iterator[tuple[str, Path]]:

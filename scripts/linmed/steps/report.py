@@ -2,8 +2,6 @@
 
 from dataclasses import fields
 
-import polars as pl
-
 from linmed.pipeline.job import Job
 from linmed.report.figures.write import write_figures
 from linmed.report.findings import Findings
@@ -24,7 +22,7 @@ def run(job: Job) -> None:
 def load_findings(job: Job) -> Findings:
     """Fill each field of `Findings` for which the rule names a table, such as `roc/summary`."""
     tables = {
-        field.name: pl.scan_ipc(job.path(f"{name}.arrow")).select(SHOWN.get(name, "*")).collect()
+        field.name: job.scan(name).select(SHOWN.get(name, "*")).collect()
         for field in fields(Findings)
         for name in (field.name, f"roc/{field.name.removeprefix('roc_')}")
         if job.has_table(name)

@@ -70,10 +70,10 @@ def _run(request: Any, inputs: Sequence[str], outputs: Sequence[str], threads: i
     finally:
         _refuse_changed_files(request["files"], cache)
 
-    paths = {*map(Path, outputs), *job.written}
-    files = [file for path in paths for file in (path, *path.glob("**/*")) if file.is_file()]
+    files = (file for path in map(Path, outputs) for file in (path, *path.glob("**/*")))
+    checksums = {file: sha256(file) for file in files if file.is_file()} | job.written
     receipt = {"key": request["key"], "reads": reads, "writes": writes}
-    receipt["checksums"] = {os.path.relpath(file, folder): sha256(file) for file in files}
+    receipt["checksums"] = {os.path.relpath(file, folder): each for file, each in checksums.items()}
     receipt |= {"notes": job.notes, "summary": job.summary}
     write_json(receipt, folder / RECEIPTS / f"{request['job']}.json")
 
