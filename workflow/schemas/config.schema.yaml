@@ -115,7 +115,11 @@ properties:
   value_column:
     type: [string, "null"]
     default: null
-    description: The column that holds the values, for tables that do not settle it.
+    description: "The column of values: a heading, several with commas, or * for all columns of numbers."
+  sample_column:
+    type: [string, "null"]
+    default: null
+    description: The column that names each row's sample, for tables that do not settle it.
   unlisted:
     enum: [neutral, missing, null]
     default: null

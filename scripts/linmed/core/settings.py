@@ -11,7 +11,15 @@ SCHEMA: dict[str, Any] = yaml.safe_load(
 )
 SETTINGS: dict[str, dict[str, Any]] = SCHEMA["properties"]
 DEFAULTS: dict[str, Any] = {name: setting["default"] for name, setting in SETTINGS.items()}
-READING = ("scale", "value_column", "unlisted", "position_unit", "test_channel", "probe_map")
+READING = (
+    "scale",
+    "value_column",
+    "sample_column",
+    "unlisted",
+    "position_unit",
+    "test_channel",
+    "probe_map",
+)
 
 
 def option_name(setting: str) -> str:
