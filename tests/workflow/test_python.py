@@ -14,17 +14,17 @@ from running import tables
 DEMO = check_config(read_config(DEMO_CONFIG), DEMO_CONFIG.parent)
 
 
-def assert_as_published(table, path):
+def assert_as_published(table, path, tolerance=0):
     ours = rounded(table.drop("first", "stop") if "stop" in table else table)
     assert ours.height, path
     published = read_result(path).select(ours.columns)
-    assert_frame_equal(ours, published, check_dtypes=False, rel_tol=1e-4)  # steps pass on 7 digits
+    assert_frame_equal(ours, published, check_dtypes=False, rel_tol=tolerance, abs_tol=0)
 
 
 @pytest.mark.parametrize("passed", [lambda t: t, lambda t: t.to_pandas()], ids=["polars", "pandas"])
 def test_the_public_functions_give_the_demos_tables(demo, passed):
     cohort = linmed.read_cohort(**DEMO)
-    calls = linmed.call_shared(cohort)
+    calls, medians = linmed.call_shared(cohort), linmed.linear_median_table(cohort)
     states = passed(linmed.sample_states(cohort, passed(calls)))
     peaks = linmed.focal_peaks(cohort)
     arms = linmed.arm_states(cohort, states)
@@ -37,7 +37,7 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
     features = map(passed, (burden, arms, tested, by_gene))
     made = {
         "qc": cohort.qc,
-        "linear_median": linmed.linear_median_table(cohort),
+        "linear_median": medians,
         "calls": calls,
         "regions": linmed.with_carriers(regions, cohort, states),
         "peaks": linmed.with_names(passed(peaks), cohort.genes, cohort.cytobands),
@@ -45,6 +45,9 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
         "arm_states": arms,
         "peak_states": by_peak,
         "gene_states": by_gene,
+        "genes": linmed.gene_table(
+            cohort, *map(passed, (calls, medians, peaks, by_gene, linmed.gene_log2(cohort)))
+        ),
         "burden": burden,
         "associations": linmed.find_associations(cohort, *features, **asked),
         "cooccurrence": linmed.find_cooccurrence(cohort, passed(arms), passed(tested)),
@@ -82,7 +85,7 @@ def test_the_public_functions_take_the_tables_of_load_results(demo, tmp_path):
         ),
     ]
     for name, table in made:
-        assert_as_published(table, demo / f"{name}.tsv")
+        assert_as_published(table, demo / f"{name}.tsv", 1e-4)  # from the files' 7 digits
     linmed.plot_sample(cohort, states, "T01", tmp_path / "T01.svg", "17")
     with pytest.raises(linmed.InputError, match="no sample xT01"):
         linmed.arm_states(cohort, states.assign(sample="x" + states["sample"]))

@@ -73,12 +73,7 @@ def _round(column: pl.Series) -> pl.Series:
 
 def write_tsv(table: pl.DataFrame, path: Path) -> None:
     """Write a table with one header row and `NA` for missing values."""
-    write_rounded_tsv(rounded(table), path)
-
-
-def write_rounded_tsv(table: pl.DataFrame, path: Path) -> None:
-    """Do `write_tsv` for a table that is `rounded` already."""
-    _guarded(table).write_csv(path, separator="\t", null_value="NA")
+    _guarded(rounded(table)).write_csv(path, separator="\t", null_value="NA")
 
 
 def write_wide_tsv(table: pl.DataFrame, path: Path) -> None:

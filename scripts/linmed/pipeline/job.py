@@ -9,7 +9,6 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import PROBE_SCHEMA
-from linmed.core.tables import rounded
 from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.cohort_files import MATRIX_FILE, load_cohort
 
@@ -54,7 +53,7 @@ class Job:
         return load_cohort(self.path("cohort"))
 
     def scan(self, name: str) -> pl.LazyFrame:
-        """Open a table that an earlier step saved or published, to load some of its columns."""
+        """Open a table that an earlier step saved, to load some of its columns."""
         table = pl.scan_ipc(self.path(f"{name}.arrow"), glob=False)
         if ON_PROBES not in table.collect_schema().names()[:1]:
             return table
@@ -62,7 +61,7 @@ class Job:
         return pl.concat([probes, table.drop(ON_PROBES)], how="horizontal")
 
     def table(self, name: str) -> pl.DataFrame:
-        """Load a table that an earlier step saved or published."""
+        """Load a table that an earlier step saved."""
         return self.scan(name).collect()
 
     def has_table(self, name: str) -> bool:
@@ -70,7 +69,7 @@ class Job:
         return self.has(f"{name}.arrow")
 
     def save(self, name: str, table: pl.DataFrame) -> None:
-        """Save a table for later steps."""
+        """Save a table for later steps, with all its digits."""
         cohort, loci = self.folder / "cohort", table[:, : len(PROBE_SCHEMA)]
         if (
             loci.schema == PROBE_SCHEMA
@@ -82,9 +81,7 @@ class Job:
         has_matrix = (cohort / MATRIX_FILE).exists()
         table.write_ipc(self.path(f"{name}.arrow"), compression="lz4" if has_matrix else "zstd")
 
-    def publish(self, name: str, table: pl.DataFrame) -> None:
-        """Save a table that is a result, so that later steps see the numbers that users see."""
-        self.save(name, rounded(table))
+    publish = save
 
     def note(self, sentence: str) -> None:
         """Tell the user, at the end of the run and in the report, how to read the results."""

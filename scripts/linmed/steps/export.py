@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from linmed.core.tables import rounded
 from linmed.pipeline.job import Job
 from linmed.pipeline.publish import published_tables
 from linmed.read.results import read_result
@@ -25,7 +26,7 @@ MOST_CELLS, MOST_SAMPLES = 100_000, 2_000
 
 
 def run(job: Job) -> None:
-    job.publish("changes", _changes(job))
+    job.save("changes", _changes(job))
     tables = {name: job.table(name) for name in SHEETS if job.has_table(name)}
     samples = tables["burden"].height
     for name, loci in BY_SAMPLE.items():
@@ -44,6 +45,6 @@ def _changes(job: Job) -> pl.DataFrame:
         return SCHEMA.to_frame()
     for name in sorted(set(COMPARED) - paths.keys()):
         job.note(f"The previous {name}.tsv was edited or gone, so changes.tsv does not cover it.")
-    after = {name: job.table(name) for name in COMPARED}
+    after = {name: rounded(job.table(name)) for name in COMPARED}
     # A table with nothing to compare it to counts as unchanged.
     return changes(after | {name: read_result(path) for name, path in paths.items()}, after)

@@ -9,7 +9,7 @@ from pathlib import Path
 from linmed.core.bundle import PACKAGE
 from linmed.core.checksum import sha256
 from linmed.core.parallel import thread_map
-from linmed.core.tables import write_rounded_tsv, write_tsv, write_wide_tsv
+from linmed.core.tables import write_tsv, write_wide_tsv
 from linmed.pipeline.checksums import code_checksum, read_json, versions, write_json
 from linmed.pipeline.cohort_files import load_cohort
 from linmed.pipeline.inputs import LISTING
@@ -73,7 +73,7 @@ def _write(job: Job, source: Path, target: Path) -> None:
     elif target.name in WIDE:
         write_wide_tsv(job.table(table), target)
     else:
-        write_rounded_tsv(job.table(table), target)  # `Job.publish` has rounded it
+        write_tsv(job.table(table), target)
 
 
 def _results(job: Job) -> Iterator[tuple[str, Path]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from linmed.core.tables import rounded
 from linmed.pipeline.job import Job
 from linmed.report.figures.write import write_figures
 from linmed.report.findings import Findings
@@ -22,7 +23,7 @@ def run(job: Job) -> None:
 def load_findings(job: Job) -> Findings:
     """Fill each field of `Findings` for which the rule names a table, such as `roc/summary`."""
     tables = {
-        field.name: job.scan(name).select(SHOWN.get(name, "*")).collect()
+        field.name: rounded(job.scan(name).select(SHOWN.get(name, "*")).collect())
         for field in fields(Findings)
         for name in (field.name, f"roc/{field.name.removeprefix('roc_')}")
         if job.has_table(name)
