@@ -51,7 +51,7 @@ def work(monkeypatch):
         monkeypatch.setattr(module, name, lambda *args: calls.append(name) or function(*args))
 
     watch(ArrayFile, "load")
-    watch(array_files, "measure")
+    watch(array_files, "segment")
     monkeypatch.setattr(array_files, "KEPT_FROM", 1)
     return calls
 
@@ -67,9 +67,9 @@ def test_a_change_redoes_only_that_samples_work(tmp_path, work):
         write(tmp_path, name, seed)
     assert len(rerun()) == 6
     write(tmp_path, "a", seed=7)
-    assert rerun() == ["load", "measure"]
+    assert rerun() == ["load", "segment"]
     write(tmp_path, "c", seed=8)
-    assert rerun() == ["load", "measure"]
+    assert rerun() == ["load", "segment"]
     (tmp_path / "a.tsv").unlink()
     write(tmp_path, "renamed", seed=7)
     assert rerun() == ["load"]
@@ -93,7 +93,7 @@ def test_batches_parse_and_segment_all_that_the_cohort_needs(tmp_path, work, mon
     work.clear()
     monkeypatch.setattr(prepare, "run", lambda job: work.append("join") or joined(job))
     assert run(tmp_path, tmp_path / "several", batches=3) == whole
-    assert sorted(work[:-1]) == ["load"] * 5 + ["measure"] * 5 and work[-1] == "join"
+    assert sorted(work[:-1]) == ["load"] * 5 + ["segment"] * 5 and work[-1] == "join"
 
 
 def test_damaged_values_are_parsed_again(tmp_path):

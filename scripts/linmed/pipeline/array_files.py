@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from linmed.core.intervals import Integers
 from linmed.core.profiles import Parts, SegmentedProfiles
 from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json, write_json
@@ -25,12 +26,14 @@ from linmed.prepare.arrays import (
     sort_profiles,
     stored_log2,
 )
-from linmed.prepare.measure import Measures, measure
-from linmed.prepare.track import Track, array_track
+from linmed.prepare.grid import Grid
+from linmed.prepare.measure import Track, measure
+from linmed.prepare.segment import segment
+from linmed.prepare.track import Values
 
-INDEX, VALUES, LOCI, MEASURES = "index.json", "log2.f32", "loci.arrow", "measures.json"
+INDEX, VALUES, LOCI, CUTS = "index.json", "log2.f32", "loci.arrow", "cuts.i64"
 STATED = ("build", "swapped", "centred")
-KEPT_FROM = 20_000  # rows; a smaller sample is measured faster than it is saved and checked
+KEPT_FROM = 20_000  # rows; a smaller sample is segmented faster than it is saved and checked
 
 
 def parsed_arrays(parts: Parts, source: str, file: str) -> tuple[list[Array], list[str]]:
@@ -54,7 +57,9 @@ def cached_arrays(
         notes += part["notes"]
         if "digest" not in part:
             table = pl.read_ipc(folder / f"{number}.arrow")
-            arrays += arrays_in_memory(SegmentedProfiles(table, "", **part["stated"]), file, source)
+            arrays += arrays_in_memory(
+                SegmentedProfiles(table, format="", **part["stated"]), file, source
+            )
             continue
         loci = cache.folder(["design", part["digest"]], partial(save_design, number)) / LOCI
         design = Design(part["digest"], False, partial(pl.read_ipc, loci))
@@ -64,25 +69,19 @@ def cached_arrays(
     return arrays, notes
 
 
-def cached_measures(cache: WorkCache, track: Track) -> Measures:
-    """Return `measure(track)`, from an earlier run if that had the same values under any name."""
-    if track.log2.size < KEPT_FROM:
-        return measure(track)
-    digest = hashlib.sha256(track.start.data)
-    digest.update(track.log2.data)
-
-    def save(draft: Path) -> None:
-        measures = measure(track)
-        write_json(vars(measures) | {"cuts": measures.cuts.tolist()}, draft / MEASURES)
-
-    saved = read_json(cache.folder(["measures", digest.hexdigest()], save) / MEASURES)
-    return Measures(**saved | {"cuts": np.array(saved["cuts"])})
+def cached_segment(cache: WorkCache, log2: Values, firsts: Integers, noise: float) -> Integers:
+    """Return what `segment` does, from an earlier run if that had these values under any name."""
+    if log2.size < KEPT_FROM:
+        return segment(log2, firsts, noise)
+    key = ["cuts", hashlib.sha256(log2.data).hexdigest(), firsts.tolist()]
+    folder = cache.folder(key, lambda draft: segment(log2, firsts, noise).tofile(draft / CUTS))
+    return np.fromfile(folder / CUTS, np.int64)
 
 
 def segment_ahead(cache: WorkCache, array: Array) -> None:
     """Segment an array on its own, so that the job which joins the cohort finds that done."""
     if not array.design.segments and array.measured >= KEPT_FROM:
-        cached_measures(cache, array_track(array))
+        measure(Track(array.load(), Grid(array.design.load(), {})), partial(cached_segment, cache))
 
 
 def _save(parts: Parts, folder: Path) -> None:

@@ -15,7 +15,7 @@ from linmed.core.genome import NO_CYTOBANDS, NO_GENES
 from linmed.core.parallel import thread_map
 from linmed.core.settings import READING
 from linmed.fetch.sources import named_by_source, shown_name
-from linmed.pipeline.array_files import cached_arrays, cached_measures, parsed_arrays
+from linmed.pipeline.array_files import cached_arrays, cached_segment, parsed_arrays
 from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.cohort_files import new_matrix
@@ -125,7 +125,7 @@ class Loader:
             raise InputError("The input holds no arrays. Check INPUT, or the sheet's sources.")
         on_disk: dict[str, Any] = {}
         if self.cache and folder:
-            on_disk["measure"] = partial(cached_measures, self.cache)
+            on_disk["segment"] = partial(cached_segment, self.cache)
             on_disk["new_matrix"] = partial(new_matrix, folder)
         cohort = prepare_cohort(
             arrays,

@@ -113,7 +113,9 @@ def tied(values: NDArray[np.int64]) -> NDArray[np.bool_]:
 
 def stored_log2(path: Path, rows: int, offset: int) -> NDArray[np.float32]:
     """Return one array's values from a file of raw float32, `offset` bytes in."""
-    return np.fromfile(path, np.float32, rows, offset=offset)
+    with path.open("rb") as file:
+        file.seek(offset)
+        return np.frombuffer(file.read(4 * rows), np.float32)
 
 
 def count_measured(log2: NDArray[np.float32]) -> int:

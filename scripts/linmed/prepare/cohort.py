@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from linmed.core.cohort import Cohort, PaintedSegments
 from linmed.core.errors import InputError
-from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES
+from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, chromosome_slices
 from linmed.core.profiles import Profiles
 from linmed.core.settings import DEFAULTS, SETTINGS
 from linmed.core.tables import as_polars
@@ -19,15 +19,14 @@ from linmed.prepare.builds import Annotation, chromosome_table, settle_build
 from linmed.prepare.dosage import segments_without_sex
 from linmed.prepare.grid import Grid, join_designs
 from linmed.prepare.lift import lift_arrays
-from linmed.prepare.measure import Measures, measure
+from linmed.prepare.measure import Segmenter
 from linmed.prepare.passes import WritableMatrix, probe_values, segment_samples, write_samples
 from linmed.prepare.ploidy import fit_ploidy, segment_states
 from linmed.prepare.quality import compared, described, flagged, quality_table
 from linmed.prepare.samples import Sample, all_arrays, gather_samples, with_arrays
+from linmed.prepare.segment import segment
 from linmed.prepare.sex import UNSHIFTED, infer_sexes, sex_notes
 from linmed.prepare.sources import sample_sources
-from linmed.prepare.track import Track
-from linmed.prepare.waves import Blocks
 from linmed.read.sheet import SheetRow
 
 FEW_AUTOSOMES = 5
@@ -55,7 +54,7 @@ def cohort_from_matrix(
         )
     values = pl.LazyFrame(dict(zip(names, log2, strict=True)))
     profiles = Profiles(
-        as_polars(probes).select(*PROBE_SCHEMA).cast(PROBE_SCHEMA), values, "matrix"
+        as_polars(probes).select(*PROBE_SCHEMA).cast(PROBE_SCHEMA), values, format="matrix"
     )
     return prepare_cohort(arrays_in_memory(profiles), normalise=normalise, threads=threads)
 
@@ -67,12 +66,12 @@ def prepare_cohort(
     *,
     normalise: str = DEFAULTS["normalise"],
     threads: int = 1,
-    measure: Callable[[Track], Measures] = measure,
+    segment: Segmenter = segment,
     new_matrix: Callable[[tuple[int, int]], WritableMatrix] = _in_memory,
 ) -> Cohort:
     """Make a cohort of arrays, holding the probes of one sample per thread at a time.
 
-    The workflow passes a `measure` that remembers earlier runs, and a `new_matrix` on disk.
+    The workflow passes a `segment` that remembers earlier runs, and a `new_matrix` on disk.
     """
     if normalise not in (choices := SETTINGS["normalise"]["enum"]):
         raise InputError(f"normalise is {normalise!r}. Choose {' or '.join(choices)}.")
@@ -93,9 +92,9 @@ def prepare_cohort(
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
     matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
-    blocks = Blocks(grid, annotation.genes) if centring else None
-    values, waves = probe_values(given, samples["source"].to_list(), grid, blocks, threads)
-    measures, segments = segment_samples(given, values, grid, centring, measure, threads)
+    genes = annotation.genes if centring else None
+    values, waves = probe_values(given, samples["source"].to_list(), grid, genes, threads)
+    measures, segments = segment_samples(given, values, grid, centring, segment, threads)
     samples = _with_models(samples.hstack([*measures, waves]), segments, count, normalise)
     sexes = infer_sexes(samples, _minus(segments, samples["offset"] - samples["skew"]))
     notes += [
@@ -184,7 +183,7 @@ def _notes(samples: pl.DataFrame, count: int, grid: Grid, centring: bool) -> Ite
         yield f"Normal, and so left out of the shares: {listing(normals)}."
     if (largest := samples["wave_removed"].to_numpy().max()) > 0:
         yield f"Waves with an s.d. of up to {largest:.3f} were removed; see wave_removed in qc.tsv."
-    autosomes = set(grid.probes["chrom"].unique()) - set(SEX_CHROMOSOMES)
+    autosomes = set(chromosome_slices(grid.probes)) - set(SEX_CHROMOSOMES)
     if centring and len(autosomes) < FEW_AUTOSOMES:
         yield (
             "The probes cover few chromosomes, whose most common level may not be the neutral one. "

@@ -63,5 +63,7 @@ def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid
 
 
 def _shared_with_y(grid: Grid) -> list[tuple[int, int]]:
-    last = int(grid.end[max(int(grid.start.searchsorted(Y_START)) - 1, 0)]) - X_START
-    return [(0, PAR1_END), TRANSPOSED, (last - PAR2_BASES, last)] if last >= HUMAN_X_BASES else []
+    row = max(int(grid.start.searchsorted(Y_START)) - 1, 0)
+    _, chrom, _, last = grid.probes.row(row)
+    human = chrom == "chrX" and last >= HUMAN_X_BASES
+    return [(0, PAR1_END), TRANSPOSED, (last - PAR2_BASES, last)] if human else []

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,8 @@ from linmed.core.intervals import CHROMOSOME_SPAN, along_genome, genome_position
 from linmed.core.profiles import name_by_place
 from linmed.prepare.arrays import Array, Design, tied
 
-X_START, Y_START = (CHROMOSOMES.index(name) * CHROMOSOME_SPAN for name in ("chrX", "chrY"))
+CHROMOSOME_STARTS = np.arange(len(CHROMOSOMES)) * CHROMOSOME_SPAN
+X_START, Y_START = CHROMOSOME_STARTS[-2:]
 MAX_VALUES = 10_000_000_000  # samples × probes, or 40 GB
 _SPOT = ["position", "end", "probe", "repeat"]
 
@@ -29,7 +29,7 @@ class Grid:
     probes
         `probe chrom start end`, in genome order.
     columns
-        For each design of probes, by digest, the grid's row for each of its rows.
+        By digest, the grid's row for each row of a design, unless those are the grid's own.
     intervals
         Whether every array came as segments, so that the probes are intervals between their ends.
     notes
@@ -45,18 +45,13 @@ class Grid:
     def start(self) -> NDArray[np.int64]:
         return along_genome(self.probes, "start")
 
-    @cached_property
-    def end(self) -> NDArray[np.int64]:
-        return along_genome(self.probes, "end")
-
-    @cached_property
-    def rows(self) -> NDArray[np.intp]:
-        return np.arange(self.probes.height)
-
-    @cached_property
-    def whole(self) -> set[str]:
-        """The digests of the designs whose rows are the grid's own."""
-        return {digest for digest, own in self.columns.items() if np.array_equal(own, self.rows)}
+    def spread(self, array: Array) -> NDArray[np.float32]:
+        """Return the value of an array of probes, or NaN, at each probe of the grid."""
+        if array.design.digest not in self.columns:
+            return array.load()
+        row = np.full(self.probes.height, np.nan, np.float32)
+        row[self.columns[array.design.digest]] = array.load()
+        return row
 
     def spans(
         self, start: NDArray[np.int64], end: NDArray[np.int64]
@@ -74,16 +69,14 @@ def join_designs(arrays: Sequence[Array]) -> Grid:
     with_probes = [design for design in designs if not design.segments]
     if not with_probes:
         return interval_grid(pl.concat([design.load() for design in designs], rechunk=True))
-    probed = [array for array in arrays if not array.design.segments]
     if len(with_probes) == 1:
-        probes = with_probes[0].load()
-        require_room(len(arrays), probes.height)
-        grid = Grid(probes, {with_probes[0].digest: np.arange(probes.height, dtype=np.int32)})
+        grid = Grid(with_probes[0].load(), {})
+        require_room(len(arrays), grid.probes.height)
     else:
         grid = _probe_grid(with_probes, len(arrays))
-    if len(probed) < len(arrays):
+    if len(with_probes) < len(designs):
         grid = replace(grid, notes=("Segmented samples are read at the other samples' probes.",))
-    return _order_repeats(grid, probed)
+    return _order_repeats(grid, [array for array in arrays if not array.design.segments])
 
 
 def interval_grid(segments: pl.DataFrame) -> Grid:
@@ -114,29 +107,18 @@ def require_room(arrays: int, probes: int) -> None:
 
 
 def _probe_grid(designs: list[Design], arrays: int) -> Grid:
-    """Join on position. Probes that some design tells apart at one position get a slot each."""
-    names, crowds = _spots(designs[0]).clear(), []
-    for number, design in enumerate(designs):
-        spots = _spots(design)
-        names = pl.concat([names, spots.join(names, on=_SPOT, how="anti")])
-        require_room(arrays, names["position"].n_unique())
-        crowded = spots.filter(tied(spots["position"].to_numpy()))
-        crowds.append(crowded.with_columns(design=number))
-    names = names.sort(_SPOT)
-    slots = _slots(names, pl.concat(crowds))
-
-    def with_slots(spots: pl.DataFrame) -> pl.DataFrame:
-        slotted = spots.join(slots, on=_SPOT, how="left", maintain_order="left")
-        return slotted.with_columns(pl.col("slot").fill_null(0))
-
-    probes = with_slots(names).unique(["position", "slot"], keep="first").sort("position", "slot")
-    positions = probes["position"].to_numpy()
-    columns = {}
-    for design in designs:
-        spots = with_slots(_spots(design))
-        rows = np.searchsorted(positions, spots["position"].to_numpy()) + spots["slot"].to_numpy()
-        columns[design.digest] = rows.astype(np.int32)
-    return Grid(probes.select(*PROBE_SCHEMA), columns)
+    """Join on position or, where some design has several probes at one, on their names too."""
+    spots, crowded = _spots(designs[0]).clear(), np.empty(0, np.int64)
+    for own in map(_spots, designs):
+        spots = pl.concat([spots, own.join(spots, on=_SPOT, how="anti")])
+        require_room(arrays, spots["position"].n_unique())
+        positions = own["position"].to_numpy()
+        crowded = np.union1d(crowded, positions[tied(positions)])
+    new_row = pl.col("position").is_first_distinct() | pl.col("position").is_in(crowded)
+    spots = spots.sort(_SPOT).with_columns(column=new_row.cum_sum().cast(pl.Int32) - 1)
+    joined = (_spots(design).join(spots, on=_SPOT, maintain_order="left") for design in designs)
+    columns = {d.digest: own["column"].to_numpy() for d, own in zip(designs, joined, strict=True)}
+    return Grid(spots.filter(new_row).select(*PROBE_SCHEMA), columns)
 
 
 def _spots(design: Design) -> pl.DataFrame:
@@ -148,23 +130,6 @@ def _spots(design: Design) -> pl.DataFrame:
     return spots.with_columns(repeat=pl.col("row") - first).drop("row")
 
 
-def _slots(names: pl.DataFrame, crowds: pl.DataFrame) -> pl.DataFrame:
-    """Give each name the first slot at its position that none of its designs has filled."""
-    owners = crowds.group_by(_SPOT).agg("design")
-    spots = names.join(owners, on=_SPOT, maintain_order="left")
-    slots = []
-    for _, here in groupby(spots.select("position", "design").iter_rows(), key=lambda row: row[0]):
-        filled: list[set[int]] = []
-        for _, designs in here:
-            free = (slot for slot, others in enumerate(filled) if others.isdisjoint(designs))
-            slot = next(free, len(filled))
-            if slot == len(filled):
-                filled.append(set())
-            filled[slot].update(designs)
-            slots.append(slot)
-    return spots.select(*_SPOT, slot=pl.Series(slots, dtype=pl.Int64))
-
-
 def _order_repeats(grid: Grid, arrays: list[Array]) -> Grid:
     """Order exact repeats by their values, so that the order of a file's rows leaves no trace."""
     crowded = np.flatnonzero(tied(grid.start))
@@ -174,12 +139,11 @@ def _order_repeats(grid: Grid, arrays: list[Array]) -> Grid:
     if not repeats.size:
         return grid
     for array in arrays:
-        row = np.full(grid.probes.height, np.inf, np.float32)
-        row[grid.columns[array.design.digest]] = np.nan_to_num(array.load(), nan=np.inf)
-        by_value = np.unique(row[repeats], return_inverse=True)[1]
+        by_value = np.unique(grid.spread(array)[repeats], return_inverse=True)[1]
         distinct, ranks = np.unique(ranks * repeats.size + by_value, return_inverse=True)
         if distinct.size == repeats.size:
             break
     moved = np.arange(grid.probes.height, dtype=np.int32)
     moved[repeats[np.argsort(ranks, kind="stable")]] = repeats
-    return replace(grid, columns={digest: moved[rows] for digest, rows in grid.columns.items()})
+    digests = {array.design.digest for array in arrays}
+    return replace(grid, columns={d: moved[grid.columns.get(d, slice(None))] for d in digests})

@@ -1,99 +1,104 @@
-"""What can be learned from one sample's probes alone. It is kept from run to run."""
+"""What can be learned from one sample's probes alone: its segments, noise and waviness."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from linmed.prepare.grid import as_loci
-from linmed.prepare.noise import median, probe_noise, waviness
-from linmed.prepare.segment import segment
-from linmed.prepare.track import Track
+from linmed.core.intervals import Integers, next_start
+from linmed.prepare.grid import CHROMOSOME_STARTS, Grid
+from linmed.prepare.noise import is_flat, median, probe_noise, waviness
+from linmed.prepare.track import Values
 
-FLAT_SHARE = 0.8  # of neighbours with equal values; rounding alone does not give so many
+Segmenter = Callable[[Values, Integers, float], Integers]  # as `segment`
+SegmentColumns = dict[str, np.ndarray]  # `first stop probes mean`
 
 
-@dataclass(frozen=True)
-class Measures:
-    """A sample's segments, by their first value in its track, and its summary figures.
+class Measures(NamedTuple):
+    """A sample's summary figures. The defaults are those of a sample that came as segments.
 
     `skew` is by how much the median of the probes at its usual level lies above their mean.
     """
 
-    cuts: NDArray[np.int64]
-    segmented: bool
-    noise: float
-    waviness: float
-    skew: float
+    segmented: bool = True
+    noise: float = 0.0
+    waviness: float = np.nan
+    skew: float = 0.0
 
 
-class SegmentColumns(NamedTuple):
-    """One sample's segments, at positions along the genome."""
+class Track:
+    """The measured values of a row that has a value, or NaN, for each probe of a grid."""
 
-    start: NDArray[np.int64]
-    end: NDArray[np.int64]
-    first: NDArray[np.intp]
-    stop: NDArray[np.intp]
-    probes: NDArray[np.int64]
-    mean: NDArray[np.float64]
+    def __init__(self, row: Values, grid: Grid) -> None:
+        measured = np.isfinite(row)
+        self.log2, self._start = row[measured], grid.start
+        self._gaps = np.flatnonzero(~measured)
+        self._before_gaps = self._gaps - np.arange(self._gaps.size)
+
+    def columns(self, values: Integers) -> Integers:
+        """Return the grid's probe for each of these indices of values."""
+        return values + self._before_gaps.searchsorted(values, "right")
+
+    def positions(self, values: Integers) -> Integers:
+        return self._start[self.columns(values)]
+
+    def before(self, positions: Integers) -> Integers:
+        """Count the values that lie before each position along the genome."""
+        columns = self._start.searchsorted(positions)
+        return columns - self._gaps.searchsorted(columns)
+
+    def cuts_at(self, positions: Integers) -> Integers:
+        """Return the first value of each stretch that begins at one of these positions."""
+        cuts = np.sort(self.before(positions))
+        return cuts[cuts < np.append(cuts[1:], self.log2.size)]
+
+    def segments(self, cuts: Integers) -> SegmentColumns:
+        """Return the segments that reach from each of these values to the next."""
+        stops = np.append(cuts[1:], self.log2.size)
+        return {
+            "first": self.columns(cuts),
+            "stop": self.columns(stops - 1) + 1,
+            "probes": stops - cuts,
+            "mean": np.add.reduceat(self.log2, cuts, dtype=np.float64) / (stops - cuts),
+        }
 
 
-def measure(track: Track) -> Measures:
+def measure(track: Track, segment: Segmenter) -> tuple[Measures, SegmentColumns]:
     """Segment a sample, and measure its noise and waviness."""
-    log2, firsts = track.log2, track.chromosome_firsts
+    log2, firsts = track.log2, track.cuts_at(CHROMOSOME_STARTS)
     if is_flat(log2):
         cuts = np.union1d(np.flatnonzero(np.diff(log2)) + 1, firsts)
-        return Measures(_between_positions(cuts, track.start), True, 0.0, np.nan, 0.0)
+        return Measures(), track.segments(_between_positions(cuts, track))
     noise = probe_noise(log2)
-    cuts = _between_positions(segment(log2, firsts, noise), track.start)
-    sizes = np.append(cuts[1:], log2.size) - cuts
-    means = np.add.reduceat(log2, cuts, dtype=np.float64) / sizes
-    levels = means.astype(np.float32).repeat(sizes)
+    segments = track.segments(_between_positions(segment(log2, firsts, noise), track))
+    means, sizes = segments["mean"].astype(np.float32), segments["probes"]
+    levels = means.repeat(sizes)
     usual = np.sort(levels[:: levels.size // 1000 + 1])  # losses are noisier, and more skewed
-    neutral = np.abs(levels - usual[usual.size // 2]) <= noise / 4
-    skew = median((log2 - levels)[neutral])
-    return Measures(cuts, False, noise, waviness(log2, track.start), skew)
+    neutral = np.abs(means - usual[usual.size // 2]) <= noise / 4
+    skew = median((log2 - levels)[neutral.repeat(sizes)])
+    some = np.arange(1, log2.size, log2.size // 1000 + 1)
+    spacing = median(track.positions(some) - track.positions(some - 1))
+    return Measures(False, noise, waviness(log2, spacing), skew), segments
 
 
-def is_flat(log2: NDArray[np.float32]) -> bool:
-    """Return whether the values are segment means instead of single measurements."""
-    return int(np.count_nonzero(log2[1:] == log2[:-1])) >= FLAT_SHARE * (log2.size - 1)
-
-
-def track_segments(track: Track, firsts: NDArray[np.intp]) -> SegmentColumns:
-    """Return the segments of the values that lie from each of these columns to the next."""
-    cuts = np.unique(np.searchsorted(track.columns, firsts))
-    cuts = cuts[cuts < track.log2.size]
-    sizes = np.append(cuts[1:], track.log2.size) - cuts
-    means = np.add.reduceat(track.log2, cuts, dtype=np.float64) / sizes
-    first, last = track.columns[cuts], track.columns[cuts + sizes - 1]
-    start, end = track.grid.start[first], track.grid.end[last]
-    end[:-1] = np.minimum(end[:-1], start[1:] - 1)  # long probes may overlap
-    return SegmentColumns(start, end, first, last + 1, sizes, means)
-
-
-def segment_table(samples: Mapping[int, SegmentColumns]) -> pl.DataFrame:
+def segment_table(samples: Mapping[int, SegmentColumns], grid: Grid) -> pl.DataFrame:
     """Return `sample chrom start end first stop probes mean`, as `Cohort.segments` has it."""
-    joined = SegmentColumns(*map(np.concatenate, zip(*samples.values(), strict=True)))
-    rows = np.repeat(list(samples), [segments.start.size for segments in samples.values()])
-    return as_loci(joined.start, joined.end).select(
-        pl.Series("sample", rows),
-        pl.all(),
-        first=joined.first,
-        stop=joined.stop,
-        probes=joined.probes,
-        mean=joined.mean,
+    parts = list(samples.values())
+    table = pl.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+    places = grid.probes["chrom", "start"][table["first"]].with_columns(
+        sample=np.repeat(list(samples), [part["first"].size for part in parts]),
+        end=grid.probes["end"][table["stop"] - 1],
     )
+    before_next = pl.when(pl.col("sample").diff(-1) == 0).then(next_start() - 1)
+    end = pl.min_horizontal("end", before_next)  # long probes may overlap
+    return places.select("sample", "chrom", "start", end, *table)
 
 
-def _between_positions(cuts: NDArray[np.int64], start: NDArray[np.int64]) -> NDArray[np.int64]:
+def _between_positions(cuts: Integers, track: Track) -> Integers:
     """Move cuts from among the probes of one position, which no SEG file could tell apart."""
-    before = np.searchsorted(start, start[cuts])
+    positions = track.positions(cuts)
+    before = track.before(positions)
     if np.array_equal(before, cuts):
         return cuts
-    after = np.searchsorted(start, start[cuts], "right")
-    moved = np.where((before < cuts) & np.isin(before, cuts), after, before)
-    return np.unique(moved[moved < start.size])
+    return track.cuts_at(positions + ((before < cuts) & np.isin(before, cuts)))

@@ -8,6 +8,12 @@ MIN_MEANS = 256  # with fewer, too many neighbouring blocks differ by a real bre
 MAX_WAVE = 0.5  # in probe s.d.; blocks that differ by more reflect a shattered genome
 WAVE_BASES = 1_000_000
 MIN_WAVE_BLOCKS = 30
+FLAT_SHARE = 0.8  # of neighbours with equal values; rounding alone does not give so many
+
+
+def is_flat(log2: NDArray[np.float32]) -> bool:
+    """Return whether the values are segment means instead of single measurements."""
+    return int(np.count_nonzero(log2[1:] == log2[:-1])) >= FLAT_SHARE * (log2.size - 1)
 
 
 def probe_noise(log2: NDArray[np.floating]) -> float:
@@ -40,13 +46,10 @@ def noise_by_width(log2: NDArray[np.floating], noise: float) -> NDArray[np.float
     return np.array(spreads)
 
 
-def waviness(log2: NDArray[np.float32], start: NDArray[np.int64]) -> float:
+def waviness(log2: NDArray[np.float32], spacing: float) -> float:
     """Return the robust s.d. of the means of about a megabase, less what probe noise explains."""
-    size = log2.size
-    some = np.arange(1, size, max(size // 1000, 1))
-    spacing = max(median(start[some] - start[some - 1]), 1)
-    pairs = max(min(int(WAVE_BASES / spacing), size // MIN_WAVE_BLOCKS) // 2, 2)
-    blocks = size // (2 * pairs)
+    pairs = max(min(int(WAVE_BASES / max(spacing, 1)), log2.size // MIN_WAVE_BLOCKS) // 2, 2)
+    blocks = log2.size // (2 * pairs)
     if blocks < MIN_WAVE_BLOCKS:
         return np.nan
     values = log2[: blocks * 2 * pairs].reshape(blocks, 2 * pairs)

@@ -4,7 +4,7 @@ Probes are held one sample at a time. Samples that came as segments are taken al
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
 
@@ -19,14 +19,20 @@ from linmed.prepare.arrays import segment_rows
 from linmed.prepare.dosage import stray_probes
 from linmed.prepare.duplicates import NOISE_PROBES, noise_sample
 from linmed.prepare.grid import X_START, Y_START, Grid
-from linmed.prepare.measure import Measures, SegmentColumns, segment_table, track_segments
+from linmed.prepare.measure import (
+    Measures,
+    SegmentColumns,
+    Segmenter,
+    Track,
+    measure,
+    segment_table,
+)
 from linmed.prepare.samples import Sample
 from linmed.prepare.signs import replicate_agreement
-from linmed.prepare.track import Track, Values, array_rows, mean_row, one_segmented_array, row_track
-from linmed.prepare.waves import Artefacts, Blocks, find_artefacts, normal_profile
+from linmed.prepare.track import Load, Values, array_rows, mean_row, one_segmented_array
+from linmed.prepare.waves import Blocks, normal_profile, without_artefacts
 
-Loaders = dict[int, Callable[[], Values]]
-_MEASURES = {"segmented": True, "noise": 0.0, "waviness": np.nan, "skew": 0.0}  # without probes
+Loaders = dict[int, Load]  # by row, for the samples that have probes
 
 
 class WritableMatrix(Matrix, Protocol):
@@ -39,35 +45,31 @@ def probe_values(
     samples: Sequence[Sample],
     sources: Sequence[str],
     grid: Grid,
-    blocks: Blocks | None,
+    genes: pl.DataFrame | None,
     threads: int,
 ) -> tuple[Loaders, pl.Series]:
     """Return how to load each sample that has probes, and the s.d. of the wave taken from each.
 
-    Without `blocks`, the values stay as they are.
+    If `genes` is None, the values stay as they are.
     """
 
-    def raw(row: int) -> Values:
-        return mean_row(array_rows(samples[row], grid), levelled=blocks is not None)
+    def raw(sample: Sample) -> Values:
+        return mean_row(array_rows(sample, grid), levelled=genes is not None)
 
-    def cleaned(row: int) -> Values:
-        return artefacts[row].removed(raw(row))
-
-    probed = [row for row, each in enumerate(samples) if not each.segmented]
-    artefacts = [Artefacts()] * len(samples)
-    if blocks:
-        normals = [row for row in probed if samples[row].normal]
-        profile = normal_profile(map(raw, normals), grid) if normals else None
-        groups = defaultdict(list)
-        for row in probed:
+    loads: Loaders = {row: partial(raw, s) for row, s in enumerate(samples) if not s.segmented}
+    waves = np.zeros(len(samples))
+    if loads and genes is not None:
+        blocks, groups = Blocks(grid, genes), defaultdict(list)
+        normals = [load for row, load in loads.items() if samples[row].normal]
+        profile = normal_profile((load() for load in normals), grid) if normals else None
+        for row in loads:
             groups[sources[row], samples[row].normal].append(row)
         for (_, normal), rows in groups.items():  # a normal keeps its variants, to show them
-            loads = [partial(raw, row) for row in rows]
-            found = find_artefacts(loads, blocks, None if normal else profile, threads)
-            for row, own in zip(rows, found, strict=True):
-                artefacts[row] = own
-    waves = pl.Series("wave_removed", [abs(float(each.amplitude)) for each in artefacts])
-    return {row: partial(cleaned, row) for row in probed}, waves
+            own = [loads[row] for row in rows]
+            cleaned = without_artefacts(own, blocks, None if normal else profile, threads)
+            for row, (load, wave) in zip(rows, cleaned, strict=True):
+                loads[row], waves[row] = load, wave
+    return loads, pl.Series("wave_removed", waves)
 
 
 def segment_samples(
@@ -75,21 +77,17 @@ def segment_samples(
     values: Loaders,
     grid: Grid,
     centring: bool,
-    measure: Callable[[Track], Measures],
+    segment: Segmenter,
     threads: int,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the samples' measures and their segments."""
-    columns = {name: np.full(len(samples), value) for name, value in _MEASURES.items()}
+    measures, found = [Measures()] * len(samples), {}
 
-    def segment_one(row: int) -> SegmentColumns:
-        track = row_track(values[row](), grid)
-        measures = measure(track)
-        for name, column in columns.items():
-            column[row] = getattr(measures, name)
-        return track_segments(track, track.columns[measures.cuts])
+    def segment_one(row: int) -> None:
+        measures[row], found[row] = measure(Track(values[row](), grid), segment)
 
-    found = dict(zip(values, thread_map(segment_one, values, threads), strict=True))
-    tables = [segment_table(found)] if found else []
+    thread_map(segment_one, values, threads)
+    tables = [segment_table(found, grid)] if found else []
     if len(found) < len(samples):
         tables.append(_given_segments(samples, grid, centring))
     segments = pl.concat(tables, how="vertical_relaxed").sort("sample", maintain_order=True)
@@ -103,10 +101,9 @@ def segment_samples(
         replicate_agreement(array_rows(each, grid)) if len(each.arrays) > 1 else np.nan
         for each in samples
     ]
-    measures = pl.DataFrame(columns | {"replicate_r": agreement}).with_columns(
-        counted["probes"], constant=counted["constant"] & (pl.col("noise") == 0)
-    )
-    return measures, segments
+    constant = counted["constant"] & (pl.col("noise") == 0)
+    table = pl.DataFrame(measures).with_columns(counted["probes"], constant=constant)
+    return table.with_columns(replicate_r=pl.Series(agreement)), segments
 
 
 def write_samples(
@@ -151,12 +148,13 @@ def write_samples(
         matrix[row], noise[row] = log2, noise_sample(log2)
         if not direction[row]:
             return None
-        own = firsts[edges[row] : edges[row + 1]]
-        return track_segments(row_track(log2, grid), np.append(own, [0, first_x]))
+        track, own = Track(log2, grid), grid.start[firsts[edges[row] : edges[row + 1]]]
+        return track.segments(track.cuts_at(np.append(own, [0, X_START])))
 
     written = enumerate(thread_map(write, range(samples.height), threads))
     if redone := {row: own for row, own in written if own}:
-        tables = [segments.filter(~pl.col("sample").is_in(list(redone))), segment_table(redone)]
+        kept = segments.filter(~pl.col("sample").is_in(list(redone)))
+        tables = [kept, segment_table(redone, grid)]
         segments = pl.concat(tables, how="vertical_relaxed").sort("sample", maintain_order=True)
     return segments, noise
 

@@ -210,8 +210,8 @@ def _no_array(row: SheetRow, names: list[str]) -> str:
 
 def _one_array(arrays: list[Array]) -> list[Array]:
     """Drop copies among arrays that share a name. What remains must be on separate chromosomes."""
-    distinct: list[Array] = []
-    for array in arrays:
+    distinct = arrays[:1]
+    for array in arrays[1:]:
         if not any(_equal(array, other) for other in distinct):
             distinct.append(array)
     for one, other in combinations(distinct, 2):

@@ -12,15 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.compiled import kernel
+from linmed.core.intervals import Integers
 from linmed.prepare.noise import noise_by_width
 
 PENALTY = 14.0  # the z² that a stretch needs, beyond the price of its many possible places
 CLIP = 3.0  # s.d. from the running median
 NARROW = 16  # probes; narrower stretches cost most to scan, so they wait until no wide one is left
 MIN_NOISE = 1e-4  # log2; keeps rounding errors in noise-free values from becoming segments
+UNITS = 4096  # per s.d.; the processor compares whole numbers many at a time
 
 
-def segment(log2: NDArray[np.float32], firsts: ArrayLike, noise: float) -> NDArray[np.intp]:
+def segment(log2: NDArray[np.float32], firsts: ArrayLike, noise: float) -> Integers:
     """Return the first probe of each segment, given those of the chromosomes and `probe_noise`.
 
     The values are in genome order, and none is missing.
@@ -29,27 +31,26 @@ def segment(log2: NDArray[np.float32], firsts: ArrayLike, noise: float) -> NDArr
     [0, 3, 6]
     """
     noise = max(noise, MIN_NOISE)
-    values = _clip_outliers(log2, noise)
-    sums, stops = np.zeros(log2.size + 1), np.zeros(log2.size, np.int64)
-    np.cumsum(values, dtype=np.float64, out=sums[1:])
-    _cut(sums, noise_by_width(values, noise) ** 2, np.append(firsts, log2.size), stops)
-    return np.flatnonzero(stops)
+    reflected = np.concatenate([log2[2:0:-1], log2, log2[-2:-4:-1]])
+    values = _clip_outliers(reflected, noise) if log2.size > 2 else log2.copy()
+    variances = (noise_by_width(values, noise) * UNITS / noise) ** 2
+    return _cut(values, UNITS / noise, variances, np.append(firsts, log2.size))
 
 
 @kernel
-def _clip_outliers(values: NDArray[np.float32], noise: float) -> NDArray[np.float32]:
+def _clip_outliers(padded: NDArray[np.float32], noise: float) -> NDArray[np.float32]:
     """Pull values towards the median of five, unless they are too extreme to be noise.
 
     Errors are taken to have the tails of Student's t with five degrees of freedom, so the more
-    probes there are, the further one probe, or two neighbours, must stand out.
+    probes there are, the further one probe, or two neighbours, must stand out. `padded` has two
+    more values at either end, and is overwritten.
     """
-    size, clipped = values.size, values.copy()
+    size, values = padded.size - 4, padded[2:-2]
     alone, paired = noise * (20 * size) ** (1 / 5), noise * (200 * size) ** (1 / 10)
     residuals = np.zeros(size + 2, np.float32)  # with a 0 at either end
-    for at in range(size if size > 2 else 0):
-        # Ends are reflected. Of the four neighbours, the least and greatest cannot be the median.
-        a, b = values[abs(at - 2)], values[abs(at - 1)]
-        c, d = values[size - 1 - abs(size - 2 - at)], values[size - 1 - abs(size - 3 - at)]
+    for at in range(size):
+        # Of the four neighbours, the least and greatest cannot be the median.
+        a, b, c, d = padded[at], padded[at + 1], padded[at + 3], padded[at + 4]
         one, other = max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
         residuals[at + 1] = values[at] - min(max(values[at], min(one, other)), max(one, other))
     for at in range(size):
@@ -60,110 +61,112 @@ def _clip_outliers(values: NDArray[np.float32], noise: float) -> NDArray[np.floa
             paired_up = min(abs(residual), beside) > paired
             # A failed spot reads low, so a lone loss must be twice as extreme as a lone gain.
             if -2 * alone <= residual <= alone and not paired_up:
-                clipped[at] -= residual - sign * CLIP * noise
-    return clipped
+                values[at] -= residual - sign * CLIP * noise
+    return values
 
 
 @kernel
 def _cut(
-    sums: NDArray[np.float64],
-    variances: NDArray[np.float64],
-    edges: NDArray[np.int64],
-    stops: NDArray[np.int64],
-) -> None:
-    """Set `stops[first]` for every segment, and leave the rest 0."""
+    values: NDArray[np.float32], scale: float, variances: NDArray[np.float64], edges: Integers
+) -> Integers:
+    """Return the first value of each segment, given the edges of the chromosomes."""
+    cuts = [edges[0]]
     for chromosome in range(len(edges) - 1):
-        begin, end = edges[chromosome], edges[chromosome + 1]
-        first, stops[begin] = begin, end
-        while first < end:
-            stop = stops[first]
-            left, right = _best_stretch(sums, variances, first, stop, end - begin)
+        begin, size = edges[chromosome], edges[chromosome + 1] - edges[chromosome]
+        sums, total = np.zeros(size + 1, np.int64), 0
+        for at, value in enumerate(values[begin : begin + size]):
+            sums[at + 1] = total = total + int(value * scale)
+
+        first, waiting, stops = 0, [size], [0]
+        while waiting:
+            stop = waiting[-1]
+            left, right = _best_stretch(sums[first : stop + 1], variances, size)
             if left == right:
-                first = stop
-                continue
-            stops[first] = left
-            stops[left] = right
-            if right < stop:
-                stops[right] = stop
+                first = waiting.pop()
+                stops.append(first)
+            if left < right < stop - first:
+                waiting.append(first + right)
+            if left > 0:
+                waiting.append(first + left)
 
         # Early cuts were placed among changes not yet found: move each, or drop it.
-        first = begin
-        while stops[first] < end:
-            middle = stops[first]
-            stop = stops[middle]
-            stops[middle] = 0
-            middle = _best_end(sums, first, stop, first, first + 1, stop - 1)
-            if _excess(sums, variances, first, stop, first, middle, stop - first) > 0:
-                stops[first], stops[middle] = middle, stop
-                first = middle
-            else:
-                stops[first] = stop
+        for at in range(2, len(stops)):
+            both = sums[cuts[-1] - begin : stops[at] + 1]
+            middle = _best_end(both, 0, 1, both.size - 2)
+            if _excess(both, _deviation(both, 0, middle), middle, variances, both.size - 1) > 0:
+                cuts.append(cuts[-1] + middle)
+        cuts.append(begin + size)
+    return np.array(cuts)[:-1]
 
 
 @kernel
-def _best_stretch(
-    sums: NDArray[np.float64], variances: NDArray[np.float64], first: int, stop: int, places: int
-) -> tuple[int, int]:
-    """Return the stretch to cut out of a segment, or an empty one."""
-    size = stop - first
-    mean = (sums[stop] - sums[first]) / size
-    best, left, right = -math.inf, first, first
-    width = size * 2 // 3
-    while width:
-        largest, at = -1.0, first
-        stride, expected = max(width // 3, 1), mean * width
-        for start in range(first, stop - width + stride, stride):
-            inside = np.uint64(min(start, stop - width))  # unsigned indices need no wrap-around
-            deviation = abs(sums[inside + np.uint64(width)] - sums[inside] - expected)
-            if deviation > largest:
-                largest, at = deviation, min(start, stop - width)
-        excess = _excess(sums, variances, first, stop, at, at + width, places)
+def _best_stretch(sums: Integers, variances: NDArray[np.float64], places: int) -> tuple[int, int]:
+    """Return the stretch to cut out of a segment, given its running sums, or an empty one."""
+    size = sums.size - 1
+    best, chosen, width = -PENALTY / 2, 0, size * 2 // 3
+    while width and (width >= NARROW or best <= 0):
+        excess = _excess(sums, _largest_deviation(sums, width), width, variances, places)
         if excess > best:
-            best, left, right = excess, at, at + width
+            best, chosen = excess, width
         width = max(width * 2 // 3, min(width - 1, 4))
-        if width < NARROW and best > 0:
-            break
-    if best < -PENALTY / 2:
-        return first, first
+    if not chosen:
+        return 0, 0
+    left, largest = 0, _largest_deviation(sums, chosen)
+    while _deviation(sums, left, chosen) < largest:
+        left = min(left + _stride(chosen), size - chosen)
+    right = left + chosen
     for _ in range(2):
         slack = right - left
-        right = _best_end(sums, first, stop, left, left + 1, min(right + slack, stop))
-        left = _best_end(sums, first, stop, right, max(left - slack, first), right - 1)
-    if max(best, _excess(sums, variances, first, stop, left, right, places)) <= 0:
-        return first, first
-    return left, right
+        right = _best_end(sums, left, left + 1, min(right + slack, size))
+        left = _best_end(sums, right, max(left - slack, 0), right - 1)
+    fitted = _excess(sums, _deviation(sums, left, right - left), right - left, variances, places)
+    return (left, right) if max(best, fitted) > 0 else (0, 0)
 
 
 @kernel
-def _best_end(
-    sums: NDArray[np.float64], first: int, stop: int, fixed: int, lowest: int, highest: int
-) -> int:
+def _stride(width: int) -> int:
+    return 1 if width < NARROW else width // 3
+
+
+@kernel
+def _deviation(sums: Integers, left: int, width: int) -> int:
+    """Return how far the sum of a stretch lies from its share of the segment's."""
+    expected = int((sums[-1] - sums[0]) / (sums.size - 1) * width)
+    # Unsigned indices need no check for wrap-around, which would slow the scan.
+    return abs(sums[np.uint64(left + width)] - sums[np.uint64(left)] - expected)
+
+
+@kernel
+def _largest_deviation(sums: Integers, width: int) -> int:
+    last, stride = sums.size - 1 - width, _stride(width)
+    largest = _deviation(sums, last, width)
+    for step in range(last // stride + 1):
+        largest = max(largest, _deviation(sums, step * stride, width))
+    return largest
+
+
+@kernel
+def _best_end(sums: Integers, fixed: int, lowest: int, highest: int) -> int:
     """Return the other end of the stretch from `fixed` that differs most from its segment."""
-    size = stop - first
-    mean = (sums[stop] - sums[first]) / size
+    size = sums.size - 1
+    mean = (sums[-1] - sums[0]) / size
     largest, best = -1.0, lowest
     for end in range(lowest, highest + 1):
         width = abs(end - fixed)
-        squared = (sums[np.uint64(end)] - sums[fixed] - mean * (end - fixed)) ** 2
-        if squared > largest * (width * (size - width)) and width < size:
-            largest, best = squared / (width * (size - width)), end
+        deviation = sums[np.uint64(end)] - sums[fixed] - mean * (end - fixed)
+        score = deviation**2 / max(width * (size - width), 1)
+        if score > largest:
+            largest, best = score, end
     return best
 
 
 @kernel
 def _excess(
-    sums: NDArray[np.float64],
-    variances: NDArray[np.float64],
-    first: int,
-    stop: int,
-    left: int,
-    right: int,
-    places: int,
+    sums: Integers, deviation: int, width: int, variances: NDArray[np.float64], places: int
 ) -> float:
     """Return by how much the z² of a stretch against the rest of its segment passes the bar."""
-    size, width = stop - first, right - left
+    size = sums.size - 1
     smaller = min(width, size - width)
-    deviation = sums[right] - sums[left] - (sums[stop] - sums[first]) * width / size
     variance = variances[min(int(math.log2(smaller) + 0.5), len(variances) - 1)]
-    squared_z = deviation**2 * size / (width * (size - width) * variance)
+    squared_z = float(deviation) ** 2 * size / (width * (size - width) * variance)
     return squared_z - 2 * math.log(places / smaller) - PENALTY

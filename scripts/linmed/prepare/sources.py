@@ -25,7 +25,10 @@ def sample_sources(samples: Sequence[Sample], grid: Grid) -> list[str]:
     def study(array: Array) -> str:
         return next((name for name in (array.file, array.source) if holding[name] > 1), "")
 
-    keys = [(study(array), designs.get(array.design.digest, 0)) for array in firsts]
+    keys = [
+        (study(array), 0 if array.design.segments else designs.get(array.design.digest, 1))
+        for array in firsts
+    ]
     sizes = Counter(keys)
     largest = {key[1]: key for key in sorted(sizes, key=lambda key: (sizes[key], key))}
     keys = [key if sizes[key] >= LEAST_SAMPLES else largest[key[1]] for key in keys]

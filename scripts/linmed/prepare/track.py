@@ -1,47 +1,19 @@
 """One sample's values at its probes: dye swaps turned back, and replicates averaged."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.genome import CHROMOSOMES
-from linmed.core.intervals import CHROMOSOME_SPAN, along_genome
+from linmed.core.intervals import along_genome
 from linmed.prepare.arrays import Array, segment_rows, with_segment_rows
 from linmed.prepare.grid import Grid, interval_grid
 from linmed.prepare.samples import Sample
 
 Values = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Track:
-    """A sample's measured values, their `start` along the genome and their `columns` in a grid."""
-
-    log2: Values
-    start: NDArray[np.int64]
-    columns: NDArray[np.intp]
-    grid: Grid
-
-    @property
-    def chromosome_firsts(self) -> NDArray[np.intp]:
-        """The first value of each chromosome."""
-        firsts = self.start.searchsorted(np.arange(len(CHROMOSOMES) + 1) * CHROMOSOME_SPAN)
-        return firsts[:-1][firsts[:-1] < firsts[1:]]
-
-
-def row_track(row: Values, grid: Grid) -> Track:
-    """Return the track of a value, or NaN, for each probe of the grid."""
-    if (measured := np.isfinite(row)).all():
-        return Track(row, grid.start, grid.rows, grid)
-    columns = np.flatnonzero(measured)
-    return Track(row[columns], grid.start[columns], columns, grid)
-
-
-def array_track(array: Array) -> Track:
-    """Return the track of an array of probes, on its own design."""
-    return row_track(array.load(), Grid(array.design.load(), {}))
+Load = Callable[[], Values]
 
 
 def array_rows(sample: Sample, grid: Grid) -> list[Values]:
@@ -88,12 +60,8 @@ def _mean(rows: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _on_grid(array: Array, grid: Grid) -> Values:
     size = grid.probes.height
-    if array.design.digest in grid.whole:
-        return array.load()
     if not array.design.segments:
-        row = np.full(size, np.nan, np.float32)
-        row[grid.columns[array.design.digest]] = array.load()
-        return row
+        return grid.spread(array)
     loci = array.design.load()
     edges = np.column_stack(grid.spans(along_genome(loci, "start"), along_genome(loci, "end")))
     with_gaps = np.full(edges.size + 1, np.nan, np.float32)

@@ -5,19 +5,19 @@ the differences between nearby stretches, in which a real change shows only at i
 outlier. The arrays of a source share the shape of their wave, but each has its own amplitude.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from linmed.core.intervals import along_genome
 from linmed.core.parallel import thread_map
 from linmed.prepare.grid import X_START, Y_START, Grid
-from linmed.prepare.measure import is_flat
-from linmed.prepare.noise import MAD_TO_SD, median, probe_noise
-from linmed.prepare.track import Values
+from linmed.prepare.noise import MAD_TO_SD, is_flat, median, probe_noise
+from linmed.prepare.track import Load, Values
 
 Floats = NDArray[np.float64]
 
@@ -31,28 +31,12 @@ SHAPING_BLOCKS = 500_000  # over as many of a source's arrays as that allows
 MOVES, LEAST_EXCESS = (0.29, 0.53, 0.77), 2.0  # shares of the genome; ratio of explained variances
 
 
-@dataclass(frozen=True)
-class Artefacts:
-    """One array's wave and probe bias: each a value per probe, and how much of it the array has."""
-
-    wave: Values | None = None
-    amplitude: float = 0.0
-    bias: Values | None = None
-    bias_share: float = 0.0
-
-    def removed(self, row: Values) -> Values:
-        """Return the array's values without them."""
-        for pattern, amount in ((self.wave, self.amplitude), (self.bias, self.bias_share)):
-            if pattern is not None:
-                row = row - np.float32(amount) * pattern
-        return row
-
-
 class Blocks:
     """Short runs of a grid's probes, and what is known of the GC content of each."""
 
     def __init__(self, grid: Grid, genes: pl.DataFrame) -> None:
-        self.firsts = np.flatnonzero(np.diff(grid.start // BLOCK_BASES, prepend=-1))
+        blocks = grid.start // BLOCK_BASES
+        self.firsts = np.flatnonzero(np.append(True, blocks[1:] != blocks[:-1]))
         self.sizes = np.diff(self.firsts, append=grid.start.size)
         self.places = grid.start[self.firsts + self.sizes // 2]
         later = np.searchsorted(self.places, self.places + LAG_BASES).clip(max=self.firsts.size - 1)
@@ -67,6 +51,9 @@ class Blocks:
         sums = np.add.reduceat(np.where(missing, 0, row), self.firsts).astype(float)
         counts = self.sizes - np.add.reduceat(missing, self.firsts, dtype=np.int32)
         return sums / np.where(counts, counts, np.nan)
+
+    def at_probes(self, means: Floats) -> Values:
+        return means.astype(np.float32).repeat(self.sizes)
 
     def differences(self, means: Floats) -> Floats:
         """Return how each autosomal block differs from one a little further on."""
@@ -87,39 +74,41 @@ def normal_profile(normals: Iterable[Values], grid: Grid) -> Values:
     return sums / counts.clip(1)
 
 
-def find_artefacts(
-    arrays: Sequence[Callable[[], Values]], blocks: Blocks, normal: Values | None, threads: int
-) -> list[Artefacts]:
-    """Return the artefacts of one source's arrays. `normal` is the `normal_profile`, if any."""
+def without_artefacts(
+    arrays: Sequence[Load], blocks: Blocks, normal: Values | None, threads: int
+) -> list[tuple[Load, float]]:
+    """Return how to load each of one source's arrays clean, and the s.d. of the wave that it had.
+
+    `normal` is the `normal_profile`, if there is one.
+    """
     proxies, bias = blocks.proxies, None
     if normal is not None:
-        kernel = np.full(NORMAL_BLOCKS, 1 / NORMAL_BLOCKS)
-        smooth = np.convolve(blocks.means(normal), kernel)[NORMAL_BLOCKS // 2 :][
-            : blocks.sizes.size
-        ]
-        proxies, bias = [*proxies, smooth], normal - smooth.repeat(blocks.sizes).astype(np.float32)
+        smooth = uniform_filter1d(blocks.means(normal), NORMAL_BLOCKS, mode="constant")
+        proxies, bias = [*proxies, smooth], normal - blocks.at_probes(smooth)
     wave = _wave(arrays, blocks, proxies)
     if wave is None and bias is None:
-        return [Artefacts()] * len(arrays)
-    at_probes = None if wave is None else wave.astype(np.float32).repeat(blocks.sizes)
+        return [(load, 0.0) for load in arrays]
+    at_probes = None if wave is None else blocks.at_probes(wave)
 
-    def fit(load: Callable[[], Values]) -> Artefacts:
-        row, amplitude, share = load(), 0.0, 0.0
+    def fit(load: Load) -> tuple[Load, float]:
+        row, amplitude = load(), 0.0
         if is_flat(row[np.isfinite(row)]):  # segment means stay as they are
-            return Artefacts()
-        if wave is not None:
-            differences = blocks.differences(np.array([blocks.means(row), wave]))
-            amplitude = _slope(*differences)
+            return load, amplitude
+        if at_probes is not None:
+            amplitude = _slope(*blocks.differences(np.array([blocks.means(row), wave])))
+            load = partial(_minus, load, amplitude, at_probes)
         if bias is not None:
-            share = max(_slope(np.diff(row), np.diff(bias)), 0.0)
-        return Artefacts(at_probes, amplitude, bias, share)
+            load = partial(_minus, load, max(_slope(np.diff(row), np.diff(bias)), 0.0), bias)
+        return load, abs(amplitude)
 
     return thread_map(fit, arrays, threads)
 
 
-def _wave(
-    arrays: Sequence[Callable[[], Values]], blocks: Blocks, proxies: list[Floats]
-) -> Floats | None:
+def _minus(load: Load, amount: float, pattern: Values) -> Values:
+    return load() - np.float32(amount) * pattern
+
+
+def _wave(arrays: Sequence[Load], blocks: Blocks, proxies: list[Floats]) -> Floats | None:
     """Return the mixture of the proxies that the arrays follow most, with an s.d. of 1.
 
     Shared changes follow any track a little. So the arrays must follow the proxies much better

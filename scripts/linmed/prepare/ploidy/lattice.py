@@ -97,7 +97,7 @@ def posterior(counts: Singles, fixed: NDArray[np.bool_], prior: Prior) -> Single
 def quantile(values: NDArray[np.floating], weights: Singles, part: float = 0.5) -> Floats:
     """Return, for each row of weights, that quantile of the values."""
     order = np.argsort(values, kind="stable")
-    below = weights[:, order].cumsum(axis=1)
+    below = weights.take(order, axis=1).cumsum(axis=1)
     return values[order][(below < part * below[:, -1:]).sum(axis=1)].astype(float)
 
 

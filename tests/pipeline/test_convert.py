@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from linmed.core.errors import InputError
-from linmed.prepare import convert as module
-from linmed.prepare.convert import convert
-from linmed.read.options import ReadOptions
+from linmed.pipeline import convert as module
+from linmed.pipeline.config import resolve
+from linmed.pipeline.load import loading
 
 HEADER = "probe\tchrom\tstart\tend"
 ONE = f"{HEADER}\tB\np2\tchrX\t5000000\t5000060\t0.75\n=p1\tchr2\t1000000\t1000060\t-0.1234\n"
@@ -17,6 +17,11 @@ JOINED = (
 )
 
 
+def convert(paths, out):
+    with loading(resolve({"inputs": paths})) as loader:
+        module.convert(loader, out)
+
+
 @pytest.fixture
 def files(tmp_path):
     (tmp_path / "one.tsv").write_text(ONE)
@@ -26,16 +31,16 @@ def files(tmp_path):
 
 def test_files_join_into_a_matrix_that_reads_back_unchanged(files, tmp_path, monkeypatch):
     monkeypatch.setattr(module, "BATCH_VALUES", 1)
-    convert(files, ReadOptions(), tmp_path / "new" / "matrix.tsv")
+    convert(files, tmp_path / "new" / "matrix.tsv")
     assert (tmp_path / "new" / "matrix.tsv").read_text() == JOINED
-    convert([tmp_path / "new" / "matrix.tsv"], ReadOptions(), tmp_path / "again.csv.gz")
+    convert([tmp_path / "new" / "matrix.tsv"], tmp_path / "again.csv.gz")
     assert gzip.decompress((tmp_path / "again.csv.gz").read_bytes()).decode() == JOINED.replace(
         "\t", ","
     )
 
 
 def test_one_sample_is_a_matrix_too(files, tmp_path):
-    convert(files[:1], ReadOptions(), tmp_path / "matrix.tsv")
+    convert(files[:1], tmp_path / "matrix.tsv")
     assert (tmp_path / "matrix.tsv").read_text().splitlines()[2] == ONE.splitlines()[1]
 
 
@@ -43,7 +48,7 @@ def test_an_input_is_never_replaced_even_through_a_link(files, tmp_path):
     (tmp_path / "link").symlink_to(files[0])
     for out in (files[0], tmp_path / "link"):
         with pytest.raises(InputError, match="is an input"):
-            convert(files, ReadOptions(), out)
+            convert(files, out)
     assert files[0].read_text() == ONE
 
 
@@ -51,6 +56,6 @@ def test_a_failure_leaves_the_earlier_matrix_and_nothing_else(files, tmp_path):
     (out := tmp_path / "matrix.tsv").write_text("earlier")
     files[1].write_text(OTHER + "p3\tchr1")
     with pytest.raises(InputError):
-        convert(files, ReadOptions(), out)
+        convert(files, out)
     assert out.read_text() == "earlier"
     assert sorted(tmp_path.iterdir()) == [out, *files]
