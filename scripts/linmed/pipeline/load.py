@@ -79,7 +79,7 @@ class FoundFile(NamedTuple):
 class Loader:
     """Reads the local `files` of `find_arrays`, and what `download` left in `downloads`.
 
-    With a `cache`, and the `checksums` of the local files, no file is parsed twice.
+    With a `cache`, values wait on disk. With the files' `checksums` too, it may outlive the run.
     """
 
     config: Config
@@ -108,8 +108,9 @@ class Loader:
                     return parsed_arrays(parse(), source, label)
                 own = file.options(self.options)
                 stated = vars(own) | {"probe_map": checksums.get(str(own.probe_map))}
+                content = checksums.get(str(file.path), str(file.path))
                 # A lone sample may be named after its file.
-                key = [file.path.name, checksums[str(file.path)], file[2:], stated]
+                key = [file.path.name, content, file[2:], stated]
                 return cached_arrays(self.cache, key, parse, source, label)
 
         with self.naming_sources():
@@ -121,8 +122,6 @@ class Loader:
         """Return the cohort, with its matrix in `folder` or else in memory."""
         annotation = self._annotation()
         arrays, notes = self.arrays()
-        if not arrays:
-            raise InputError("The input holds no arrays. Check INPUT, or the sheet's sources.")
         on_disk: dict[str, Any] = {}
         if self.cache and folder:
             on_disk["segment"] = partial(cached_segment, self.cache)

@@ -49,6 +49,8 @@ def gather_samples(
     arrays: Sequence[Array], sheet: Sequence[SheetRow] = ()
 ) -> tuple[list[Sample], list[str]]:
     """Return the samples, sorted by name, and notes for the user."""
+    if not arrays:
+        raise InputError("The input holds no arrays. Check INPUT, or the sheet's sources.")
     arrays = sorted(arrays, key=lambda array: (array.name, array.file, array.source))
     present, absent = _rows_with_arrays(sheet, arrays)
     paired, notes = _swap_once(_pair(arrays, present), arrays)
