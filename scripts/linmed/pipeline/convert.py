@@ -60,5 +60,6 @@ def _blocks(samples: list[Sample], grid: Grid, scratch: Path) -> Iterator[pl.Dat
     for row, sample in enumerate(samples):
         matrix[row] = mean_row(array_rows(sample, grid) or [empty], levelled=False)
     for first in range(0, size, step):
-        block = pl.from_numpy(matrix[:, first : first + step], orient="col").fill_nan(None)
-        yield grid.probes.slice(first, step).hstack(block)
+        block = enumerate(matrix[:, first : first + step])
+        columns = [pl.Series(str(row), log2, nan_to_null=True) for row, log2 in block]
+        yield grid.probes.slice(first, step).hstack(columns)

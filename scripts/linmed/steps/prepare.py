@@ -10,7 +10,7 @@ def run(job: Job) -> None:
     folder.mkdir(exist_ok=True)
     cohort = loader_of(job).cohort(folder)
     save_cohort(cohort, folder)
-    job.publish("qc", cohort.qc)
+    job.save("qc", cohort.qc)
     job.notes += cohort.notes
     if job.cache:
         job.cache.discard_unused()
