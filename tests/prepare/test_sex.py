@@ -233,6 +233,29 @@ def test_each_source_has_its_own_reference():
     assert levels(cohort, X) == pytest.approx([0] * 6 + [-0.2, -0.4, -0.7, 0, 0, 0], abs=0.04)
 
 
+def test_an_x_on_the_other_baseline_is_no_sign_of_a_male():
+    probes = layout(500_000, **{f"chr{number}": 60 for number in [*range(1, 23), "X"]})
+    log2 = np.random.default_rng(1).normal(0, 0.1, (10, probes.height))
+    log2[:, : 13 * 60] += 0.5
+    cohort = prepare_cohort(arrays(probes, **named(log2)))
+    assert cohort.samples["sex"].is_null().all()
+    assert states(cohort, "chrX") == states(cohort, "chr22")
+
+
+def test_a_flat_genome_has_no_other_baseline():
+    assert prepared(samples(*[MATCHED] * 10)).samples["other_offset"].is_null().all()
+
+
+def test_glioblastomas_keep_their_arms_with_a_third_in_log10(data):
+    given = real(data, "tcga")[:40]
+    mixed = [replace(a, load=lambda a=a: a.load() * 0.301) for a in given[::3]]
+    mixed += [*given[1::3], *given[2::3]]
+    before, after = (
+        arm_states(prepare_cohort(each))[:, 4:].fill_null(9) for each in (given, mixed)
+    )
+    assert (before.to_numpy() == after.to_numpy()).mean() >= 0.97
+
+
 def test_sarcomas_keep_their_loss_of_xq(data):
     given = read(data / "tcga" / "sarc" / "segments.seg.gz")
     cohort = prepare_cohort(given)

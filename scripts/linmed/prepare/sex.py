@@ -42,7 +42,11 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     female, female_reference = stated.to_numpy().T
     amplitude = _amplitudes(segments, samples.height)
     neutral = np.minimum(samples["gain_above"].to_numpy(), -samples["loss_below"].to_numpy())
-    everyone = Levels(x, y, female, female_reference, amplitude, neutral)
+    # An X on the sample's other baseline may be all that has not changed.
+    rival = (samples["other_offset"] - samples["offset"]).to_numpy()
+    telling = ~np.isnan(x[:, 0]) & ~(np.isnan(y) & (np.abs(x[:, 0] - rival) < neutral))
+    scale = samples["amplified_above"].to_numpy()
+    everyone = Levels(x, y, female, female_reference, amplitude, neutral, scale, telling)
     judged = []
     for rows in samples.with_row_index().group_by("source").agg("index")["index"]:
         source = _decoded(everyone.take(rows.to_numpy()), samples["sex_code"][rows])
@@ -114,12 +118,12 @@ def _decoded(source: Levels, codes: pl.Series) -> Levels:
 
 def _judge(source: Levels) -> pl.DataFrame:
     """Fit one source's mixture, and read each sample's sex and shifts from it."""
-    x, y, female, female_reference, amplitude, neutral = source
+    x, y, female, female_reference, amplitude, neutral, *_ = source
     _, design, mixture = fit_mixture(source)
-    joint = joint_densities(source, design, mixture)
+    joint = joint_densities(source, design, mixture)[:, 0]
     posterior = joint / joint.sum(axis=(0, 1))
-    likeliest, rows = posterior.sum(axis=1).argmax(axis=0), np.arange(y.size)
-    direction, (unchanged, changed) = DIRECTIONS[likeliest], posterior[likeliest, :, rows].T
+    likeliest, rows = posterior.sum(axis=0).argmax(axis=0), np.arange(y.size)
+    direction, (unchanged, changed) = DIRECTIONS[likeliest], posterior[:, likeliest, rows]
     sure = unchanged + changed >= SURE
 
     # How far X moves differs from array to array, so an unchanged X is centred on itself.

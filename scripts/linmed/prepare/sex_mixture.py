@@ -18,7 +18,6 @@ DOSE_SPREAD, Y_SPREAD = 0.15, 0.35  # s.d. of a sex shift from array to array, a
 CHANGE_SPREAD = 0.6  # the same for real changes, which vary with purity and ploidy
 LEAST_DOSE = 0.3  # log2; with Y to confirm it, half of this will do
 SHEET_ERRORS = 0.02  # share of the stated sexes that are wrong, if Y is there to show it
-COMPRESSED = 0.2  # share of the arrays on which sex is as faint as their changes
 STRONG = 3.0  # log likelihood ratio
 Y_BACKGROUND, Y_DEEPEST_LOSS = 0.3, -1.2  # log2
 FITTED_SAMPLES = 300  # of a source, evenly spaced
@@ -39,12 +38,14 @@ class Mixture(NamedTuple):
     lost: Any = 0.1
     gained: Any = 0.1
     y_lost: Any = 0.1
+    compressed: Any = 0.2  # the arrays on which sex is as faint as their changes
 
 
 class Levels(NamedTuple):
     """Each sample's three levels of X, its Y, 1, 0 or NaN for a female, and its amplitude.
 
-    Within `neutral` of its baseline, a sample has neither a gain nor a loss.
+    Within `neutral` of its baseline, a sample has neither a gain nor a loss. `scale` is the size
+    of its changes, and `telling` whether its X can speak for a mismatch.
     """
 
     x: Floats
@@ -53,6 +54,8 @@ class Levels(NamedTuple):
     female_reference: Floats
     amplitude: Floats
     neutral: Floats
+    scale: Floats
+    telling: NDArray[np.bool_]
 
     @property
     def least_dose(self) -> float:
@@ -69,7 +72,7 @@ def fit_mixture(source: Levels) -> tuple[float, tuple[float, float], Mixture]:
     A mismatch pays for its parameters, as in the BIC. Without Y, strong evidence will do: a false
     mismatch then only leaves states unknown, while a missed one shows sex as a shared change.
     """
-    rows = np.flatnonzero(~np.isnan(source.x[:, 0]))
+    rows = np.flatnonzero(source.telling)
     if not rows.size:
         return 0, MATCHED, Mixture()
     rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
@@ -88,6 +91,7 @@ def fit_mixture(source: Levels) -> tuple[float, tuple[float, float], Mixture]:
         lost=rare,
         gained=rare,
         y_lost=free[:4],
+        compressed=(0.02, 0.2, 0.5, 0.9),
     )
     matched = mismatched._replace(lost=free, gained=free, y_lost=free)
     fits = {MATCHED: _climb(source, MATCHED, matched)}
@@ -103,54 +107,48 @@ def _climb(source: Levels, design: tuple[float, float], grids: Mixture) -> tuple
     mixture = Mixture()
     for name in ("dose", "y_dose", *Mixture._fields * 2):
         grid = np.array(getattr(grids, name), float)
-        densities = joint_densities(source, design, mixture._replace(**{name: grid[:, None]}))
-        scores = np.log(densities.sum(axis=(0, 1))).sum(axis=-1)
+        trials = mixture._replace(**{name: grid[:, None, None]})
+        scores = np.log(joint_densities(source, design, trials).sum(axis=(0, -2))).sum(axis=-1)
         mixture = mixture._replace(**{name: grid[scores.argmax()]})
     return scores.max(), mixture
 
 
 def joint_densities(source: Levels, design: tuple[float, float], mixture: Mixture) -> Floats:
-    """Return directions × (X unchanged, changed) × … × samples: the density of X and Y."""
-    x, y, female, female_reference, amplitude, neutral = source
-    errors = np.where(np.isnan(y), 0, SHEET_ERRORS)
-    female = np.where(np.isnan(female), mixture.females, np.abs(female - errors))
-    stated = ~np.isnan(female_reference)
-    up = female * np.where(stated, 1 - female_reference, design[0])
-    down = (1 - female) * np.where(stated, female_reference, design[1])
+    """Return (X unchanged, changed) × trials × directions × samples: the density of X and Y."""
+    x, y, amplitude, scale = source.x, source.y, source.amplitude, source.scale
+    # Faint changes mean a low purity, which leaves sex as it is, or a compressed array.
+    by = np.where(np.isnan(y), 1, scale / np.quantile(scale, 0.7)).clip(max=1)
+    stretched = source._replace(x=x / by[:, None], y=y / by, amplitude=amplitude / by)
+    usual, faint = (_densities(each, design, mixture) for each in (source, stretched))
+    joint = (1 - mixture.compressed) * usual + mixture.compressed * faint / by**2
+    return joint + np.finfo(float).tiny
 
-    def at(shift: Any) -> Floats:
+
+def _densities(source: Levels, design: tuple[float, float], mixture: Mixture) -> Floats:
+    direction, has_y = DIRECTIONS[None, :, None], ~np.isnan(source.y)
+    stated = np.abs(source.female - SHEET_ERRORS * has_y)
+    female, reference = np.where(np.isnan(stated), mixture.females, stated), source.female_reference
+    up = female * np.where(np.isnan(reference), design[0], 1 - reference)
+    down = (1 - female) * np.where(np.isnan(reference), design[1], reference)
+    prior = np.select([direction > 0, direction < 0], [up, down], 1 - up - down)
+
+    def y_at(shift: Floats) -> Floats:
         spread = np.hypot(2 * mixture.spread, Y_SPREAD * shift)
-        return _student(y - mixture.y_background - shift, spread)
+        return _student(source.y - mixture.y_background - shift, spread)
 
     # Normal cells keep a lost Y from falling as far as an absent one.
-    staying, lost = at(0), at(np.maximum(-mixture.y_dose, Y_DEEPEST_LOSS))
-    change = mixture.change * amplitude
+    y_lost, lost = mixture.y_lost * (direction < 1), np.maximum(-mixture.y_dose, Y_DEEPEST_LOSS)
+    on_y = (1 - y_lost) * y_at(-direction * mixture.y_dose) + y_lost * y_at(lost * (direction == 0))
 
-    def density(direction: int, scale: Any) -> Floats:
-        dose, y_dose = scale * mixture.dose, scale * mixture.y_dose
-        on_y = at(-direction * y_dose) if direction else staying
-        if direction < 1:
-            on_y = (1 - mixture.y_lost) * on_y + mixture.y_lost * (staying if direction else lost)
-        spread = np.hypot(mixture.spread, direction * DOSE_SPREAD * dose)
-        away = [levels - direction * dose for levels in x.T]
-        unchanged = sum(_student(each, spread) for each in away) / len(away)
-        unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
-        spread = np.hypot(CHANGE_SPREAD * change, spread)
-        changed = mixture.lost * _student(away[0] + change, spread)
-        changed = changed + mixture.gained * _student(away[0] - change, spread)
-        on_x = np.nan_to_num(unchanged, nan=1), np.nan_to_num(changed)
-        return np.array(np.broadcast_arrays(*(np.where(np.isnan(y), 1, on_y) * d for d in on_x)))
-
-    # Faint changes mean a low purity, which leaves sex as it is, or a compressed array.
-    compressed = np.where(np.isnan(y), 1, (neutral / np.quantile(neutral, 0.7)).clip(max=1))
-    densities = []
-    for direction, prior in zip(DIRECTIONS, (down, 1 - up - down, up), strict=True):
-        parts = density(direction, 1)
-        if direction and np.any(prior) and np.any(compressed < 1):
-            parts = (1 - COMPRESSED) * parts + COMPRESSED * density(direction, compressed)
-        densities += [prior * part for part in parts]
-    stacked = np.array(np.broadcast_arrays(*densities))
-    return stacked.reshape(DIRECTIONS.size, 2, *stacked.shape[1:]) + np.finfo(float).tiny
+    dose, change = direction * mixture.dose, mixture.change * source.amplitude
+    spread = np.hypot(mixture.spread, DOSE_SPREAD * dose)
+    unchanged = np.mean([_student(levels - dose, spread) for levels in source.x.T], axis=0)
+    unchanged = unchanged * np.maximum(1 - mixture.lost - mixture.gained, 0)
+    away, spread = source.x[:, 0] - dose, np.hypot(CHANGE_SPREAD * change, spread)
+    changed = mixture.lost * _student(away + change, spread)
+    changed = changed + mixture.gained * _student(away - change, spread)
+    on_x = np.broadcast_arrays(np.nan_to_num(unchanged, nan=1), np.nan_to_num(changed))
+    return np.array(on_x) * prior * np.where(has_y, on_y, 1)
 
 
 def _student(distance: Floats, scale: Any) -> Floats:

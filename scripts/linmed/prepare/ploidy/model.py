@@ -53,7 +53,7 @@ def fit_ploidy(
     weights, neutral, offset = between(low, high)
     offset = np.where(fixed, given, offset)
     baseline = scale.linear(offset, everyone)
-    side = np.where(rival, rival, -np.sign(baseline))
+    side = np.where(rival, rival, np.where(baseline > 0, -1, 1))
     _, beside, other = between(low + side * step, high + side * step)
     # Where two large levels make up the genome, either may be the normal one.
     two_levels = (beside > neutral / 2) & (neutral + beside > 1 - FEWEST_NEUTRAL)
