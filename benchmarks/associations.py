@@ -20,7 +20,6 @@ import linmed
 from benchmarks.timing import HERE, function_cpu, print_table
 from linmed.associate.associations import find_associations
 from linmed.associate.cooccurrence import find_cooccurrence
-from linmed.associate.features import LEVELS
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.states import sample_columns
@@ -40,6 +39,7 @@ STUDIES = {
     ],
     ("tcga/prad/segments.seg.gz", "hg19"): [{"survival": "pfi_days,pfi_event"}],
 }
+LEVELS = ("burden", "arm", "peak", "gene")
 LINKS = ("product", "odds", "own slopes", "two kinds")
 COXPH_LOOP = """library(survival); d <- read.delim(commandArgs(TRUE)[1])
 cat(system.time(for (x in d[-(1:2)]) coxph(Surv(d$time, d$event) ~ x))[[1]])"""

@@ -42,6 +42,7 @@ def test_her2_lines_gain_erbb2_and_subtypes_differ():
     found = find_associations(cohort, *tables, phenotype=["her2_positive", "subtype", "age"])
     peak = first(found, phenotype="her2_positive", level="peak")
     assert peak["feature"] == "ERBB2" and peak["q_burden"] < 0.01 and peak["auc"] > 0.9
+    assert first(found, phenotype="her2_positive", level="gene", feature="ERBB2")["auc"] > 0.9
     assert first(found, phenotype="subtype", level="gene")["q"] < 0.05
     assert first(found, phenotype="age", level="arm")["n"] == 39
 

@@ -1,30 +1,30 @@
 """Burden, arms, peaks and genes against the columns of the sample sheet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from scipy.stats import false_discovery_control
 
-from linmed.associate.comparisons import class_counts, compare_burden, compare_carriers
+from linmed.associate.comparisons import compare_burden, compare_carriers, q_values
 from linmed.associate.discrimination import with_roc
-from linmed.associate.exact import fisher_q
-from linmed.associate.features import LEVELS, Features, burden_matrix, cohort_features
+from linmed.associate.features import Features, burden_columns, level_features
 from linmed.associate.phenotypes import (
     BURDEN,
     Floats,
+    Mask,
     Phenotype,
     check_columns,
     complete_cases,
     read_covariates,
     read_outcomes,
 )
+from linmed.associate.regression import distinct_rows
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import SIGNIFICANT_DIGITS
+from linmed.roc.tables import stacked
 
 # With as many others. Fewer would only add to the tests, and Cox's approximations would fail.
 FEWEST_CARRIERS, FEWEST_FOR_SURVIVAL = 3, 5
@@ -45,7 +45,6 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(("start", "end"), pl.Int64()),
     }
 )
-_CELLS_AT_ONCE = 20_000_000
 
 
 def find_associations(
@@ -77,56 +76,41 @@ def find_associations(
         [names] if isinstance(names, str) else names for names in (phenotype, survival, adjust)
     )
     check_columns(cohort.sheet, phenotype, survival, adjust)
-    features = cohort_features(cohort, arm=arm_states, peak=peak_states, gene=gene_states)
-    names, burdens = burden_matrix(cohort, burden)
-    altered = Phenotype(BURDEN, burdens[names.index("fraction_altered")])
+    tables = {"arm": arm_states, "peak": peak_states, "gene": gene_states}
+    levels = {name: level_features(cohort, name, t) for name, t in tables.items() if t is not None}
+    burdens = burden_columns(cohort, burden)
+    altered = Phenotype(BURDEN, burdens["fraction_altered"])
     by_burden = BURDEN in map(str.casefold, adjust)
 
-    covariates, tables = read_covariates(cohort.sheet, adjust), []
+    found, covariates = [], read_covariates(cohort.sheet, adjust)
     for outcome in read_outcomes(cohort.sheet, phenotype, survival):
         values = np.where(np.isnan(altered.values), np.nan, outcome.values)
         used, terms = complete_cases(replace(outcome, values=values), covariates)
         with_burden = np.vstack([terms, altered[used].terms])
-        rows = [_burden_rows(names, burdens[:, used], outcome[used], terms)]
-        for level in LEVELS[1:]:
-            own = np.flatnonzero(features.table["level"] == level)
-            found = Features(features.table[own], features.states[own].compress(used, axis=1))
+        rows = [_burden_rows({k: v[used] for k, v in burdens.items()}, outcome[used], terms)]
+        for table, states in levels.values():
+            features = Features(table, states.compress(used, axis=1))
+            groups = _groups(features, levels["peak"].table)
             first = with_burden if by_burden else terms
-            groups = _groups(found, features.table.filter(level="peak"))
-            rows.append(_level_rows(found, groups, outcome[used], first, with_burden, fdr))
-        table = _stacked(rows).with_columns(phenotype=pl.lit(outcome.name))
-        if len(outcome.classes) == 2:
-            table = with_roc(table, cohort, burden, outcome)
-        tables.append(table)
-    return _stacked(tables)
-
-
-def _stacked(tables: list[pl.DataFrame]) -> pl.DataFrame:
-    stacked = pl.concat([SCHEMA.to_frame(), *tables], how="diagonal_relaxed")
-    return stacked.select(*SCHEMA).cast(SCHEMA)
+            rows.append(_level_rows(features, groups, outcome[used], first, with_burden, fdr))
+        table = stacked(rows, SCHEMA).with_columns(phenotype=pl.lit(outcome.name))
+        found.append(with_roc(table, cohort, burdens, outcome))
+    return stacked(found, SCHEMA)
 
 
 def _burden_rows(
-    names: list[str], burdens: Floats, outcome: Phenotype, covariates: Floats
+    burdens: dict[str, Floats], outcome: Phenotype, covariates: Floats
 ) -> pl.DataFrame:
-    varies = np.ptp(burdens, axis=1) > 0
-    table = pl.DataFrame({"feature": names}).with_columns(
-        level=pl.lit("burden"), n=burdens.shape[1], group="feature", group_size=1
-    )
-    if outcome.classes:
-        medians = [
-            [f"{name}: {median:.3g}" for median in np.median(burdens[:, members], axis=1)]
-            for name, members in zip(outcome.classes, outcome.members, strict=True)
-            if members.any()
-        ]
-        table = table.with_columns(by_class=pl.Series(map("; ".join, zip(*medians, strict=True))))
-    if not varies.any():
-        return table
-    tests = compare_burden(burdens[varies], outcome, covariates)
-    tested = table.filter(varies).hstack(tests).with_columns(q=_q_values(tests))
-    return pl.concat(
-        [tested.sort("p_strict", nulls_last=True, maintain_order=True), table.filter(~varies)],
-        how="diagonal",
+    matrix = np.array([*burdens.values()])
+    classes = [pair for pair in zip(outcome.classes, outcome.members, strict=True) if pair[1].any()]
+    medians = ("; ".join(f"{c}: {np.median(row[own]):.3g}" for c, own in classes) for row in matrix)
+    table = pl.DataFrame({"feature": [*burdens], "by_class": [text or None for text in medians]})
+    if (varies := np.ptp(matrix, axis=1) > 0).any():
+        tested = table.filter(varies).hstack(compare_burden(matrix[varies], outcome, covariates))
+        tested = tested.sort("p_strict", nulls_last=True, maintain_order=True)
+        table = pl.concat([tested, table.filter(~varies)], how="diagonal")
+    return table.with_columns(
+        level=pl.lit("burden"), n=matrix.shape[1], group="feature", group_size=1
     )
 
 
@@ -136,13 +120,12 @@ def _groups(features: Features, peaks: pl.DataFrame) -> pl.DataFrame:
     Genes of one chromosome with the same carriers are one test. A peak's target names it, or else
     the gene that is most often amplified or deeply lost, or else the middle one.
     """
-    patterns: dict[bytes, int] = {}
-    pattern = [patterns.setdefault(r.tobytes(), len(patterns)) for r in features.states.clip(-1, 1)]
+    pattern = pl.Series(distinct_rows(features.states.clip(-1, 1))[1])
     row, same = pl.col("row"), ("chrom", "call", "pattern")
     return (
         features.table.with_row_index("row")
         .with_columns(
-            pattern=pl.when(level="gene").then(pl.Series(pattern, dtype=pl.Int64)).otherwise(row),
+            pattern=pl.when(level="gene").then(pattern).otherwise(row),
             strong=np.count_nonzero(features.states == 2, axis=1),
             target=pl.struct("feature", "call").is_in(
                 peaks["feature", "call"].to_struct().implode()
@@ -167,70 +150,50 @@ def _level_rows(
     with_burden: Floats,
     fdr: float,
 ) -> pl.DataFrame:
-    leads = groups.filter(rank=0)["row"].sort().to_numpy()
-    states = features.states[leads]
-    carriers, known = np.count_nonzero(states > 0, axis=1), np.count_nonzero(states >= 0, axis=1)
-    table = pl.DataFrame({"lead": leads, "n": known, "carriers": carriers})
+    def tested(rows: pl.DataFrame, terms: Floats) -> pl.DataFrame:
+        some = features.take(rows["lead"].to_numpy())
+        return compare_carriers(some.carriers, some.known, outcome, terms).hstack(rows[["lead"]])
+
+    table = groups.filter(rank=0).select("lead").sort("lead")
+    leads = features.take(table["lead"].to_numpy())
+    table = table.with_columns(
+        n=leads.known.sum(axis=1),
+        carriers=leads.carriers.sum(axis=1),
+        by_class=_by_class(leads.carriers, leads.known, outcome),
+    )
     fewest = FEWEST_CARRIERS if outcome.event is None else FEWEST_FOR_SURVIVAL
-    testable = np.minimum(carriers, known - carriers) >= fewest
-
-    def pieces(rows: NDArray[np.uint32]) -> Iterator[Floats]:
-        parts = np.array_split(rows, len(rows) * states.shape[1] // _CELLS_AT_ONCE + 1)
-        return (features.take(part).carriers for part in parts)
-
-    def tested(rows: NDArray[np.uint32], terms: Floats) -> pl.DataFrame:
-        tests = pl.concat(compare_carriers(part, outcome, terms) for part in pieces(rows))
-        return tests.with_columns(lead=rows)
-
-    table = table.with_columns(by_class=pl.concat(_by_class(p, outcome) for p in pieces(leads)))
-    if not testable.any():
-        return groups.join(table, on="lead").sort("lead", "rank")
-    tests = tested(leads[testable], covariates)
-    if outcome.classes and not len(covariates):
-        counts = np.hstack([class_counts(p, outcome.members) for p in pieces(leads[testable])])
-        p = tests["p_strict"].fill_null(1).to_numpy()
-        tests = tests.with_columns(q=fisher_q(counts[0], counts[1], p))
-    else:
-        tests = tests.with_columns(q=_q_values(tests))
+    testable = table.filter(pl.col("carriers").is_between(fewest, pl.col("n") - fewest))
+    table = groups.join(table, on="lead")
+    if testable.is_empty():
+        return table.sort("lead", "rank")
+    tests = tested(testable, covariates)
     if (hits := tests.filter(pl.col("q") <= fdr)).height:
-        again = hits if covariates is with_burden else tested(hits["lead"].to_numpy(), with_burden)
+        again = hits if covariates is with_burden else tested(hits, with_burden)
         # What was no finding counts as a test that failed again.
-        q = _q_values(again) * tests["q"].count() / hits.height
-        tests = tests.join(again.select("lead", q_burden=q.clip(0, 1)), on="lead", how="left")
-    return (
-        groups.join(table, on="lead")
-        .join(tests, on="lead", how="left")
-        .sort(
-            pl.col("p_strict").round_sig_figs(SIGNIFICANT_DIGITS),
-            ~pl.col("target").any().over("lead"),
-            *("lead", "rank"),
-            nulls_last=True,
-        )
+        q = q_values(again["p_strict"].to_numpy()) * tests["q"].count() / hits.height
+        again = again.select("lead", q_burden=pl.Series(q.clip(0, 1), nan_to_null=True))
+        tests = tests.join(again, on="lead", how="left")
+    return table.join(tests, on="lead", how="left").sort(
+        pl.col("p_strict").round_sig_figs(SIGNIFICANT_DIGITS),
+        ~pl.col("target").any().over("lead"),
+        *("lead", "rank"),
+        nulls_last=True,
     )
 
 
-def _by_class(carriers: Floats, outcome: Phenotype) -> pl.Series:
+def _by_class(carriers: Mask, known: Mask, outcome: Phenotype) -> pl.Series:
     """Describe each row: carriers by class, or the events or the mean of carriers and others."""
-    names, sides = outcome.classes or ("carriers", "others"), (carriers == 1, carriers == 0)
-    if outcome.classes:
-        counts, sizes = class_counts(carriers, outcome.members)
-    else:
-        weights = outcome.values if outcome.event is None else outcome.event
-        counts = np.column_stack([np.einsum("rs,s->r", side, weights) for side in sides])
-        sizes = np.column_stack([np.count_nonzero(side, axis=1) for side in sides])
     cells = []
-    for name, count, size in zip(
-        names, map(pl.Series, counts.T), map(pl.Series, sizes.T), strict=True
-    ):
-        if outcome.classes or outcome.event is not None:
-            unit = pl.lit("" if outcome.classes else " events")
-            cells.append(pl.format("{}: {}/{}{}", pl.lit(name), count.cast(pl.Int64), size, unit))
+    for name, own in zip(outcome.classes, outcome.members, strict=True):
+        count, size = (pl.Series(m.compress(own, axis=1).sum(axis=1)) for m in (carriers, known))
+        cells.append(pl.format("{}: {}/{}", pl.lit(name), count, size))
+    for name, own in () if cells else (("carriers", carriers), ("others", known & ~carriers)):
+        weights = outcome.values if outcome.event is None else outcome.event
+        total, size = pl.Series(np.einsum("rs,s->r", own, weights)), pl.Series(own.sum(axis=1))
+        if outcome.event is None:
+            cells.append(
+                pl.format(name + ": mean {}", (total / size).fill_nan(None).round_sig_figs(4))
+            )
         else:
-            mean = (count / size).fill_nan(None).round_sig_figs(4)
-            cells.append(pl.format("{}: mean {}", pl.lit(name), mean))
+            cells.append(pl.format(name + ": {}/{} events", total.cast(pl.Int64), size))
     return pl.select(pl.concat_str(cells, separator="; ", ignore_nulls=True)).to_series()
-
-
-def _q_values(tests: pl.DataFrame) -> pl.Series:
-    p = tests["p_strict"].clone()
-    return p.scatter(p.is_not_null().arg_true(), false_discovery_control(p.drop_nulls()))

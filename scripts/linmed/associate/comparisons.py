@@ -6,75 +6,82 @@ from numpy.typing import NDArray
 from scipy import stats
 from scipy.special import kl_div, rgamma
 
-from linmed.associate.exact import Counts, fisher_p, odds_ratios
-from linmed.associate.phenotypes import Floats, Phenotype
-from linmed.associate.regression import Fit, cox, linear, logistic, ratio_p
+from linmed.associate.exact import Counts, fisher_p, fisher_q, odds_ratios
+from linmed.associate.phenotypes import Floats, Mask, Phenotype
+from linmed.associate.regression import Fit, Values, cox, linear, logistic, ratio_p
 
 LARGEST_RATIO = 1e6  # any more is as good as infinite
 LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
 EXACT_RANKS = 50  # for smaller classes without ties, as in R's wilcox.test
 
 
-def compare_carriers(carriers: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
-    """Test rows of 1, 0 and NaN against an outcome. All samples have it and the covariates."""
-    terms = carriers[:, None]
+def compare_carriers(
+    carriers: Mask, known: Mask, outcome: Phenotype, covariates: Floats
+) -> pl.DataFrame:
+    """Test each row against an outcome. All samples have it and the covariates."""
+    model = carriers[:, None], covariates, known
     if outcome.event is not None:
-        fit = cox(outcome.values, outcome.event, terms, covariates)
+        fit = cox(outcome.values, outcome.event, *model)
         return _table(fit, "cox likelihood ratio", "hazard ratio")
     if outcome.classes:
-        return _compare_classes(carriers, outcome, covariates)
-    fit = linear(outcome.values[None], terms, covariates)
+        return _compare_classes(carriers, known, outcome, covariates)
+    fit = linear(outcome.values[None], *model)
     if stats.kurtosis(outcome.values) < LONG_TAIL:
         return _table(fit, "linear", "difference")
-    p = _rank_p(outcome.values[None], terms, covariates)
-    return _table(fit._replace(p=p, p_strict=p), "linear on ranks", "difference")
+    p = _rank_p(outcome.values[None], *model)
+    return _table(Fit(*fit[:3], p, p), "linear on ranks", "difference")
 
 
 def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
     """Test rows of numbers against an outcome. They are skewed, so tests go by rank."""
-    spread = burden.std(axis=1)
-    scaled, ranks = (burden - burden.mean(axis=1, keepdims=True)) / spread[:, None], _ranks(burden)
+    spread, ranks, known = burden.std(axis=1), _ranks(burden), np.ones(burden.shape, bool)
+    model = stats.zscore(burden, axis=1)[:, None], covariates, known
     if outcome.event is not None:
-        fit = cox(outcome.values, outcome.event, scaled[:, None], covariates)
+        fit = cox(outcome.values, outcome.event, *model)
         with np.errstate(over="ignore"):
             effect, low, high = np.array(fit[:3]) ** (1 / spread)
         return _table(Fit(effect, low, high, *fit[3:]), "cox likelihood ratio", "hazard ratio")
     if not outcome.classes:
-        effect, low, high = linear(outcome.values[None], scaled[:, None], covariates)[:3] / spread
-        p = _rank_p(outcome.values[None], ranks[:, None], covariates)
+        effect, low, high = linear(outcome.values[None], *model)[:3] / spread
+        p = _rank_p(outcome.values[None], ranks[:, None], covariates, known)
         return _table(Fit(effect, low, high, p, p), "linear on ranks", "slope")
 
     members = outcome.members
-    chosen = _outstanding(ranks @ members.T, np.tile(members.sum(axis=1), (len(ranks), 1)))
-    fit = linear(burden, 1.0 * members[chosen, None], covariates)
+    chosen = _outstanding(ranks @ members.T, _class_counts(known, outcome))
+    fit = linear(burden, members[chosen, None], covariates, known)
     if len(covariates):
-        test, p = "anova on ranks", _rank_p(burden, outcome.terms[None], covariates)
+        test, p = "anova on ranks", _rank_p(burden, outcome.terms[None], covariates, known)
     elif len(members) == 2:
         test, p = "mann-whitney", np.array([_mann_whitney_p(row, members[1]) for row in burden])
     else:
         classes = (burden[:, own] for own in members if own.any())
         test, p = "kruskal-wallis", stats.kruskal(*classes, axis=1).pvalue
-    return _table(
-        fit._replace(p=p, p_strict=p), test, "difference", pl.Series(outcome.classes)[chosen]
-    )
+    return _table(Fit(*fit[:3], p, p), test, "difference", pl.Series(outcome.classes)[chosen])
 
 
-def class_counts(carriers: Floats, members: NDArray[np.bool_]) -> tuple[Counts, Counts]:
-    """Return rows × classes twice: the carriers, and the samples whose state is known."""
-    by_class = members.T.astype(np.float32)
-    return ((carriers > 0) @ by_class).astype(int), ((carriers >= 0) @ by_class).astype(int)
+def _class_counts(samples: Mask, outcome: Phenotype) -> Counts:
+    """Count each row's samples in each class."""
+    return np.column_stack([samples.compress(own, axis=1).sum(axis=1) for own in outcome.members])
 
 
-def _compare_classes(carriers: Floats, outcome: Phenotype, covariates: Floats) -> pl.DataFrame:
-    members, two = outcome.members, len(outcome.classes) == 2
-    counts, sizes = class_counts(carriers, members)
+def q_values(p: Floats) -> Floats:
+    """Return Benjamini and Hochberg's q-values. A test that failed keeps its NaN."""
+    q = p.copy()
+    q[~np.isnan(p)] = stats.false_discovery_control(p[~np.isnan(p)])
+    return q
+
+
+def _compare_classes(
+    carriers: Mask, known: Mask, outcome: Phenotype, covariates: Floats
+) -> pl.DataFrame:
+    counts, sizes = _class_counts(carriers, outcome), _class_counts(known, outcome)
     chosen = _outstanding(counts, sizes)
     names = pl.Series(outcome.classes)[chosen]
     if len(covariates):
-        fit = logistic(1.0 * members[[1] if two else chosen], carriers[:, None], covariates)
-        if two:
+        fit = logistic(outcome.members[chosen], carriers[:, None], covariates, known)
+        if len(outcome.classes) == 2:
             return _table(fit, "logistic likelihood ratio", "odds ratio", names)
-        by_class = logistic(carriers, outcome.terms[None], covariates)
+        by_class = logistic(carriers, outcome.terms[None], covariates, known)
         return _table(Fit(*fit[:3], *by_class[3:]), "logistic on classes", "odds ratio", names)
 
     def against_rest(table: Counts) -> Counts:
@@ -84,8 +91,9 @@ def _compare_classes(carriers: Floats, outcome: Phenotype, covariates: Floats) -
     exact = fisher_p(counts, sizes)
     p = np.where(np.isnan(exact), _asymptotic_p(counts, sizes), exact)
     test = pl.Series(np.where(np.isnan(exact), "logistic on classes", "fisher exact"))
-    effects = odds_ratios(against_rest(counts), against_rest(sizes)).T
-    return _table(Fit(*effects, *p), test, "odds ratio", names)
+    fit = Fit(*odds_ratios(against_rest(counts), against_rest(sizes)).T, *p)
+    q = fisher_q(counts, sizes, np.nan_to_num(fit.p_strict, nan=1))
+    return _table(fit, test, "odds ratio", names).with_columns(q=q)
 
 
 def _asymptotic_p(counts: Counts, sizes: Counts) -> Floats:
@@ -106,15 +114,16 @@ def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
     return (np.abs(excess) / np.sqrt((sizes * (total - sizes)).clip(1))).round(6).argmax(axis=1)
 
 
-def _mann_whitney_p(values: Floats, positive: NDArray[np.bool_]) -> float:
+def _mann_whitney_p(values: Floats, positive: Mask) -> float:
     sides = values[positive], values[~positive]
     exact = max(map(len, sides)) < EXACT_RANKS and len(set(values)) == len(values)
     return stats.mannwhitneyu(*sides, method="exact" if exact else "asymptotic").pvalue
 
 
-def _rank_p(response: Floats, terms: Floats, covariates: Floats) -> Floats:
+def _rank_p(response: Floats, terms: Values, covariates: Floats, known: Mask) -> Floats:
     """Return the F test's p-value for ranks, but not below the chance of a perfect order."""
-    return linear(_ranks(response), terms, covariates).p.clip(2 * rgamma(response.shape[1] + 1), 1)
+    perfect = 2 * rgamma(response.shape[1] + 1)
+    return linear(_ranks(response), terms, covariates, known).p.clip(perfect, 1)
 
 
 def _ranks(rows: Floats) -> Floats:
@@ -127,8 +136,8 @@ def _table(
     numbers = np.where(np.isfinite(fit), fit, np.nan)
     if measure.endswith("ratio"):
         numbers[:3][numbers[:3] > LARGEST_RATIO] = np.nan
-    names = ("effect", "effect_low", "effect_high", "p", "p_strict")
-    return pl.DataFrame(dict(zip(names, numbers, strict=True)), nan_to_null=True).with_columns(
+    columns = Fit(*numbers)._asdict() | {"q": q_values(numbers[-1])}
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(
         pl.lit(classes, pl.String).alias("class"),
         test=pl.lit(test, pl.String),
         measure=pl.lit(measure),

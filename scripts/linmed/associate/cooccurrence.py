@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc, expit, kl_div
 from scipy.stats import false_discovery_control
 
-from linmed.associate.features import cohort_features
+from linmed.associate.features import Features, level_features
 from linmed.associate.phenotypes import Floats
 from linmed.core.cohort import Cohort
 from linmed.core.tables import SIGNIFICANT_DIGITS
@@ -23,9 +23,11 @@ def find_cooccurrence(
     `expected` is how many samples would carry both, if each sample kept its number of changes and
     each change its number of carriers. `p` is two-sided.
     """
-    features = cohort_features(cohort, arm=arm_states, peak=peak_states)
+    arms = level_features(cohort, "arm", arm_states)
+    peaks = level_features(cohort, "peak", peak_states)
+    features = Features(arms.table.vstack(peaks.table), np.vstack([arms.states, peaks.states]))
     chrom = features.table["chrom"].to_physical().to_numpy()
-    carriers, known = 1.0 * (features.states > 0), 1.0 * (features.states >= 0)
+    carriers, known = 1.0 * features.carriers, 1.0 * features.known
     both, own, n = carriers @ carriers.T, carriers @ known.T, known @ known.T
     enough = np.minimum(own, n - own) >= FEWEST_CARRIERS
     first, second = pairs = np.nonzero(np.triu(enough & enough.T & (chrom[:, None] != chrom)))

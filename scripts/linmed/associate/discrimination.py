@@ -4,46 +4,35 @@ import numpy as np
 import polars as pl
 
 from linmed.annotate.by_sample import gene_ratios
-from linmed.associate.features import PLACE, burden_matrix, leading_rows
+from linmed.associate.features import PLACE, TESTS
 from linmed.associate.phenotypes import Floats, Phenotype
 from linmed.core.cohort import Cohort
+from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
 from linmed.roc.scores import Scores
 
-ROC_ROWS = 5  # of each level
-_COLUMNS = {
-    "auc": pl.Float64,
-    "auc_low": pl.Float64,
-    "auc_high": pl.Float64,
-    "roc_model": pl.String,
-}
+ROC_ROWS = 20  # of each level; the intervals of all genes would take minutes
 
 
 def with_roc(
-    table: pl.DataFrame, cohort: Cohort, burden: pl.DataFrame, outcome: Phenotype
+    table: pl.DataFrame, cohort: Cohort, burdens: dict[str, Floats], outcome: Phenotype
 ) -> pl.DataFrame:
-    """Add the ESBN curve's area, or the empirical one's where ESBN does not fit.
+    """For two classes, add the ESBN curve's area, or the empirical one's where ESBN does not fit.
 
     The area is above a half if the positive class has more of the gain, loss or burden.
     """
-    table = table.with_row_index("line")
-    leading = leading_rows(table, ROC_ROWS)
-    loci = leading.filter(pl.col("level") != "burden").sort(PLACE)
-    log2 = gene_ratios(cohort, loci).T
-    signed = np.where((loci["call"] == "gain").to_numpy()[:, None], log2, -log2)
-    scores = dict(zip(loci["line"], signed, strict=True))
-    burdens = dict(zip(*burden_matrix(cohort, burden), strict=True))
-    for line, name in leading.filter(level="burden")["line", "feature"].rows():
-        scores[line] = burdens[name]
-    areas = [(line, *_area(values, outcome)) for line, values in scores.items()]
-    found = pl.DataFrame(areas, {"line": pl.UInt32, **_COLUMNS}, orient="row")
-    return table.update(found.fill_nan(None), on="line")
-
-
-def _area(values: Floats, outcome: Phenotype) -> tuple[float | str | None, ...]:
-    negatives, positives = (values[members & ~np.isnan(values)] for members in outcome.members)
-    if min(negatives.size, positives.size) < 2:
-        return (None,) * len(_COLUMNS)
-    analysis = Analysis("", "", negatives.size, positives.size, Scores(negatives, positives))
-    curve = analysis.curves[analysis.lead]
-    return curve.auc, *curve.auc_interval, analysis.lead
+    if len(outcome.classes) != 2:
+        return table
+    table, areas = table.with_row_index(), []
+    leading = table.filter(TESTS).group_by("level").head(ROC_ROWS)
+    loci = leading.drop_nulls("call").sort(PLACE)
+    log2 = dict(zip(loci["index"], gene_ratios(cohort, loci).T, strict=True))
+    for index, feature, call in leading["index", "feature", "call"].rows():
+        values = SIGNS[call] * log2[index] if call else burdens[feature]
+        groups = [values[members & ~np.isnan(values)] for members in outcome.members]
+        if min(map(len, groups)) > 1:
+            analysis = Analysis("", "", len(groups[0]), len(groups[1]), Scores(*groups))
+            roc = analysis.curves[analysis.lead]
+            areas.append((index, roc.auc, *roc.auc_interval, roc.model))
+    columns = table["index", "auc", "auc_low", "auc_high", "roc_model"].schema
+    return table.update(pl.DataFrame(areas, columns, orient="row").fill_nan(None), on="index")

@@ -6,13 +6,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.associate.phenotypes import Floats
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.core.states import SIGNS, UNMEASURED
 from linmed.core.tables import as_polars
 
-LEVELS = ("burden", "arm", "peak", "gene")
 PLACE = ("chrom", "start", "end")
+# The rows of the associations that stand for a test; the others repeat one, or have none.
+TESTS = pl.col("p").is_not_null() & (pl.col("feature") == pl.col("group"))
 
 
 class Features(NamedTuple):
@@ -29,16 +31,14 @@ class Features(NamedTuple):
         return Features(self.table[rows], self.states[rows])
 
     @property
-    def carriers(self) -> NDArray[np.float32]:
-        """1 for a carrier, 0 for another sample, NaN where the state is unknown."""
-        return np.where(self.states < 0, np.float32(np.nan), self.states > 0)
+    def carriers(self) -> NDArray[np.bool_]:
+        """Which samples have each change."""
+        return self.states > 0
 
-    def matching(self, rows: pl.DataFrame) -> "Features":
-        """Return the features that rows of the associations stand for, in their order."""
-        keys = ["level", "feature", "call", *PLACE]
-        own = self.table.with_row_index().unique(keys, keep="first")
-        found = rows.select(keys).cast(self.table.schema).join(own, on=keys, maintain_order="left")
-        return self.take(found["index"].to_numpy())
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        """Which samples have a state."""
+        return self.states >= 0
 
 
 def state_matrix(cohort: Cohort, table: pl.DataFrame) -> NDArray[np.int8]:
@@ -53,12 +53,12 @@ def state_matrix(cohort: Cohort, table: pl.DataFrame) -> NDArray[np.int8]:
     return flat.fill_null(UNMEASURED).to_numpy().reshape(len(names), table.height).T
 
 
-def burden_matrix(cohort: Cohort, burden: pl.DataFrame) -> tuple[list[str], NDArray[np.float64]]:
-    """Return the names of the measures of burden, and measures × samples."""
+def burden_columns(cohort: Cohort, burden: pl.DataFrame) -> dict[str, Floats]:
+    """Return each measure of burden, in the order of the cohort's samples."""
     table = cohort.samples.select("sample").join(
         as_polars(burden), on="sample", how="left", maintain_order="left"
     )
-    return table.columns[1:], table.drop("sample").cast(pl.Float64).to_numpy().T
+    return {column.name: column.cast(pl.Float64).to_numpy() for column in table.drop("sample")}
 
 
 def leading_rows(associations: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -66,9 +66,8 @@ def leading_rows(associations: pl.DataFrame, count: int) -> pl.DataFrame:
 
     Neighbouring genes tell one story, so only a chromosome's best gain and loss of a gene count.
     """
-    tests = associations.filter(pl.col("p").is_not_null(), pl.col("feature") == pl.col("group"))
     best = pl.struct("phenotype", "level", "chrom", "call").is_first_distinct()
-    tests = tests.filter(best | (pl.col("level") != "gene"))
+    tests = associations.filter(TESTS).filter(best | (pl.col("level") != "gene"))
     return tests.filter(pl.int_range(pl.len()).over("phenotype", "level") < count)
 
 
@@ -90,9 +89,3 @@ def level_features(cohort: Cohort, level: str, table: pl.DataFrame) -> Features:
         matrices.append(towards[wanted])
     found = pl.concat(tables).select("level", "feature", "call", *PLACE)
     return Features(found.cast({"start": pl.Int64, "end": pl.Int64}), np.vstack(matrices))
-
-
-def cohort_features(cohort: Cohort, **tables: pl.DataFrame | None) -> Features:
-    """Return the features of the tables of states that are given as `arm`, `peak` and `gene`."""
-    levels = [level_features(cohort, name, t) for name, t in tables.items() if t is not None]
-    return Features(pl.concat(f.table for f in levels), np.vstack([f.states for f in levels]))

@@ -21,6 +21,7 @@ from linmed.read.tables.cells import (
 from linmed.roc.classes import class_key, settled_positive
 
 Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 BURDEN = "burden"  # as a covariate, the fraction of the genome that is altered
 MOST_CLASSES = 100
@@ -47,12 +48,12 @@ class Phenotype:
     classes: tuple[str, ...] = ()
     event: Floats | None = None
 
-    def __getitem__(self, samples: NDArray[np.bool_]) -> "Phenotype":
+    def __getitem__(self, samples: Mask) -> "Phenotype":
         event = None if self.event is None else self.event[samples]
         return replace(self, values=self.values[samples], event=event)
 
     @property
-    def members(self) -> NDArray[np.bool_]:
+    def members(self) -> Mask:
         """Classes × samples."""
         return self.values == np.arange(len(self.classes))[:, None]
 
@@ -125,9 +126,7 @@ def read_covariates(sheet: pl.DataFrame, adjust: Sequence[str]) -> list[Phenotyp
     return [column for _, column in sorted({column.name: column for column in found}.items())]
 
 
-def complete_cases(
-    outcome: Phenotype, covariates: Sequence[Phenotype]
-) -> tuple[NDArray[np.bool_], Floats]:
+def complete_cases(outcome: Phenotype, covariates: Sequence[Phenotype]) -> tuple[Mask, Floats]:
     """Return which samples have the outcome and the other covariates, and the terms of those."""
     covariates = [column for column in covariates if column.name != outcome.name]
     complete = np.isfinite(sum(variable.values for variable in (outcome, *covariates)))
@@ -232,7 +231,7 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _refuse_any(sheet: pl.DataFrame, cells: pl.Series, wrong: NDArray[np.bool_], why: str) -> None:
+def _refuse_any(sheet: pl.DataFrame, cells: pl.Series, wrong: Mask, why: str) -> None:
     if wrong.any():
         row = int(wrong.argmax())
         raise _refusal(

@@ -1,39 +1,39 @@
 """Linear, logistic and Cox regression, for thousands of features at once.
 
-Each function fits one model per row. `response` is rows × samples, `terms` are the rows × terms ×
-samples under test, and either may have one row that all share. `covariates` is terms × samples.
-A sample is left out of the rows in which it is NaN.
+Each function fits one model to the `known` samples of each row of that mask. `response` is rows ×
+samples, `terms` are the rows × terms × samples under test, and either may have one row that all
+share. `covariates` is terms × samples.
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
-from linmed.associate.phenotypes import Floats
+from linmed.associate.phenotypes import Floats, Mask
 from linmed.core.compiled import kernel
 
-Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
-# The log likelihood, its gradient and the information, from the coefficients and the data's rows.
-Likelihood = Callable[..., tuple[Floats, Floats, Floats]]
+Values = NDArray[Any]  # numbers, or a mask
+# The log likelihood, its gradient and the information, of each row.
+Derivatives = tuple[Floats, Floats, Floats]
 
-_CELLS_AT_ONCE = 400_000
+_CELLS_AT_ONCE = 200_000
 _RIDGE = 1e-8  # holds still the coefficients about which the samples say nothing
 _LARGEST_SE = 10  # of a log ratio; past it the likelihood has no maximum to speak of
 
 
 class Fit(NamedTuple):
-    """The first term's coefficient with its 95% limits, and the p-value of all the terms.
+    """The first term's coefficient with its 95% limits, and the p-values of all the terms.
 
     `p_strict` is `p`, unless that is the likelihood ratio's: see `ratio_p`.
     """
 
     effect: Floats
-    low: Floats
-    high: Floats
+    effect_low: Floats
+    effect_high: Floats
     p: Floats
     p_strict: Floats
 
@@ -48,61 +48,60 @@ def ratio_p(ratio: Floats, score: Floats, terms: int | Indices, free: float | Fl
     return np.where((terms > 0) & ~np.isnan(score), p, np.nan)
 
 
-def linear(response: Floats, terms: Floats, covariates: Floats) -> Fit:
+def linear(response: Floats, terms: Values, covariates: Floats, known: Mask) -> Fit:
     """Fit by least squares, with the F test."""
     fits, count = [], terms.shape[1]
-    for y, design, used in _batches(response, terms, _with_intercept(covariates)):
-        rank, null_rank = _rank(design), _rank(design[:, count:])
-        inverse, beta, squares = _least_squares(design, y)
-        explained = (_least_squares(design[:, count:], y)[2] - squares).clip(0)
+    for design, y, used in _batches(response, terms, _with_intercept(covariates), known):
+        rank, beta, inverse, squares = _least_squares(design, y)
+        null_rank, *_, null_squares = _least_squares(design[:, count:], y)
         free, tested = used.sum(axis=1) - rank, rank - null_rank
         with np.errstate(divide="ignore", invalid="ignore"):
             variance = np.where(tested > 0, squares / free, np.nan)
             margin = stdtrit(free, 0.975) * np.sqrt(variance * inverse[:, 0, 0])
-            p = fdtrc(tested, free, explained / tested / variance)
+            p = fdtrc(tested, free, (null_squares - squares).clip(0) / tested / variance)
         fits.append([*(beta[:, 0] + np.outer([0, -1, 1], margin)), p, p])
     return Fit(*np.hstack(fits))
 
 
-def logistic(response: Floats, terms: Floats, covariates: Floats) -> Fit:
+def logistic(response: Mask, terms: Values, covariates: Floats, known: Mask) -> Fit:
     """Fit odds ratios, with Wald's limits and the likelihood-ratio test."""
-    return _ratios(_logistic_likelihood, response, terms, _with_intercept(covariates))
+    return _ratios(_logistic_likelihood, response, terms, _with_intercept(covariates), known)
 
 
-def cox(time: Floats, event: Floats, terms: Floats, covariates: Floats) -> Fit:
+def cox(time: Floats, event: Floats, terms: Values, covariates: Floats, known: Mask) -> Fit:
     """Fit one term's hazard ratios, with Efron's ties and the tests of `logistic`."""
-    order = np.argsort(-time, kind="stable")
-    time, events = -time[order], np.flatnonzero(event[order])
-    stops = np.searchsorted(time, time[events], "right")
+    order, events = np.argsort(-time, kind="stable"), np.count_nonzero(event)
+    stops = np.searchsorted(-time[order], np.unique(-time[event > 0]), "right")
+    data = event[None, order], terms.take(order, 2), covariates[:, order], known.take(order, 1)
 
-    response, terms = event[None, order], terms.take(order, 2)
+    def risk_sets(design: Floats, y: Floats, risk: Floats) -> tuple[Floats, Floats]:
+        totals, means = np.ones((len(y), events)), np.zeros((*design.shape[:2], events))
+        _risk_sets(design, y, stops, risk, totals, means)
+        return totals, means
 
-    def risk_sets(risk: Floats, design: Floats, used: Mask) -> tuple[Floats, Floats]:
-        sums, means = np.ones((len(risk), len(events))), np.zeros((*design.shape[:2], len(events)))
-        _risk_sets(design, used, events, stops, risk, sums, means)
-        return sums, means
-
-    def likelihood(
-        beta: Floats, design: Floats, y: Floats, used: Mask
-    ) -> tuple[Floats, Floats, Floats]:
-        eta = np.einsum("rk,rks->rs", beta, design)
+    def likelihood(beta: Floats, design: Floats, y: Floats, used: Mask) -> Derivatives:
+        eta = (beta[:, None] @ design)[:, 0]
         eta -= eta.max(axis=1, keepdims=True)
-        sums, means = risk_sets(expected := np.exp(eta) * used, design, used)
-        value = np.einsum("rs,rs->r", y, eta) - np.log(sums).sum(axis=1)
+        totals, means = risk_sets(design, y, expected := np.exp(eta) * used)
+        value = np.vecdot(y, eta) - np.log(totals).sum(axis=1)
         information = (design * expected[:, None]) @ design.mT - means @ means.mT
-        return value, np.einsum("rks,rs->rk", design, y - expected), information
+        return value, np.vecdot(design, (y - expected)[:, None]), information
 
-    # Without covariates, a term of 0 and 1 needs only one pass through the risk sets.
-    if len(covariates) or not (np.isnan(terms) | (terms == 0) | (terms == 1)).all():
+    if len(covariates) or terms.dtype != bool:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return _ratios(likelihood, response, terms, covariates[:, order])
+            return _ratios(likelihood, *data)
     fits = []
-    for y, design, used in _batches(response, terms, covariates):
-        shares = risk_sets(1.0 * used, design, used)[1][:, 0]
-        data = shares, np.einsum("rs,rs->r", y, design[:, 0])
-        beta, gain, covariance, score = _maximise(_two_groups, np.zeros((len(y), 1)), *data)
-        fits.append([*_wald(beta, covariance), *ratio_p(2 * gain, score, 1, 1)])
+    for design, y, used in _batches(*data):  # two groups need only one pass through the risk sets
+        groups = risk_sets(design, y, 1.0 * used)[1][:, 0], np.vecdot(design[:, 0], y)
+        beta, gain, se, score = _maximise(_two_groups, np.zeros((len(y), 1)), *groups)
+        fits.append([*_wald(beta[:, 0], se), *ratio_p(2 * gain, score, 1, 1)])
     return Fit(*np.hstack(fits))
+
+
+def distinct_rows(matrix: NDArray[np.int8] | Mask) -> tuple[Indices, Indices]:
+    """Return one row of each kind, and each row's kind."""
+    packed = np.ascontiguousarray(matrix).view(f"V{matrix.shape[1]}").ravel()
+    return np.unique(packed, return_index=True, return_inverse=True)[1:]
 
 
 def _with_intercept(covariates: Floats) -> Floats:
@@ -110,162 +109,158 @@ def _with_intercept(covariates: Floats) -> Floats:
 
 
 def _batches(
-    response: Floats, terms: Floats, covariates: Floats
+    response: Values, terms: Values, covariates: Floats, known: Mask
 ) -> Iterator[tuple[Floats, Floats, Mask]]:
-    """Yield the response, the design and the samples in use; the others are all zero."""
-    rows, (_, count, samples) = max(len(response), len(terms)), terms.shape
-    response = np.broadcast_to(response, (rows, samples))
+    """Yield the design, the response and the samples in use; the others are all zero."""
+    (rows, samples), count = known.shape, terms.shape[1]
+    response = np.broadcast_to(response, known.shape)
     terms = np.broadcast_to(terms, (rows, count, samples))
-    width = count + len(covariates)
-    step = _CELLS_AT_ONCE // (samples * width) + 1
+    step = _CELLS_AT_ONCE // (samples * (count + len(covariates) + 1)) + 1
     for first in range(0, rows, step):
-        y, x = response[first : first + step], terms[first : first + step]
-        used = ~(np.isnan(y) | np.isnan(x[:, 0]))
-        design = np.empty((len(y), width, samples))
-        design[:, :count], design[:, count:], y = x, covariates, y.astype(np.float64)
-        row, sample = np.nonzero(~used)
-        design[row, :, sample] = y[row, sample] = 0
-        yield y, design, used
+        y, x, used = (matrix[first : first + step] for matrix in (response, terms, known))
+        design = np.empty((len(y), count + len(covariates), samples))
+        design[:, :count], design[:, count:] = x, covariates
+        design.mT[~used] = 0
+        yield design, np.where(used, y, 0.0), used
 
 
-def _rank(design: Floats) -> NDArray[np.intp]:
-    return np.linalg.matrix_rank(design @ design.mT, hermitian=True, rtol=1e-11)
+def _rank(design: Floats, known: Mask) -> Indices:
+    own, kind = distinct_rows(known)
+    return np.array([np.linalg.matrix_rank(design[:, samples]) for samples in known[own]])[kind]
 
 
-def _least_squares(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
-    inverse = np.linalg.pinv(design @ design.mT, hermitian=True, rtol=1e-11)
+def _least_squares(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the rank, the coefficients, their unscaled covariance and the residual squares."""
+    products = design @ design.mT
+    inverse = np.linalg.pinv(products, hermitian=True, rtol=1e-11)
     beta = inverse @ (design @ y[:, :, None])
-    return inverse, beta[:, :, 0], np.square(y - (beta.mT @ design)[:, 0]).sum(axis=1)
+    squares = np.square(y - (beta.mT @ design)[:, 0]).sum(axis=1)
+    return (inverse * products).sum(axis=(1, 2)).round(), beta[:, :, 0], inverse, squares
 
 
-def _ratios(likelihood: Likelihood, response: Floats, terms: Floats, covariates: Floats) -> Fit:
-    fits, count = [], terms.shape[1]
-    # Most rows have every sample, or nearly: one fit without the terms serves or starts them all.
-    shared: Floats = np.zeros((1, len(covariates)))
-    shared_null: Floats = np.full(1, np.nan)
-    if len(response) == 1:
-        everyone = np.ones(response.shape, bool)
-        shared, shared_null, *_ = _maximise(
-            likelihood, shared, covariates[None], response, everyone
-        )
-    for y, design, used in _batches(response, terms, covariates):
-        start, null = shared.repeat(len(y), axis=0), np.full(len(y), shared_null)
-        if (own := ~used.all(axis=1) | np.isnan(null)).any():
-            without = design[own, count:], y[own], used[own]
-            start[own], null[own], *_ = _maximise(likelihood, start[own], *without)
-        start = np.c_[np.zeros((len(y), count)), start]
-        beta, best, covariance, score = _maximise(likelihood, start, design, y, used)
-        tested = 1 if count == 1 else _rank(design) - _rank(design[:, count:])
-        free = 1 - len(covariates) / used.sum(axis=1)
-        fits.append([*_wald(beta, covariance), *ratio_p(2 * (best - null), score, tested, free)])
-    return Fit(*np.hstack(fits))
+def _ratios(
+    likelihood: Callable[..., Derivatives],
+    response: Values,
+    terms: Values,
+    covariates: Floats,
+    known: Mask,
+) -> Fit:
+    def fitted(start: Floats, batches: Iterator[tuple[Floats, Floats, Mask]]) -> list[Floats]:
+        fits = []
+        for design, y, used in batches:
+            own, start = np.split(start, [len(y)])
+            fits.append(_maximise(likelihood, own, design, y, used))
+        return [np.concatenate(parts) for parts in zip(*fits, strict=True)]
+
+    # Rows with the same response and samples share the fit without the terms.
+    own, kind = distinct_rows(np.add(known, known & (response > 0), dtype=np.int8))
+    y, count = np.broadcast_to(response, known.shape)[own], terms.shape[1]
+    without = _batches(y, terms[:1, :0], covariates, known[own])
+    start, null, *_ = fitted(np.zeros((len(own), len(covariates))), without)
+    start = np.c_[np.zeros((len(known), count)), start[kind]]
+    beta, best, se, score = fitted(start, _batches(response, terms, covariates, known))
+    tested: int | Indices = 1
+    if count > 1:  # classes, of which some may be absent or follow from the covariates
+        tested = _rank(np.vstack([terms[0], covariates]), known) - _rank(covariates, known)
+    p = ratio_p(2 * (best - null[kind]), score, tested, 1 - len(covariates) / known.sum(axis=1))
+    return Fit(*_wald(beta[:, 0], se), *p)
 
 
-def _wald(beta: Floats, covariance: Floats) -> Floats:
-    """Return the first term's ratio and its 95% limits."""
-    se = np.sqrt(np.abs(covariance[:, 0, 0]))
-    limits = beta[:, 0] + np.outer([0, -1, 1], ndtri(0.975) * se)
+def _wald(beta: Floats, se: Floats) -> Floats:
+    """Return ratios and their 95% limits."""
+    limits = beta + np.outer([0, -1, 1], ndtri(0.975) * se)
     return np.exp(np.where(se < _LARGEST_SE, limits, np.nan))
 
 
 def _maximise(
-    likelihood: Likelihood, beta: Floats, *data: Floats | Mask
+    likelihood: Callable[..., Derivatives], beta: Floats, *data: Values
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the coefficients, log likelihood and covariance, and the score statistic of `beta`.
+    """Return the coefficients, log likelihood and first s.e., and the score statistic of `beta`.
 
     This is Newton's method. A step that lowers the likelihood is halved.
     """
     rows, width = beta.shape
-    best, covariance = np.full(rows, -np.inf), np.full((rows, width, width), np.nan)
-    step, active = np.zeros_like(beta), np.arange(rows)
-    score = np.full(rows, np.nan)
+    best, step, active = np.full(rows, -np.inf), np.zeros_like(beta), np.arange(rows)
+    variance, score, last_gain = np.full((3, rows), np.nan)
     for attempt in range(200):
         trial = beta[active] + step[active]
         value, gradient, information = likelihood(trial, *data)
         better = (value >= best[active] - 1e-10) & np.isfinite(information).all(axis=(1, 2))
         moved, gradient = active[better], gradient[better]
         beta[moved], best[moved] = trial[better], value[better]
-        covariance[moved] = np.linalg.inv(information[better] + _RIDGE * np.eye(width))
-        newton = np.einsum("rjk,rk->rj", covariance[moved], gradient)
-        step[active] /= 2
+        sides = np.stack(np.broadcast_arrays(gradient, np.eye(1, width)), axis=2)
+        solved = np.linalg.solve(information[better] + _RIDGE * np.eye(width), sides)
+        newton, variance[moved] = solved[:, :, 0], solved[:, :1, 1].sum(axis=1)
+        gain, going = np.vecdot(newton, gradient), ~better
+        # Where a term separates the samples, each step gains 1/e of what the last did, for ever.
+        newton[np.abs(np.e * gain / last_gain[moved] - 1) < 0.1] *= 8
         longest = np.abs(beta[moved]).max(axis=1, initial=3, keepdims=True)
+        step[active] /= 2
         step[moved] = newton / np.abs(newton / longest).max(axis=1, initial=1, keepdims=True)
-        gain, going = (newton * gradient).sum(axis=1), ~better
         if not attempt:
             score[moved] = gain
-        going[better] = gain > 1e-9
+        going[better], last_gain[moved] = gain > 1e-9, gain
         if not going.any():
             break
         if not going.all():
             active, data = active[going], tuple(part[going] for part in data)
-    return beta + step, best, covariance, score
+    return beta + step, best, np.sqrt(np.abs(variance)), score
 
 
-def _two_groups(beta: Floats, shares: Floats, events: Floats) -> tuple[Floats, Floats, Floats]:
-    """Take the carriers' share of those at risk at each event, and the carriers' events."""
-    total = 1 + shares * np.expm1(beta)
-    chances = shares * np.exp(beta) / total
-    expected, value = chances.sum(axis=1), events * beta[:, 0] - np.log(total).sum(axis=1)
-    information = expected - np.einsum("re,re->r", chances, chances)
-    return value, (events - expected)[:, None], information[:, None, None]
-
-
-def _logistic_likelihood(
-    beta: Floats, design: Floats, y: Floats, used: Mask
-) -> tuple[Floats, Floats, Floats]:
-    eta = np.einsum("rk,rks->rs", beta, design).clip(max=700)
+def _logistic_likelihood(beta: Floats, design: Floats, y: Floats, used: Mask) -> Derivatives:
+    eta = (beta[:, None] @ design)[:, 0].clip(max=700)
     odds = np.exp(eta)
     fitted = odds / (1 + odds)
     value = (y * eta - used * np.log(1 + odds)).sum(axis=1)
     weighted = design * (fitted * (1 - fitted))[:, None]
-    return value, np.einsum("rks,rs->rk", design, y - fitted), weighted @ design.mT
+    return value, np.vecdot(design, (y - fitted)[:, None]), weighted @ design.mT
+
+
+def _two_groups(beta: Floats, shares: Floats, events: Floats) -> Derivatives:
+    """Take the carriers' share of those at risk at each event, and the carriers' events."""
+    total = 1 + shares * np.expm1(beta)
+    chances = shares * np.exp(beta) / total
+    expected, value = chances.sum(axis=1), events * beta[:, 0] - np.log(total).sum(axis=1)
+    information = expected - np.vecdot(chances, chances)
+    return value, (events - expected)[:, None], information[:, None, None]
 
 
 @kernel
 def _risk_sets(
-    design: Floats,
-    used: Mask,
-    events: Indices,
-    stops: Indices,
-    risk: Floats,
-    risks: Floats,
-    means: Floats,
+    design: Floats, y: Floats, stops: Indices, risk: Floats, totals: Floats, means: Floats
 ) -> None:
     """Fill in each event's summed risk and mean design, and turn `risk` into expected events.
 
-    Samples come by falling time, so that those at risk at an event are `:stop`.
+    Samples come by falling time, and those at risk at the events' times are `:stop`.
     """
     rows, width, samples = design.shape
-    at_risk, dying, hazard = np.zeros(width + 1), np.zeros(width + 1), np.zeros(samples + 1)
-    spared = np.zeros(samples)
+    # Row 0 sums the samples that outlive a time, and row 1 its events; the last column is risk.
+    sums, hazard, spared = np.empty((2, width + 1)), np.empty(samples + 1), np.empty(samples)
     for row in range(rows):
-        x, w, counted = design[row], risk[row], used[row]
-        at_risk[:], hazard[:], spared[:] = 0.0, 0.0, 0.0
-        first = begin = 0
-        while begin < len(events):
-            stop, end, tied, rank, relief = stops[begin], begin, 0, 0, 0.0
+        x, w, died = design[row], risk[row], y[row]
+        sums[:], hazard[:], spared[:] = 0.0, 0.0, 0.0
+        first = event = 0
+        for stop in stops:
+            tied, relief = 0, 0.0
             for i in range(first, stop):
-                at_risk[width] += w[i]
+                side = int(died[i])
+                tied += side
+                sums[side, width] += w[i]
                 for k in range(width):
-                    at_risk[k] += w[i] * x[k, i]
-            while end < len(events) and stops[end] == stop:
-                i = events[end]
-                dying[width] = w[i] + (end > begin) * dying[width]
+                    sums[side, k] += w[i] * x[k, i]
+            for gone in range(tied):  # Efron's tied events leave the risk set bit by bit
+                left = 1 - gone / tied
+                totals[row, event] = sums[0, width] + left * sums[1, width]
+                rate = 1 / totals[row, event]
+                hazard[stop], relief = hazard[stop] + rate, relief + (1 - left) * rate
                 for k in range(width):
-                    dying[k] = w[i] * x[k, i] + (end > begin) * dying[k]
-                end, tied = end + 1, tied + counted[i]
-            for e in range(begin, end):
-                if counted[events[e]]:
-                    share, rank = rank / tied, rank + 1  # of the tied events, gone by now
-                    risks[row, e] = at_risk[width] - share * dying[width]
-                    rate = 1 / risks[row, e]
-                    hazard[stop], relief = hazard[stop] + rate, relief + share * rate
-                    for k in range(width):
-                        means[row, k, e] = (at_risk[k] - share * dying[k]) * rate
-            for e in range(begin, end):
-                spared[events[e]] = relief
-            first, begin = stop, end
-        cumulative = 0.0
+                    means[row, k, event] = (sums[0, k] + left * sums[1, k]) * rate
+                event += 1
+            for i in range(first, stop):
+                spared[i] = died[i] * relief
+            for k in range(width + 1):
+                sums[0, k], sums[1, k] = sums[0, k] + sums[1, k], 0.0
+            first = stop
         for i in range(samples - 1, -1, -1):
-            cumulative += hazard[i + 1]
-            w[i] *= cumulative - spared[i]
+            w[i] *= hazard[i + 1] - spared[i]
+            hazard[i] += hazard[i + 1]

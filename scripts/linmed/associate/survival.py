@@ -6,13 +6,22 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from linmed.associate.features import burden_matrix, cohort_features, leading_rows
+from linmed.associate.features import PLACE, burden_columns, leading_rows, level_features
 from linmed.associate.phenotypes import Floats, read_outcomes
 from linmed.core.cohort import Cohort
 from linmed.core.tables import as_polars
+from linmed.roc.tables import stacked
 
 CURVES_PER_LEVEL = 3
 KEYS = ("phenotype", "level", "feature", "call")
+SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys((*KEYS, "stratum"), pl.String()),
+        "time": pl.Float64(),
+        **dict.fromkeys(("at_risk", "events"), pl.Int64()),
+        **dict.fromkeys(("survival", "survival_low", "survival_high"), pl.Float64()),
+    }
+)
 
 
 def survival_curves(
@@ -29,29 +38,31 @@ def survival_curves(
 
     Carriers are set against the others, and so are the samples with a burden above the median.
     """
-    features = cohort_features(cohort, arm=arm_states, peak=peak_states, gene=gene_states)
-    burdens = dict(zip(*burden_matrix(cohort, burden), strict=True))
+    tables = {"arm": arm_states, "peak": peak_states, "gene": gene_states}
     leading = leading_rows(as_polars(associations), CURVES_PER_LEVEL)
     leading = leading.unique(KEYS, keep="first", maintain_order=True)
-    labels = dict.fromkeys((*KEYS, "stratum"), pl.String)
-    curves = [pl.DataFrame(schema=labels).hstack(kaplan_meier(np.ones(1), np.ones(1)).clear())]
-    for outcome in read_outcomes(
-        cohort.sheet, (), [survival] if isinstance(survival, str) else survival
-    ):
+    pairs, curves = [survival] if isinstance(survival, str) else survival, []
+    for outcome in read_outcomes(cohort.sheet, (), pairs):
         assert outcome.event is not None
-        known = ~np.isnan(outcome.values)
-        for row in leading.filter(phenotype=outcome.name).iter_slices(1):
-            if row["level"].item() == "burden":
-                values = burdens[row["feature"].item()]
-                name, cut = "above median", np.nanmedian(values[known])
+        timed = ~np.isnan(outcome.values)
+        for row in leading.filter(phenotype=outcome.name).to_dicts():
+            if row["level"] == "burden":
+                values = burden_columns(cohort, burden)[row["feature"]]
+                median = np.nanmedian(values[timed])
+                strata = {"above median": values > median, "others": values <= median}
             else:
-                name, cut, values = "carriers", 0, features.matching(row).carriers[0]
-            for stratum, side in ((name, values > cut), ("others", values <= cut)):
-                if (members := side & known).any():
+                locus = as_polars(tables[row["level"]]).filter(**{key: row[key] for key in PLACE})
+                table, states = level_features(cohort, row["level"], locus)
+                own = (
+                    (table["feature"] == row["feature"]) & (table["call"] == row["call"])
+                ).to_numpy()
+                strata = {"carriers": states[own][0] > 0, "others": states[own][0] == 0}
+            for stratum, side in strata.items():
+                if (members := side & timed).any():
                     curve = kaplan_meier(outcome.values[members], outcome.event[members])
-                    label = row.select(*KEYS, stratum=pl.lit(stratum)).cast(pl.String)
-                    curves.append(label.join(curve, how="cross", maintain_order="right"))
-    return pl.concat(curves)
+                    labels = {key: pl.lit(row[key]) for key in KEYS}
+                    curves.append(curve.with_columns(**labels, stratum=pl.lit(stratum)))
+    return stacked(curves, SCHEMA)
 
 
 def kaplan_meier(time: Floats, event: Floats) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from linmed.associate.features import TESTS
 from linmed.associate.phenotypes import BURDEN, Phenotype
 from linmed.core.words import listing
 from linmed.report import words
@@ -19,14 +20,12 @@ def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
     adjust = [name for name in findings.config["adjust"] if name.lower() != phenotype.name.lower()]
     subject = phenotype.name if phenotype.event is None else f"survival ({phenotype.name})"
     allowing = f", allowing for {listing(adjust, most=None)}" if adjust else ""
-    tests = findings.associations.filter(
-        pl.col("q").is_not_null(), pl.col("feature") == pl.col("group"), phenotype=phenotype.name
-    )
+    tests = findings.associations.filter(TESTS, phenotype=phenotype.name)
 
     def none_of(failed: pl.DataFrame, what: str) -> str:
         if failed.is_empty():
             return f"No change has enough carriers, and others, to be tested against {subject}."
-        best = failed.sort("q", "p", maintain_order=True).row(0, named=True)
+        best = failed.sort("q", "p_strict", maintain_order=True).row(0, named=True)
         return (
             f"No {what} goes with {subject} at {words.rate(fdr)}{allowing}; the nearest is "
             f"{_feature(best)} ({_evidence(best, phenotype)})."

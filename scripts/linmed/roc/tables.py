@@ -62,12 +62,12 @@ def curves_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
             else:
                 columns["note"] = _ONE_CASE
             parts.append(pl.DataFrame(_names(analysis) | columns))
-    return _stacked(parts, CURVES)
+    return stacked(parts, CURVES)
 
 
 def densities_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
     """Return each group's histogram, as densities, beside its fitted distributions."""
-    return _stacked([part for analysis in analyses for part in _histograms(analysis)], DENSITIES)
+    return stacked([part for analysis in analyses for part in _histograms(analysis)], DENSITIES)
 
 
 def fits_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
@@ -180,5 +180,7 @@ def _note(*sentences: str) -> str | None:
     return " ".join(filter(None, sentences)) or None
 
 
-def _stacked(parts: list[pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema=schema), *parts], how="diagonal").select(schema.names())
+def stacked(parts: list[pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:
+    """Return the parts as one table of this schema, with null where a part lacks a column."""
+    whole = pl.concat([schema.to_frame(), *parts], how="diagonal_relaxed")
+    return whole.select(*schema).cast(schema)

@@ -69,7 +69,9 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
             f"{feature_label(name)} {call}" for name, call in block.table["feature", "call"].rows()
         ]
         axes = add_rows(_state_colours(block), names)
-        for row, share in enumerate(np.nanmean(block.carriers, axis=1) if len(order) > 1 else []):
+        for row, share in enumerate(
+            block.carriers.mean(axis=1, where=block.known) if len(order) > 1 else []
+        ):
             y = (row + 0.5) / len(names)
             axes.text(1.048 * PIXELS, y, words.percent(share), ha="right", va="center", size=5.5)
     _draw_key(figure, words.count(len(order), "sample") + "; white is unknown", lines, top)
