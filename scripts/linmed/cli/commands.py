@@ -55,14 +55,13 @@ def init(args: Namespace) -> None:
 
 def convert(args: Namespace) -> None:
     """Write the inputs as one matrix."""
+    from linmed.pipeline.convert import convert as write_matrix
     from linmed.pipeline.load import loading
-    from linmed.prepare.convert import convert as write_matrix
 
     if not args.inputs:
         raise InputError("Nothing to read. Give an INPUT.")
-    with loading(resolve(_options(args))) as loader, loader.naming_sources():
-        found = [each.file for each in loader.found()]
-        notes = loader.download_notes() + write_matrix(found, loader.options, args.matrix)
+    with loading(resolve(_options(args))) as loader:
+        notes = write_matrix(loader, args.matrix)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
 
