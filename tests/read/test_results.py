@@ -28,7 +28,7 @@ def folder(tmp_path):
     peak = {"chrom": ["chr2"], "start": [200], "end": [301], "genes": [None], "samples": ["007"]}
     tables = {
         "genes.tsv": {"gene": GENES, **place, "pi": [0.1, None, -0.5, 1, 1, 1], "=1+1": [1] * 6},
-        "peaks.tsv": peak | {"germline": [False]},
+        "peaks.tsv": peak | {"germline": [False], "focal_samples": ["007"]},
         "regions.tsv": pl.DataFrame(peak).clear().to_dict(),
         "qc.tsv": {"sample": ["001", "002"], "used": [True, None]},
         "roc/summary.tsv": {"auc": [0.9]},
@@ -50,7 +50,7 @@ def test_tables_come_back_as_they_were_written(folder):
     assert genes["pi"].fillna(9).to_list() == [0.1, 9, -0.5, 1, 1, 1]
     assert genes["chrom"].max() == "chr10"
     assert results["qc"]["sample"].to_list() == ["001", "002"]
-    assert results["peaks"]["samples"].item() == "007"
+    assert results["peaks"][["samples", "focal_samples"]].to_numpy().tolist() == [["007"] * 2]
     assert results["peaks"]["genes"].isna().all()
     assert results["segments"].to_dict("records") == [
         {"sample": "NA", "chrom": "chrX", "start": 1, "end": 9, "probes": 3, "mean": 0.5}

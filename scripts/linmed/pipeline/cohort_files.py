@@ -53,11 +53,16 @@ def new_matrix(folder: Path, shape: tuple[int, int]) -> MatrixWriter:
         return MatrixWriter(folder / MATRIX_FILE, file.tell())
 
 
+def save_table(table: pl.DataFrame, path: Path, cohort: Path) -> None:
+    """Save a table. Beside a matrix it is small; without one, it is worth the slower packing."""
+    table.write_ipc(path, compression="lz4" if (cohort / MATRIX_FILE).exists() else "zstd")
+
+
 def save_cohort(cohort: Cohort, folder: Path) -> None:
     """Save all of a cohort but its matrix, which `new_matrix` has put there."""
     for field in fields(cohort):
         if isinstance(table := getattr(cohort, field.name), pl.DataFrame):
-            table.write_ipc(folder / f"{field.name}.arrow", compression="zstd")
+            save_table(table, folder / f"{field.name}.arrow", folder)
     write_json({"build": cohort.build, "notes": cohort.notes}, folder / FACTS_FILE)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.pipeline.cache import WorkCache
-from linmed.pipeline.cohort_files import MATRIX_FILE, load_cohort
+from linmed.pipeline.cohort_files import load_cohort, save_table
 
 ON_PROBES = "(probes)"  # an empty column that stands for the cohort's probes, which are saved once
 
@@ -77,9 +77,7 @@ class Job:
             and loci.equals(load_cohort(cohort).probes)
         ):
             table = table.select(pl.lit(None).alias(ON_PROBES), pl.exclude(loci.columns))
-        # Beside a matrix, tables are small. Without one, they are worth the slower packing.
-        has_matrix = (cohort / MATRIX_FILE).exists()
-        table.write_ipc(self.path(f"{name}.arrow"), compression="lz4" if has_matrix else "zstd")
+        save_table(table, self.path(f"{name}.arrow"), cohort)
 
     publish = save
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -21,22 +22,13 @@ if TYPE_CHECKING:
 # These hold users' text, which may look like a number. Names are never missing, even if "NA".
 NAME_COLUMNS = {"sample", "gene", "probe", "list", "phenotype", "positive", "name", "feature"}
 TEXT_COLUMNS = NAME_COLUMNS | {
-    *(
-        "genes",
-        "gain_genes",
-        "loss_genes",
-        "target",
-        "peak",
-        "group",
-        "first",
-        "second",
-        "cytoband",
-        "arm",
-    ),
-    *("samples", "closest", "source", "class", "by_class", "flag"),
+    *("genes", "gain_genes", "loss_genes", "target", "peak", "group", "first", "second"),
+    *("samples", "focal_samples", "closest", "source", "class", "by_class", "flag"),
+    *("cytoband", "arm"),
 }
 # These tables end in a column for each sample, which may have any name, after so many others.
-WIDE_TABLES = {"arm_states": 4, "peak_states": 5, "gene_states": 4, "gene_log2": 4}
+WIDE_TABLES = {"arm_states": 4, "peak_states": 5, "gene_states": 5, "gene_log2": 4}
+_PLACE = {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64}
 _SEG_COLUMNS = ["sample", "chrom", "start", "end", "probes", "mean"]
 
 
@@ -115,19 +107,23 @@ def read_result(path: Path) -> pl.DataFrame:
     header = pl.Series(read(has_header=False, n_rows=1, infer_schema=False).row(0))
     names = pl.select(unguard(pl.lit(header))).to_series().to_list()
     names = _SEG_COLUMNS if path.suffix == ".seg" else names
-    fixed = set(names[: WIDE_TABLES.get(path.name.split(".")[0])])
+    stem = path.name.split(".")[0]
+    fixed = names[: WIDE_TABLES.get(stem)]
+    texts = set(fixed) if stem in WIDE_TABLES else TEXT_COLUMNS
     if "chrom" not in fixed:
-        fixed -= {"genes", "samples"}  # counts here, and names only beside a locus
-    types: dict[str, Any] = dict.fromkeys(TEXT_COLUMNS, pl.String)
-    types |= {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64}
-    table = read(
-        new_columns=names,
-        schema_overrides={name: kind for name, kind in types.items() if name in fixed},
-        null_values="NA",
-        infer_schema_length=None,
-    )
-    unknown = [c.name for c in table.select(cs.string()) if c.null_count() == c.len()]
+        texts = texts - {"genes", "samples"}  # counts here, and names only beside a locus
+    types: dict[str, Any] = dict.fromkeys(names, pl.Float64 if stem == "gene_log2" else pl.Int64)
+    types |= {name: _PLACE.get(name, pl.String) for name in fixed}
+    table = read(has_header=False, skip_rows=1, schema=types, null_values="NA")
     return table.with_columns(
-        pl.col({*unknown} - (fixed & TEXT_COLUMNS)).cast(pl.Float64),
-        pl.col(fixed & NAME_COLUMNS).fill_null("NA"),
+        *(_typed(table[name]) for name in set(fixed) - texts - _PLACE.keys()),
+        pl.col(NAME_COLUMNS.intersection(fixed)).fill_null("NA"),
     ).with_columns(unguard(cs.string()))
+
+
+def _typed(cells: pl.Series) -> pl.Series:
+    """Return text as the numbers or truths that it spells; `read_csv` takes ten times as long."""
+    for kind in [pl.Int64, pl.Float64] if cells.count() else [pl.Float64]:
+        with suppress(pl.exceptions.InvalidOperationError):
+            return cells.cast(kind)
+    return cells == "true" if cells.is_in(["true", "false"]).all() else cells
