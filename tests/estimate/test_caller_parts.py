@@ -5,9 +5,9 @@ from scipy import stats
 from benchmarks.accuracy import peer_cohort
 from benchmarks.scenarios import as_cohort
 from linmed.estimate.adaptive.chain import posterior
-from linmed.estimate.adaptive.likelihood import Densities, Evidence, Likelihood, Windows
+from linmed.estimate.adaptive.likelihood import Evidence, Likelihood, Windows
 from linmed.estimate.adaptive.model import fit_model
-from linmed.estimate.adaptive.noise import BINS_PER_UNIT, LOG2_GRID, Noise
+from linmed.estimate.adaptive.noise import BINS_PER_UNIT, LOG2_GRID, Densities, Noise
 from linmed.estimate.adaptive.priors import FAULT_WEIGHTS, Rates
 from linmed.estimate.caller import q_values
 
@@ -16,8 +16,8 @@ from linmed.estimate.caller import q_values
 def test_the_chain_agrees_with_listing_every_path(gap):
     rng = np.random.default_rng(1)
     size, states, stay = 6, (3, 2), 0.75
-    runs, in_windows = rng.normal(0, 2, (*states, size)), rng.normal(1, 2, (*states, 5))
-    windows = Windows(np.array([0, 1, 1, 3, 5]), np.array([2, 1, 5, 2, 1]))
+    runs, in_windows = rng.normal(0, 2, (*states, size)), rng.normal(1, 2, (states[1], 5))
+    windows = Windows(np.array([0, 1, 1, 3, 5]), np.array([2, 1, 5, 2, 1]), np.arange(5) % 3)
     faults, linked = np.zeros((*FAULT_WEIGHTS.shape, size)), np.arange(size) != gap
     evidence = Evidence(runs, windows, in_windows, faults, linked)
     starts = rng.uniform(0, 0.05, (*states, 5)), rng.uniform(0, 0.05, states)
@@ -27,7 +27,7 @@ def test_the_chain_agrees_with_listing_every_path(gap):
         yield at + 1, 1.0, ("quiet", at)
         for row in np.flatnonzero(windows.first == at):
             width = windows.width[row]
-            weights = rates.windows[..., width - 1] * np.exp(in_windows[..., row])
+            weights = rates.windows[windows.kind[row], :, width - 1] * np.exp(in_windows[:, row])
             yield at + width, weights.sum(), ("window", row)
         for stop in range(at + 1, (gap if at < gap else size) + 1):
             weights = rates.runs * np.exp(runs[..., at:stop].sum(axis=-1))
@@ -56,7 +56,7 @@ def test_the_chain_agrees_with_listing_every_path(gap):
         assert found.runs[..., at].sum() == pytest.approx(in_run, rel=1e-4)
         assert found.run_starts[at] == pytest.approx(starts, rel=1e-4)
     expected = [chance(("window", row).__eq__) for row in range(5)]
-    assert found.windows.sum(axis=(0, 1)) == pytest.approx(expected, rel=1e-4)
+    assert found.windows.sum(axis=0) == pytest.approx(expected, rel=1e-4)
 
 
 def test_tabled_likelihoods_match_the_direct_sum():
@@ -64,9 +64,9 @@ def test_tabled_likelihoods_match_the_direct_sum():
     errors = rng.normal(0, 0.3, (40, 5000)).astype(np.float32)
     noise = Noise.fit(errors, np.full(40, 0.3))
     log2 = errors[:, :3] + np.where(np.arange(40) < 15, np.log2(1.5), 0).astype(np.float32)[:, None]
-    likelihood = Likelihood(log2, 0 * log2, Densities.build(noise, np.full(40, 0.5), 0))
+    likelihood = Likelihood.of(Densities.build(noise, np.full(40, 0.5), 0), log2, log2)
     shares = np.array([0.1, 0.4, 0.7])
-    tabled = likelihood.changed(Windows(np.array([0]), np.array([3])), shares)[0, :, 0]
+    tabled = likelihood.changed(shares, np.array([0]))[0, :, 0]
 
     plain = stats.norm.pdf(log2, 0, 0.3).prod(axis=1)
     carrier = stats.norm.pdf(log2, np.log2(1.5), 0.3).prod(axis=1)
@@ -80,7 +80,7 @@ def test_the_learned_likelihood_is_that_of_model_4(kind, copies):
     assert not model.persistent
     errors = np.random.default_rng(3).uniform(-0.5, 0.5, (2, 100_000))
     true = np.log2((copies + errors[0]) / (2 + errors[1]))
-    learned = model.densities.kinds[0, :, kind].cumsum() / BINS_PER_UNIT
+    learned = model.densities.kinds[model.densities.table[0], kind, :-1].cumsum() / BINS_PER_UNIT
     assert stats.kstest(true, lambda x: np.interp(x, LOG2_GRID, learned)).statistic < 0.06
 
 
@@ -96,7 +96,7 @@ def test_noise_and_bias_are_learned():
 
 def test_q_bounds_the_expected_false_share_of_probes_and_of_regions():
     local = np.random.default_rng(5).beta(0.2, 0.2, 2000)
-    q = q_values(local, np.zeros(local.size, int))
+    q = q_values(local, np.zeros(local.size), np.ones(local.size))
     runs = np.cumsum(local >= 0.5)
     for rate in (0.001, 0.02, 0.1):
         called = q <= rate

@@ -1,21 +1,16 @@
 """Each sample's copy-number states: the one rule behind every count of carriers."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
+from linmed.core.compiled import kernel
 from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import REACH, Integers
 
 SIGNS = {"gain": 1, "loss": -1}
 UNMEASURED = -128  # NA in a matrix of states
-# For NA and the states from -2 to 2: whether each is measured, and reaches -2, -1, 1 and 2.
-_REACHES = np.array([[s > -3, s == -2, -3 < s < 0, s > 0, s == 2] for s in range(-3, 3)])
-_SIGNS = np.array([-1, -1, 1, 1])
 
 
 def bridged_segments(cohort: Cohort) -> pl.DataFrame:
@@ -54,18 +49,7 @@ def prevailing_states(cohort: Cohort, states: pl.DataFrame, loci: pl.DataFrame) 
     `states` has `sample first stop state` by sample and position, and `loci` has `first stop`.
     Only the bases at which a sample has a state count. Without any, it is `UNMEASURED`.
     """
-    edges = cohort.edges
-    ends = edges[loci["first", "stop"].to_numpy()].ravel()
-    found = np.empty((cohort.samples.height, loci.height), np.int8)
-    for row, (firsts, state) in zip(found, _profiles(cohort, states), strict=True):
-        bounds, run = edges[firsts], edges[firsts].searchsorted(ends, "right") - 1
-        reaches = _REACHES[state.clip(-3) + 3]
-        before = np.cumsum(reaches * np.diff(bounds, append=edges[-1])[:, None], axis=0)
-        beyond = np.append(bounds[1:], edges[-1])[run] - ends
-        upto = before[run] - reaches[run] * beyond[:, None]
-        bases = upto[1::2] - upto[::2]
-        row[:] = np.where(bases[:, 0], (2 * bases[:, 1:] > bases[:, :1]) @ _SIGNS, UNMEASURED)
-    return found.T
+    return _states_on(cohort, states, loci, 0.5)[0]
 
 
 def extreme_states(
@@ -75,18 +59,7 @@ def extreme_states(
 
     The arguments are those of `prevailing_states`. A tie is a loss: a broken gene does not work.
     """
-    first, stop = loci["first"].to_numpy(), loci["stop"].to_numpy()
-    found = np.empty((cohort.samples.height, loci.height), np.int8)
-    partial = np.zeros(found.shape, bool)
-    for row, broken, (firsts, state) in zip(found, partial, _profiles(cohort, states), strict=True):
-        begin, end = firsts.searchsorted(first, "right") - 1, firsts.searchsorted(stop)
-        row[:] = state[begin]
-        split = np.flatnonzero(end - begin > 1)
-        bounds = np.column_stack([begin[split], end[split]]).ravel()
-        measured = np.append(np.where(state == UNMEASURED, np.nan, state), np.nan)
-        low, high = np.fmin.reduceat(measured, bounds)[::2], np.fmax.reduceat(measured, bounds)[::2]
-        row[split], broken[split] = np.where(high > -low, high, low), low < high
-    return found.T, partial.T
+    return _states_on(cohort, states, loci, 0.0)
 
 
 def sample_columns(loci: pl.DataFrame, values: NDArray[np.generic], cohort: Cohort) -> pl.DataFrame:
@@ -107,13 +80,50 @@ def sample_columns(loci: pl.DataFrame, values: NDArray[np.generic], cohort: Coho
     return pl.DataFrame([*loci, *columns])
 
 
-def _profiles(cohort: Cohort, states: pl.DataFrame) -> Iterator[tuple[Integers, NDArray[np.int8]]]:
-    """Yield, for each sample, the rows on which its state changes, from 0, and the new states."""
-    states = states.drop_nulls("state")
-    rows = np.searchsorted(states["sample"].to_numpy(), np.arange(cohort.samples.height + 1))
-    ends = states["first", "stop"].to_numpy()
-    after = np.column_stack([states["state"], np.full(states.height, UNMEASURED, np.int8)])
-    for begin, end in pairwise(rows):
-        firsts = np.append(0, ends[begin:end])
-        has_rows = np.append(firsts[1:] > firsts[:-1], True)
-        yield firsts[has_rows], np.append(np.int8(UNMEASURED), after[begin:end])[has_rows]
+def _states_on(
+    cohort: Cohort, states: pl.DataFrame, loci: pl.DataFrame, part: float
+) -> tuple[NDArray[np.int8], NDArray[np.bool_]]:
+    states, samples = states.drop_nulls("state"), cohort.samples.height
+    rows = states["sample"].to_numpy().searchsorted(np.arange(samples + 1))
+    runs, places = (cohort.edges[each["first", "stop"].to_numpy()] for each in (states, loci))
+    found = np.full((samples, loci.height), UNMEASURED, np.int8)
+    partial, state = np.zeros(found.shape, bool), states["state"].cast(pl.Int64).to_numpy()
+    _summarise(rows, *runs.T.copy(), state, *places.T.copy(), part, found, partial)
+    return found.T, partial.T
+
+
+@kernel
+def _summarise(
+    rows: Integers,
+    begins: Integers,
+    ends: Integers,
+    state: Integers,
+    firsts: Integers,
+    stops: Integers,
+    part: float,
+    found: NDArray[np.int8],
+    partial: NDArray[np.bool_],
+) -> None:
+    """Fill in the state that over a `part` of each locus reaches, and whether it has several."""
+    bases = np.empty(5)  # in the states from -2 to 2
+    for sample in range(len(found)):
+        run, last = rows[sample], rows[sample + 1]
+        for locus, first in enumerate(firsts):
+            while run > rows[sample] and ends[run - 1] > first:
+                run -= 1
+            while run < last and ends[run] <= first:
+                run += 1
+            if run == last or begins[run] >= stops[locus]:
+                continue
+            if ends[run] >= stops[locus]:  # as for nearly all genes
+                found[sample, locus] = state[run]
+                continue
+            bases.fill(0)
+            while run < last and begins[run] < stops[locus]:
+                bases[state[run] + 2] += min(ends[run], stops[locus]) - max(begins[run], first)
+                run += 1
+            enough = part * bases.sum()
+            gained = (bases[3] + bases[4] > enough) + (bases[4] > enough)
+            lost = (bases[1] + bases[0] > enough) + (bases[0] > enough)
+            found[sample, locus] = gained if gained > lost else -lost
+            partial[sample, locus] = bases.max() < bases.sum()

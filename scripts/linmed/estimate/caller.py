@@ -8,6 +8,7 @@ from scipy.special import logit
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.core.genome import CHROMOSOMES, SEX_CHROMOSOMES
+from linmed.core.intervals import Integers
 from linmed.core.settings import DEFAULTS
 from linmed.estimate.adaptive.counting import Counts, carriers_needed, count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
@@ -37,31 +38,31 @@ def call_shared(
     if not 0 < fdr < 1:
         raise InputError(f"--fdr is {fdr}. Give a rate between 0 and 1.")
     counts = count_carriers(cohort, model or fit_model(cohort, min_share), min_share, threads)
-    scores = log_odds(counts, min_share)
+    probes, scores = np.bincount(counts.piece), log_odds(counts, min_share)
     carriers = _whole_carriers(counts, min_share)
-    chrom = cohort.probes["chrom"].to_physical().to_numpy().astype(np.int64)
+    chrom = cohort.probes["chrom"].to_physical().to_numpy()[probes.cumsum() - 1].astype(np.int64)
     copies = np.expm1(counts.log_copies / (counts.carriers + counts.added).clip(0.1))
     copies = np.floor(copies + ROUNDING)
     amplified = (copies[0] >= AMPLIFIED_COPIES) & (copies[1] > 0)  # unless the losses are deep too
-    loss = _rather_lost(counts, carriers, amplified, scores, chrom)
+    loss = _rather_lost(counts, carriers, amplified, chrom)
     local_fdr = (1 - np.where(loss, counts.probability[1], counts.probability[0])).clip(0, 1)
     if cohort.samples.height > 1:
         # One carrier is too few against one the other way, and where sex could have shifted it.
         alone = (carriers.max(axis=0) == 1) & ((carriers.min(axis=0) == 1) | (chrom >= FIRST_SEX))
         local_fdr[alone] = local_fdr[alone].clip(EVEN)
-    q = q_values(local_fdr, 2 * chrom + loss)
+    q = q_values(local_fdr, 2 * chrom + loss, probes)
     called = (q <= fdr) & (local_fdr < EVEN)
     gain_pi, loss_pi = np.where(called, carriers, counts.carriers) / counts.samples
     copy_number = np.where(called, np.where(loss, copies[1].clip(0, 1), copies[0].clip(3)), 2)
-    return cohort.probes.select("probe", "chrom", "start", "end").with_columns(
+    pieces = pl.select(
         call=pl.Series(["gain", "loss", "neutral"]).gather(np.where(called, loss, 2)),
         copy_number=copy_number.astype(np.int64),
         pi=np.where(called, np.where(loss, loss_pi, gain_pi), np.maximum(gain_pi, loss_pi)),
         gain_pi=gain_pi,
         loss_pi=loss_pi,
-        gain_score=scores[0],
-        loss_score=scores[1],
-        q=q,
+    )
+    return cohort.probes.select("probe", "chrom", "start", "end").with_columns(
+        *pieces[counts.piece], gain_score=scores[0], loss_score=scores[1], q=q[counts.piece]
     )
 
 
@@ -82,24 +83,28 @@ def caveats(samples: int, min_share: float) -> list[str]:
     return sentences
 
 
-def log_odds(counts: Counts, min_share: float) -> NDArray[np.float64]:
-    """Return directions × probes of scores.
+def log_odds(counts: Counts, min_share: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the probes' scores for a gain and for a loss.
 
     Where the model is as sure as it may be, the share of carriers and the size of the change go
     on ranking the probes.
     """
     odds = logit(LONGEST_ODDS + (1 - 2 * LONGEST_ODDS) * counts.probability.clip(0, 1))
     share = (counts.mean + counts.added) / counts.samples
-    return odds + SHARE_WEIGHT * (share - min_share) + np.outer([1, -1], np.tanh(counts.shift))
+    gain, loss = (odds + SHARE_WEIGHT * (share - min_share)).take(counts.piece, axis=1)
+    size = np.tanh(counts.shift)
+    return np.add(gain, size, out=gain), np.subtract(loss, size, out=loss)
 
 
-def q_values(local_fdr: NDArray[np.float64], group: NDArray[np.integer]) -> NDArray[np.float64]:
-    """Return the lowest false-discovery rate, of probes and of regions, that admits each probe.
+def q_values(
+    local_fdr: NDArray[np.float64], group: Integers, probes: Integers
+) -> NDArray[np.float64]:
+    """Return the lowest false-discovery rate, of probes and of regions, that admits each piece.
 
-    A region is a run of probes of one `group` that are more likely right than wrong. All other
-    probes keep their local rate, so that thousands of certain ones cannot pay for them.
+    A region is a run of pieces of one `group` that are more likely right than wrong. All others
+    keep their local rate, so that thousands of certain `probes` cannot pay for them.
 
-    >>> q_values(np.array([0.0, 0.0, 0.3, 0.9, 0.2]), np.zeros(5, int)).round(3).tolist()
+    >>> q_values(np.array([0.0, 0.0, 0.3, 0.9, 0.2]), np.zeros(5), np.ones(5)).round(3).tolist()
     [0.0, 0.0, 0.125, 0.9, 0.1]
     """
     likely = np.flatnonzero(local_fdr < EVEN)
@@ -107,14 +112,17 @@ def q_values(local_fdr: NDArray[np.float64], group: NDArray[np.integer]) -> NDAr
         return local_fdr
     opens = np.append(True, (np.diff(likely) > 1) | (np.diff(group[likely]) != 0))
     regions = np.minimum.reduceat(local_fdr[likely], np.flatnonzero(opens))
-    by_region = _mean_of_no_greater(regions)[opens.cumsum() - 1]
+    by_region = _mean_of_no_greater(regions, None)[opens.cumsum() - 1]
     q = local_fdr.copy()
-    q[likely] = np.maximum(_mean_of_no_greater(local_fdr[likely]), by_region)
+    q[likely] = np.maximum(_mean_of_no_greater(local_fdr[likely], probes[likely]), by_region)
     return q
 
 
-def _mean_of_no_greater(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    distinct, row, counts = np.unique(values, return_inverse=True, return_counts=True)
+def _mean_of_no_greater(
+    values: NDArray[np.float64], weights: Integers | None
+) -> NDArray[np.float64]:
+    distinct, row = np.unique(values, return_inverse=True)
+    counts = np.bincount(row, weights)
     return ((distinct * counts).cumsum() / counts.cumsum())[row]
 
 
@@ -131,15 +139,16 @@ def _rather_lost(
     counts: Counts,
     carriers: NDArray[np.float64],
     amplified: NDArray[np.bool_],
-    scores: NDArray[np.float64],
     chrom: NDArray[np.int64],
 ) -> NDArray[np.bool_]:
-    """Choose each probe's direction. If both are shared, amplification wins, then the more common.
+    """Choose each piece's direction. If both are shared, amplification wins, then the more common.
 
     A tie is settled once for its whole length, by the mean ratio, so that it does not flicker.
     """
     (gains, losses), both = carriers, (counts.probability > EVEN).all(axis=0)
     tied = both & (gains == losses)
     run = np.append(0, np.cumsum((tied[1:] != tied[:-1]) | (chrom[1:] != chrom[:-1])))
-    more = np.where(tied, np.bincount(run, counts.shift)[run] < 0, losses > gains)
-    return np.where(both, more & ~amplified, scores[1] > scores[0])
+    more = np.where(
+        tied, np.bincount(run, np.bincount(counts.piece, counts.shift))[run] < 0, losses > gains
+    )
+    return np.where(both, more & ~amplified, counts.probability[1] > counts.probability[0])

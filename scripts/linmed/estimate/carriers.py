@@ -39,10 +39,14 @@ def state_intervals(cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
     return with_positions(states, cohort.probes).select(names, "chrom", "start", "end", "state")
 
 
-def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]:
-    """Return each probe's denominator: the samples with a state, but a few cannot speak for all."""
-    measured = coverage(states["first"].to_numpy(), states["stop"].to_numpy(), cohort.probes.height)
+def denominators(measured: NDArray, cohort: Cohort) -> NDArray[np.float64]:
+    """Return those of shares: the samples that have a state, but a few cannot speak for all."""
     return np.maximum(measured, np.ceil(cohort.samples.height / 2))
+
+
+def samples_counted(cohort: Cohort, states: pl.DataFrame) -> NDArray[np.float64]:
+    first, stop = states["first", "stop"].to_numpy().T
+    return denominators(coverage(first, stop, cohort.probes.height), cohort)
 
 
 def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:

@@ -47,7 +47,7 @@ def own_errors(
     log2 = np.hstack([stretch.log2 for stretch in stretches])
     levels = np.hstack([stretch.painted("level") for stretch in stretches])
     probed = np.isin(np.flatnonzero(~segmented), samples)
-    errors[~segmented[samples]] = (model.batches.removed(log2, levels) - levels)[probed]
+    errors[~segmented[samples]] = model.batches.removed(log2, levels)[1][probed]
     # The segments miss carriers of short regions.
     usable = np.ones(cohort.probes.height, bool)
     for first, stop in regions.select("first", "stop").iter_rows():
@@ -82,7 +82,12 @@ def plant(
         block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
         block[segmented] = block[segmented, :, FLANK, None]
         values = block[..., FLANK:-FLANK]
-        mean, factor = (column[..., None] for column in carrier_ratios(copies, step, additive))
+        mean, factor = (
+            column[..., None]
+            for column in carrier_ratios(
+                copies, step, samples["noise"].to_numpy() / scale, additive
+            )
+        )
         ratios = mean + factor * (np.exp2((values / scale).clip(max=10)) - 1)
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)
         np.copyto(values, scale * np.log2(ratios.clip(MIN_RATIO / 2)), where=carries)

@@ -72,8 +72,8 @@ def power_analysis(
     scores, rows = log_odds(counts, min_share), []
     for change, first in zip(changes, firsts.T, strict=True):
         loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
-        found = (1 - counts.probability[loss, probes] < tolerated).mean(axis=1)
-        roc = empirical_roc(scores[loss, firsts.ravel() - 2], scores[loss, probes.ravel()])
+        found = (1 - counts.probability[loss, counts.piece[probes]] < tolerated).mean(axis=1)
+        roc = empirical_roc(scores[loss][firsts.ravel() - 2], scores[loss][probes.ravel()])
         rows.append(
             {
                 "direction": "loss" if loss else "gain",

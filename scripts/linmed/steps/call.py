@@ -18,17 +18,17 @@ def run(job: Job) -> None:
     job.path("model.pkl").write_bytes(pickle.dumps(model))
     fdr, threads = job.settings["fdr"], job.threads
     calls = call_shared(cohort, min_share=min_share, fdr=fdr, threads=threads, model=model)
-    job.publish("calls", calls)
+    job.save("calls", calls)
     states = sample_states(cohort, calls)
     job.save("states", states)
-    job.publish("sample_states", state_intervals(cohort, states))
+    job.save("sample_states", state_intervals(cohort, states))
     job.notes += caveats(cohort.samples.height, min_share)
 
     regions = with_names(shared_regions(calls, cohort, states), cohort.genes, cohort.cytobands)
-    job.publish("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
+    job.save("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
     found = region_states(regions, cohort, states)
     job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
 
     arms = arm_states(cohort, states)
-    job.publish("arm_states", arms)
-    job.publish("arms", arm_shares(arms, fdr))
+    job.save("arm_states", arms)
+    job.save("arms", arm_shares(arms, fdr))

@@ -6,5 +6,5 @@ from linmed.pipeline.job import Job
 
 def run(job: Job) -> None:
     table = linear_median_table(job.cohort(), job.settings["pi"], job.threads)
-    job.publish("linear_median", table)
-    job.publish("extreme_probes", extreme_probes(table, min(job.settings["pi"])))
+    job.save("linear_median", table)
+    job.save("extreme_probes", extreme_probes(table, min(job.settings["pi"])))

@@ -11,8 +11,8 @@ def run(job: Job) -> None:
     settings = {name: job.settings[name] for name in ("min_share", "fdr", "seed")}
     model = pickle.loads(job.path("model.pkl").read_bytes())
     power = power_analysis(cohort, job.table("calls"), **settings, threads=job.threads, model=model)
-    job.publish("roc/power", power.summary)
-    job.publish("roc/power_curves", power.curves)
+    job.save("roc/power", power.summary)
+    job.save("roc/power_curves", power.curves)
     if cohort.samples.height > MOST_SAMPLES:
         job.note(f"The power analysis is that of {MOST_SAMPLES} of the samples, drawn at random.")
     if cohort.samples["segmented"].all():

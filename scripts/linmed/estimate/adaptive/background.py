@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
+from linmed.core.intervals import Integers
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
 from linmed.estimate.adaptive.priors import NARROW, SHORT, TYPICAL_SHARE
@@ -77,16 +78,21 @@ class Stretch:
         first, stop, sample = (segments[name].to_numpy() for name in ("first", "stop", "sample"))
         own = np.flatnonzero((stop > rows.start) & (first < rows.stop) & probed[sample])
         self.log2 = cohort.log2[slice(None) if probed.all() else np.flatnonzero(probed), rows]
-        self.rows, self._segments, self._own = rows, segments, own
-        ends = np.column_stack([first[own], stop[own]]).clip(rows.start, rows.stop) - rows.start
-        ends += (probed.cumsum() - 1)[sample[own], None] * self.log2.shape[1]
-        self._lengths = np.diff(ends.ravel(), prepend=0, append=self.log2.size)
+        self.rows, self._segments = rows, segments[own]
+        self._ends = np.column_stack([first[own], stop[own]]) - rows.start
+        self._owner = (probed.cumsum() - 1)[sample[own], None]
 
-    def painted(self, column: str, elsewhere: float = 0) -> NDArray[np.float32]:
-        """Return samples × probes of a column of the segments."""
-        pieces = np.full(self._lengths.size, elsewhere, np.float32)
-        pieces[1::2] = self._segments[column][self._own].to_numpy()
-        return np.repeat(pieces, self._lengths).reshape(self.log2.shape)
+    def painted(
+        self, column: str, elsewhere: float = 0, probes: Integers | None = None
+    ) -> NDArray[np.float32]:
+        """Return samples × `probes` of a column of the segments."""
+        samples, size = self.log2.shape
+        probes = np.arange(size) if probes is None else probes
+        ends = probes.searchsorted(self._ends) + self._owner * probes.size
+        pieces = np.full(ends.size + 1, elsewhere, np.float32)
+        pieces[1::2] = self._segments[column].to_numpy()
+        lengths = np.diff(ends.ravel(), prepend=0, append=samples * probes.size)
+        return np.repeat(pieces, lengths).reshape(samples, -1)
 
 
 @dataclass(frozen=True)
@@ -129,9 +135,11 @@ class BatchEffects:
         return cls(np.ones(0), *np.zeros((2, 0, 0), np.float32))
 
     def removed(
-        self, log2: NDArray[np.float32], levels: NDArray[np.float32]
-    ) -> NDArray[np.float32]:
-        """Return samples × probes of values without the batch effects."""
-        if not self.readers.size:
-            return log2
-        return log2 - self.loadings @ (self.readers @ standardised(log2 - levels, self.sd))
+        self, log2: NDArray[np.float32], levels: NDArray[np.float32], scale: float = 1
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Return the values and their distances from the `levels`, cleaned and divided by `scale`."""
+        residuals = log2 - levels
+        if self.readers.size:
+            effects = self.loadings @ (self.readers @ standardised(residuals, self.sd))
+            log2, residuals = log2 - effects, np.subtract(residuals, effects, out=effects)
+        return log2 / scale, np.divide(residuals, scale, out=residuals)

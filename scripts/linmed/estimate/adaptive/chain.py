@@ -16,16 +16,18 @@ class Posterior(NamedTuple):
     """The probability of each step of the chain."""
 
     faults: NDArray[np.float64]  # shaped as in `Evidence`; their sum is that of a quiet probe
-    windows: NDArray[np.float64]  # kinds × shares × windows
+    windows: NDArray[np.float64]  # shares × windows
     runs: NDArray[np.float64]  # kinds × shares × probes
     run_starts: NDArray[np.float64]  # probes
 
 
 def posterior(evidence: Evidence, rates: Rates) -> Posterior:
     """Sum over all paths of the chain, forwards and backwards."""
-    (first, width), size = evidence.windows, evidence.linked.size
+    (first, width, kind), size = evidence.windows, evidence.linked.size
     by_fault, quiet = _normalised(evidence.faults + np.log(rates.faults)[..., None])
-    by_state, weight = _normalised(evidence.in_windows + np.log(rates.windows)[..., width - 1])
+    (by_share,), weight = _normalised(
+        (evidence.in_windows + np.log(rates.windows)[kind, :, width - 1].T)[None]
+    )
     per_probe = evidence.probes.reshape(-1, size)
     peak = per_probe.max(axis=0)
     emission = np.exp(np.maximum(per_probe - peak, -30)).T
@@ -47,7 +49,7 @@ def posterior(evidence: Evidence, rates: Rates) -> Posterior:
     runs = (forward * backward / (emission * entry)).T * both
     return Posterior(
         faults=by_fault * np.exp(before[:-1] + quiet + after[1:]),
-        windows=by_state * np.exp(before[first] + weight + after[first + width]),
+        windows=by_share * np.exp(before[first] + weight + after[first + width]),
         runs=runs.reshape(evidence.probes.shape),
         run_starts=np.exp(before[:-1] + backward_scale - before[-1]),
     )
@@ -57,8 +59,10 @@ def improved_rates(evidence: Evidence, rates: Rates) -> Rates:
     """Take one step of expectation and maximisation."""
     found = posterior(evidence, rates)
     in_run = found.runs.sum(axis=(0, 1))
+    windows, (_, width, kind) = np.zeros_like(rates.windows), evidence.windows
+    np.add.at(windows.swapaxes(1, 2), (kind, width - 1), found.windows.T)
     return Rates.from_counts(
-        windows=found.windows @ np.eye(MAX_WIDTH)[evidence.windows.width - 1],
+        windows=windows,
         runs=found.runs @ (found.run_starts / (in_run + 1e-9)),
         probes_in_runs=float(in_run.sum()),
         faults=found.faults.sum(axis=-1),

@@ -1,6 +1,6 @@
 """What the probes say for changes that the samples' segments do not show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,65 +8,26 @@ from numpy.typing import NDArray
 
 from linmed.core.compiled import kernel
 from linmed.core.intervals import Integers
-from linmed.estimate.adaptive.noise import (
-    BINS_PER_UNIT,
-    LOG2_GRID,
-    ZERO,
-    Noise,
-    carrier_densities,
-    probe_means,
-)
+from linmed.estimate.adaptive.noise import Densities, grid_bin, probe_means
 from linmed.estimate.adaptive.priors import (
-    DIRECTIONS,
     FAILED_BIAS_SD,
     KIND_WEIGHTS,
-    KINDS,
     MAX_WIDTH,
     NOISIER,
     WIDER_BIAS,
-    WILD,
 )
 
 PROMISING = 3.0  # log likelihood ratio; weaker evidence cannot overcome the rarity of events
 FACTORS = 60  # so many densities can be multiplied without underflow
-BATCH = 64  # windows whose likelihoods fit in the processor's cache
-
-
-@dataclass(frozen=True)
-class Densities:
-    """Tables of samples × `LOG2_GRID`."""
-
-    noise: Noise
-    plain: NDArray[np.float32]  # × NOISIER, of the distance from the background
-    kinds: NDArray[np.float32]  # × KINDS, of a carrier's value
-    directions: NDArray[np.float32]  # × 2, of the value of any gain and of any loss
-
-    @classmethod
-    def build(cls, noise: Noise, step: NDArray[np.float64], additive: float) -> Self:
-        """Derive every density from that of the errors at two copies."""
-        plain = np.stack([noise.density(LOG2_GRID, times) for times in NOISIER], axis=-1) + WILD
-        carrier = carrier_densities(noise, step, additive)
-        either = DIRECTIONS * (KIND_WEIGHTS @ KINDS)
-        mixtures = KINDS, either / either.sum(axis=1, keepdims=True)
-        return cls(noise, plain, *(carrier @ each.T.astype(np.float32) for each in mixtures))
+BATCH = 128  # windows whose likelihoods fit in the processor's cache
 
 
 class Windows(NamedTuple):
-    """Runs of 1 to `MAX_WIDTH` probes."""
+    """Runs of 1 to `MAX_WIDTH` probes, each with the kind of change that fits its probes best."""
 
     first: Integers
     width: Integers
-
-    def spread(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
-        """Return windows × `MAX_WIDTH` with the values at each window's probes, then zeros."""
-        places = np.arange(MAX_WIDTH)
-        inside = places < self.width[:, None]
-        return values.take(self.first[:, None] + places, mode="clip") * inside
-
-    def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
-        """Sum the last axis of `values` over each window."""
-        totals = np.insert(values, 0, 0, axis=-1).cumsum(axis=-1, dtype=float)
-        return totals.take(self.first + self.width, axis=-1) - totals.take(self.first, axis=-1)
+    kind: Integers
 
 
 class Evidence(NamedTuple):
@@ -74,33 +35,45 @@ class Evidence(NamedTuple):
 
     probes: NDArray[np.float64]  # kinds × shares × probes
     windows: Windows
-    in_windows: NDArray[np.float64]  # kinds × shares × windows
+    in_windows: NDArray[np.float64]  # shares × windows
     faults: NDArray[np.float64]  # biases × NOISIER × probes
     linked: NDArray[np.bool_]  # whether a probe is the neighbour of the one before
 
 
+@dataclass(frozen=True)
 class Likelihood:
-    """The likelihood of samples × probes of log2 ratios, given the background `levels`."""
+    """The likelihood of samples × probes of log2 ratios."""
 
-    def __init__(
-        self, log2: NDArray[np.float32], levels: NDArray[np.float32], densities: Densities
-    ) -> None:
-        self.log2, self.levels = np.ascontiguousarray(log2), np.ascontiguousarray(levels)
-        self.densities, self.bias_sd = densities, densities.noise.bias_sd
-        self.mean, self.variance = probe_means(log2 - levels, densities.noise.sd)
-        self.each = Windows(np.arange(self.mean.size), np.ones(self.mean.size, np.int64))
+    densities: Densities
+    log2: NDArray[np.float32]
+    residuals: NDArray[np.float32]  # the distances from the samples' backgrounds
+    mean: NDArray[np.float32]  # of each probe's residuals
+    variance: NDArray[np.float64]  # of that mean
 
-    def promising(self, min_share: float) -> Integers:
-        """Return the probes of all intervals that look changed, and their neighbours."""
+    @classmethod
+    def of(
+        cls, densities: Densities, log2: NDArray[np.float32], residuals: NDArray[np.float32]
+    ) -> Self:
+        """Return the likelihood of these values."""
+        log2, residuals = np.ascontiguousarray(log2), np.ascontiguousarray(residuals)
+        return cls(densities, log2, residuals, *probe_means(residuals, densities.noise.sd))
+
+    def take(self, probes: Integers) -> Self:
+        """Return that of some of the probes."""
+        columns = self.log2, self.residuals, self.mean, self.variance
+        return type(self)(self.densities, *(each.take(probes, axis=-1) for each in columns))
+
+    def promising(self, min_share: float, bar: float = PROMISING) -> Integers:
+        """Return the probes of all intervals whose evidence passes `bar`, and their neighbours."""
         shares = np.array([0, 0.8 * min_share, 0.6])  # none, barely shared and common
-        bias = self.mean * self._shrinkage(self.bias_sd) / 2  # between all of it and none
-        fits = self._mixtures(self.densities.directions, self.each, bias[:, None], shares)
+        bias = self.mean * self._shrinkage() / 2  # between all of it and none
+        fits = self._mixtures(self.densities.directions, bias[None], shares)
         ratios = (fits[:, 1:] - fits[:, :1]).reshape(-1, self.mean.size)
         # Capped, so that a strong change does not make its whole neighbourhood promising.
-        sums = np.insert(np.minimum(ratios, 2 * PROMISING), 0, 0, axis=1).cumsum(axis=1)
+        sums = np.insert(np.minimum(ratios, bar + PROMISING), 0, 0, axis=1).cumsum(axis=1)
         before = np.minimum.accumulate(sums, axis=1)[:, :-1]
         after = np.maximum.accumulate(sums[:, ::-1], axis=1)[:, -2::-1]
-        inside = (after - before).max(axis=0) > PROMISING
+        inside = (after - before).max(axis=0) > bar
         return np.flatnonzero(np.convolve(inside, np.ones(3))[1:-1])
 
     def evidence(
@@ -111,129 +84,130 @@ class Likelihood:
         With `persistent` carriers, the same samples carry a change at all probes of a window.
         """
         faults = self.faults()
-        sound = faults[0, 0] + np.log1p(self.bias_sd**2 / self.variance) / 2
-        probes = self.changed(self.each, shares) - sound
-        windows = _promising_windows(probes[:, 1:].max(axis=(0, 1)), linked)
-        if persistent:
-            in_windows = probes.take(windows.first, axis=-1)
-            wide = Windows(*(part[windows.width > 1] for part in windows))
-            in_windows[..., windows.width > 1] = self.changed(wide, shares) - wide.sums(sound)
-        else:
-            in_windows = windows.sums(probes)
+        sound = faults[0, 0] - np.log1p(-self._shrinkage()) / 2
+        probes = self.changed(shares) - sound
+        windows = _promising_windows(probes, linked)
+        in_windows = np.empty((shares.size, windows.first.size))
+        for width in np.unique(windows.width):
+            alike = windows.width == width
+            places, kind = windows.first[alike] + np.arange(width)[:, None], windows.kind[alike]
+            if persistent and width > 1:
+                fits = self.take(places.ravel()).changed(shares, kind)[0]
+                in_windows[:, alike] = fits - sound[places].sum(axis=0)
+            else:
+                in_windows[:, alike] = probes[kind, :, places].sum(axis=0).T
         return Evidence(probes, windows, in_windows, faults - faults[0, 0], linked)
 
     def faults(self) -> NDArray[np.float64]:
         """Return log likelihoods without a change. Laplace's method integrates the bias out."""
-        fits, residuals = [], self.log2 - self.levels
-        for prior_sd in (self.bias_sd, WIDER_BIAS * self.bias_sd, FAILED_BIAS_SD):
+        fits, bias_sd = [], self.densities.noise.bias_sd
+        unchanged = replace(self, log2=self.residuals)
+        for prior_sd in (bias_sd, WIDER_BIAS * bias_sd, FAILED_BIAS_SD):
             bias = self.mean * self._shrinkage(prior_sd)
-            fit = self._mixtures(
-                self.densities.plain, self.each, bias[:, None], np.ones(1), residuals
-            )
+            fit = unchanged._mixtures(self.densities.plain, bias[None], np.ones(1))
             widening = np.log1p(prior_sd**2 / np.outer(np.square(NOISIER), self.variance))
             fits.append(fit[:, 0] - ((bias / prior_sd) ** 2 + widening) / 2)
         return np.array(fits)
 
-    def changed(self, windows: Windows, shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Return kinds × shares × windows of log likelihoods.
+    def changed(
+        self, shares: NDArray[np.float64], kind: Integers | None = None
+    ) -> NDArray[np.float64]:
+        """Return kinds × shares × probes of log likelihoods, or those of windows of one `kind` each.
 
-        A change moves a window's probes alike, so their differences are bias in any case. Their
-        mean is tried as bias, and as none.
+        The probes are then the windows' first ones, their second ones, and so on. A change moves
+        them alike, so their differences are bias in any case. Their mean is tried as bias, and as
+        none.
         """
-        shrinkage = self._shrinkage(self.bias_sd)
-        weight, total = windows.sums(np.array([shrinkage, shrinkage * self.mean]))
-        apparent = windows.spread(shrinkage * self.mean)
+        shape = (1, -1) if kind is None else (-1, kind.size)
+        shrinkage = self._shrinkage().reshape(shape)
+        apparent = shrinkage * self.mean.reshape(shape)
+        differences = apparent - shrinkage * apparent.sum(axis=0) / shrinkage.sum(axis=0)
         fits = (
-            self._mixtures(self.densities.kinds, windows, bias, shares)
-            - ((bias / self.bias_sd) ** 2).sum(axis=1) / 2
-            for bias in (apparent, apparent - windows.spread(shrinkage) * (total / weight)[:, None])
+            self._mixtures(self.densities.kinds, bias, shares, kind)
+            - ((bias / self.densities.noise.bias_sd) ** 2).sum(axis=0) / 2
+            for bias in (apparent, differences)
         )
         return np.maximum(*fits)
 
-    def carrier_log_ratios(self, probes: Integers) -> NDArray[np.float32]:
-        """Return kinds × samples × probes: how much better a carrier explains each value."""
-        log2, sample = self.log2[:, probes], np.arange(len(self.log2))[:, None]
-        value, residual = (
-            np.clip(np.nan_to_num(each) * BINS_PER_UNIT + ZERO + 0.5, 0, 2 * ZERO).astype(np.intp)
-            for each in (log2, log2 - self.levels[:, probes])
-        )
-        carrier = np.moveaxis(self.densities.kinds[sample, value], -1, 0)
-        return np.log(carrier / self.densities.plain[sample, residual, 0]) * ~np.isnan(log2)
-
-    def _shrinkage(self, bias_sd: float) -> NDArray[np.float64]:
+    def _shrinkage(self, bias_sd: float | None = None) -> NDArray[np.float64]:
         """Return the part of each probe's mean that is bias and not noise, given no change."""
-        return bias_sd**2 / (bias_sd**2 + self.variance)
+        bias_variance = (bias_sd or self.densities.noise.bias_sd) ** 2
+        return bias_variance / (bias_variance + self.variance)
 
     def _mixtures(
         self,
         carrier: NDArray[np.float32],
-        windows: Windows,
         bias: NDArray[np.float64],
         shares: NDArray[np.float64],
-        values: NDArray[np.float32] | None = None,
+        kind: Integers | None = None,
     ) -> NDArray[np.float64]:
         """Return log likelihoods that each share of the samples has each `carrier` density."""
-        log2, plain = self.log2 if values is None else values, self.densities.plain
-        total = np.zeros((carrier.shape[-1], shares.size, windows.first.size))
-        product, step = np.empty_like(total), FACTORS // windows.width.max(initial=1)
-        for at in range(0, len(carrier), step):
-            some = slice(at, at + step)
-            tables = plain[some], carrier[some]
-            _multiply(log2[some], self.levels[some], *tables, *windows, bias, shares, product)
+        table, plain, (width, size) = self.densities.table, self.densities.plain, bias.shape
+        kinds = np.arange(carrier.shape[1])[:, None].repeat(size, 1) if kind is None else kind[None]
+        total = np.zeros((len(kinds), shares.size, size))
+        product, bias = np.empty_like(total), bias.astype(np.float32)
+        for at in range(0, table.size, FACTORS // width):
+            some = slice(at, at + FACTORS // width)
+            values = self.log2[some], self.residuals[some]
+            _multiply(*values, table[some], plain, carrier, kinds, bias, shares, product)
             total += np.log(product, out=product)
         return total
 
 
-def _promising_windows(best: NDArray[np.float64], linked: NDArray[np.bool_]) -> Windows:
+def _promising_windows(evidence: NDArray[np.float64], linked: NDArray[np.bool_]) -> Windows:
     """Return the windows whose probes add up to some evidence, and whose ends do not deny it."""
+    by_kind = evidence[:, 1:].max(axis=1)
+    best = by_kind.max(axis=0)
     first, extra = np.divmod(np.arange(best.size * MAX_WIDTH), MAX_WIDTH)
     last = np.minimum(first + extra, best.size - 1)
     sums, piece = np.append(0, best.cumsum()), np.cumsum(~linked)
     keep = (first + extra == last) & (piece[first] == piece[last])
     keep &= (sums[last + 1] - sums[first] > PROMISING) & (np.minimum(best[first], best[last]) > -1)
-    return Windows(first[keep], extra[keep] + 1)
+    sums = np.insert(by_kind, 0, 0, axis=1).cumsum(axis=1).T
+    kind = (sums[last[keep] + 1] - sums[first[keep]] + np.log(KIND_WEIGHTS)).argmax(axis=1)
+    return Windows(first[keep], extra[keep] + 1, kind)
 
 
 @kernel
 def _multiply(
     log2: NDArray[np.float32],
-    levels: NDArray[np.float32],
+    residuals: NDArray[np.float32],
+    table: Integers,
     plain: NDArray[np.float32],
     carrier: NDArray[np.float32],
-    first: Integers,
-    width: Integers,
-    bias: NDArray[np.float64],
+    kinds: Integers,
+    bias: NDArray[np.float32],
     shares: NDArray[np.float64],
     product: NDArray[np.float64],
 ) -> None:
-    """Multiply (1 - share) × plain + share × carrier over the samples."""
-    kinds = carrier.shape[2]
-    densities, running = np.empty((kinds + 1, BATCH)), np.empty((kinds, len(shares), BATCH))
-    for at in range(0, len(first), BATCH):
-        size = min(BATCH, len(first) - at)
+    """Multiply (1 - share) × plain + share × carrier over the samples.
+
+    Each innermost loop does one thing to a batch of windows, so that it is vectorised.
+    """
+    width, windows = bias.shape
+    bins, running = np.empty((2, BATCH), np.uint32), np.empty((len(kinds), len(shares), BATCH))
+    unchanged, changed = np.empty(BATCH), np.empty((len(kinds), BATCH))
+    for at in range(0, windows, BATCH):
+        size = min(BATCH, windows - at)
         running.fill(1)
         for sample in range(len(log2)):
-            densities.fill(1)
-            for row in range(size):
-                for place in range(width[at + row]):
-                    probe = first[at + row] + place
-                    value = log2[sample, probe] - bias[at + row, place]
-                    if not np.isnan(value):
-                        densities[kinds, row] *= plain[
-                            sample, _bin(value - levels[sample, probe]), 0
-                        ]
-                        column = _bin(value)
-                        for kind in range(kinds):
-                            densities[kind, row] *= carrier[sample, column, kind]
-            for kind in range(kinds):
+            own = np.uint64(table[sample])
+            unchanged.fill(1)
+            changed.fill(1)
+            for place in range(width):
+                for row in range(size):
+                    window, probe = np.uint64(at + row), np.uint64(place * windows + at + row)
+                    bins[0, row] = grid_bin(residuals[sample, probe] - bias[place, window])
+                    bins[1, row] = grid_bin(log2[sample, probe] - bias[place, window])
+                for row in range(size):
+                    unchanged[row] *= plain[own, 0, bins[0, row]]
+                for at_kind in range(len(kinds)):
+                    for row in range(size):
+                        kind = np.uint64(kinds[at_kind, np.uint64(at + row)])
+                        changed[at_kind, row] *= carrier[own, kind, bins[1, row]]
+            for at_kind in range(len(kinds)):
                 for state, share in enumerate(shares):
                     for row in range(BATCH):
-                        running[kind, state, row] *= (1 - share) * densities[
-                            kinds, row
-                        ] + share * densities[kind, row]
+                        mixed = (1 - share) * unchanged[row] + share * changed[at_kind, row]
+                        running[at_kind, state, row] *= mixed
         product[:, :, at : at + size] = running[:, :, :size]
-
-
-@kernel
-def _bin(log2: float) -> np.uint64:
-    return np.uint64(min(max(log2 * BINS_PER_UNIT + (ZERO + 0.5), 0), 2 * ZERO))

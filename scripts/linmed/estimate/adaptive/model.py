@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 import polars as pl
@@ -13,16 +12,13 @@ from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.estimate.adaptive.background import BatchEffects, Stretch, background_segments
 from linmed.estimate.adaptive.chain import improved_rates, posterior
-from linmed.estimate.adaptive.likelihood import PROMISING, Densities, Likelihood
-from linmed.estimate.adaptive.noise import MIN_SD, Noise, probe_means
+from linmed.estimate.adaptive.likelihood import PROMISING, Likelihood
+from linmed.estimate.adaptive.noise import MIN_SD, Densities, Noise, probe_means
 from linmed.estimate.adaptive.priors import (
-    ADDITIVE,
-    FAULT_WEIGHTS,
-    KIND_WEIGHTS,
+    KINDS,
     NARROW,
     PURE_STEP,
     SHARES,
-    SIZES,
     TYPICAL_SHARE,
     TYPICAL_STEP,
     Rates,
@@ -94,20 +90,19 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
         scale = float(np.median(np.where(shown, np.log1p(step) / np.log1p(TYPICAL_STEP), 1)))
         step, rough_sd = rescaled(step, scale), np.fmax(samples["noise"].to_numpy() / scale, MIN_SD)
         batches = BatchEffects.fit(log2 - levels, rough_sd * scale)
-        log2, levels = batches.removed(log2, levels) / scale, levels / scale
-        noise = _calm_noise(log2 - levels, rough_sd)
+        log2, levels = batches.removed(log2, levels, scale)[0], levels / scale
+        noise, additive = _calm_noise(log2 - levels, rough_sd), 0.0
+        # One copy is no fainter than the states take it to be: twice their limit.
+        limit = np.exp2(samples["gain_above"].to_numpy() / scale) - 1
+        step = np.fmax(step, 2 * limit).clip(max=PURE_STEP)
     else:  # the segments and their steps mean nothing, so a first pass must find the quiet probes
-        scale, batches = 1.0, BatchEffects.none()
+        scale, batches, additive = 1.0, BatchEffects.none(), MODEL_4_ADDITIVE
         levels, step = 0 * levels, np.full_like(step, PURE_STEP)
         densities = Densities.build(_calm_noise(log2, rough_sd), step, MODEL_4_ADDITIVE)
-        evidence = Likelihood(log2, levels, densities).evidence(shares, linked, persistent)
+        evidence = Likelihood.of(densities, log2, log2).evidence(shares, linked, persistent)
         quiet = posterior(evidence, improved_rates(evidence, rates)).faults.sum(axis=(0, 1))
         noise = Noise.fit(log2[:, quiet >= min(0.5, np.quantile(quiet, 0.75))], rough_sd)
-    step, additive = _fit_effects(log2, levels, noise, step, shares)
-    if persistent:  # one copy is no fainter than the states take it to be: twice their limit
-        limit = np.exp2(samples["gain_above"].to_numpy() / scale) - 1
-        step = np.fmax(step, np.fmin(2 * limit, PURE_STEP))
-    likelihood = Likelihood(log2, levels, Densities.build(noise, step, additive))
+    likelihood = Likelihood.of(Densities.build(noise, step, additive), log2, log2 - levels)
     evidence = likelihood.evidence(shares, linked, persistent)
     for _ in range(ROUNDS):
         rates = improved_rates(evidence, rates)
@@ -146,48 +141,22 @@ def _carriers_persist(log2: NDArray[np.float32], levels: NDArray[np.float32], no
     """
     some = _spread(len(log2), TELLING[0])
     densities = Densities.build(noise.take(some), np.full(some.size, PURE_STEP), MODEL_4_ADDITIVE)
-    flat, segmented = (
-        Likelihood(log2[some], each[some], densities) for each in (0 * levels, levels)
-    )
+    flat = Likelihood.of(densities, log2[some], log2[some])
     probes, half = flat.promising(TYPICAL_SHARE), 2 * NEIGHBOURS
     inner = probes[half:-half][probes[2 * half :] - probes[: -2 * half] == 2 * half]
-    pair = inner[_spread(inner.size, TELLING[1])] + np.array([[0], [1]])
-    one, other = map(flat.carrier_log_ratios, pair)
-    by_segments = (one + other - sum(map(segmented.carrier_log_ratios, pair)))[0].sum(axis=0)
-    excess = np.expm1([one, other, one + other])
-    fits = np.concatenate([np.log1p(share * excess).sum(axis=2) for share in SHARES[1:-1:2]], 1)
-    anew = fits[:2].sum(axis=0).max(axis=0) - [fits[2].max(axis=0), by_segments]
-    changed = fits[:2].min(axis=0).max(axis=0) > 1
+    if not inner.size:
+        return True
+    pairs = np.ravel(inner[_spread(inner.size, TELLING[1])] + np.array([[0], [1]]))
+    flat, shares = flat.take(pairs), np.array([0, *SHARES[1::2]])
+    segmented = Likelihood.of(densities, flat.log2, flat.log2 - levels[some][:, pairs])
+    apart = flat.changed(shares).reshape(len(KINDS), shares.size, 2, -1)
+    both = apart.sum(axis=2)[:, 1:].max(axis=1)
+    same = flat.changed(shares[1:], both.argmax(axis=0))[0].max(axis=0)
+    by_segments = segmented.changed(shares[:1])[0, 0].reshape(2, -1).sum(axis=0)
+    anew = both.max(axis=0) - [same, by_segments]
+    changed = (apart - apart[:, :1]).min(axis=2).max(axis=(0, 1)) > 1
     over_same, over_segments = anew[:, changed].clip(-PROMISING, PROMISING).sum(axis=1)
-    return bool(over_same < -PROMISING or over_segments < CLEARLY)
-
-
-def _fit_effects(
-    log2: NDArray[np.float32],
-    levels: NDArray[np.float32],
-    noise: Noise,
-    step: NDArray[np.float64],
-    shares: NDArray[np.float64],
-) -> tuple[NDArray[np.float64], float]:
-    """Return the steps, and the share of additive noise, that best explain the changed probes."""
-    some = _spread(len(log2), TELLING[0])
-    usual = Densities.build(noise.take(some), step[some], ADDITIVE[0])
-    probes = Likelihood(log2[some], levels[some], usual).promising(TYPICAL_SHARE)
-    telling = np.ix_(some, probes[_spread(probes.size, TELLING[1])])
-    faults = Likelihood(log2[telling], levels[telling], usual).faults()
-    unchanged = (faults + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1)) + 2 * PROMISING
-
-    def log_likelihood(size: float, additive: float) -> float:
-        densities = Densities.build(usual.noise, (size * step[some]).clip(max=PURE_STEP), additive)
-        likelihood = Likelihood(log2[telling], levels[telling], densities)
-        # A shift in nearly all samples may be a wave, and says nothing of the size of changes.
-        fits = likelihood.changed(likelihood.each, shares[shares < NEARLY_ALL])
-        fits += np.log(KIND_WEIGHTS)[:, None, None]
-        plain = CLEARLY * (size == 1) + CLEARLY * (additive == 0)  # few probes cannot tell
-        return float(np.maximum(fits.max(axis=(0, 1)), unchanged).sum() + plain)
-
-    size, additive = max(product(SIZES, ADDITIVE), key=lambda pair: log_likelihood(*pair))
-    return (size * step).clip(max=PURE_STEP), additive
+    return bool(over_segments < CLEARLY or over_same < -over_segments / 10)
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:

@@ -6,12 +6,19 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from linmed.core.compiled import kernel
+from linmed.core.intervals import Integers
 from linmed.estimate.adaptive.priors import (
     ABOVE_FOUR,
     BELOW_ONE,
     COPIES,
+    DIRECTIONS,
+    KIND_WEIGHTS,
+    KINDS,
     LEVEL_SPREAD,
+    NOISIER,
     PSEUDO_PROBES,
+    PURE_STEP,
     WILD,
 )
 from linmed.prepare.noise import MAD_TO_SD
@@ -22,6 +29,8 @@ CLIP = 3.0  # s.d.
 BINS_PER_UNIT = 64
 ZERO = 5 * BINS_PER_UNIT  # log2 ratios beyond ±5 count as ±5
 LOG2_GRID = (np.arange(-ZERO, ZERO + 1) / BINS_PER_UNIT).astype(np.float32)
+MISSING = LOG2_GRID.size  # the bin of NaN, whose density is always 1
+ALIKE = 0.04  # samples whose noise and step differ by less than this share have the same densities
 SHAPE_GRID = np.linspace(-6, 6, 601)  # asinh of a standardised error: finest near the centre
 
 
@@ -66,8 +75,41 @@ class Noise:
         return self.shape[_shape_bins(errors * per_unit)] * per_unit
 
 
+@dataclass(frozen=True)
+class Densities:
+    """Tables of densities, whose last axis is that of `grid_bin`."""
+
+    noise: Noise
+    table: Integers  # of each sample
+    plain: NDArray[np.float32]  # tables × NOISIER, of the distance from the background
+    kinds: NDArray[np.float32]  # tables × KINDS, of a carrier's value
+    directions: NDArray[np.float32]  # tables × 2, of the value of any gain and of any loss
+
+    @classmethod
+    def build(cls, noise: Noise, step: NDArray[np.float64], additive: float) -> Self:
+        """Derive every density from that of the errors at two copies."""
+        rounded = np.rint(np.log([noise.sd, step / PURE_STEP]) / ALIKE)
+        distinct, table = np.unique(rounded, axis=1, return_inverse=True)
+        sd, size = np.exp(distinct * ALIKE)
+        typical = replace(noise, sd=sd)
+        plain = np.stack([typical.density(LOG2_GRID, times) for times in NOISIER], axis=1)
+        carrier = _carrier_densities(typical, size * PURE_STEP, additive)
+        either = DIRECTIONS * (KIND_WEIGHTS @ KINDS)
+        mixtures = KINDS, either / either.sum(axis=1, keepdims=True)
+        tables = plain, *(each.astype(np.float32) @ carrier for each in mixtures)
+        return cls(noise, table, *(np.insert(each + WILD, MISSING, 1, axis=2) for each in tables))
+
+
+@kernel
+def grid_bin(log2: np.float32) -> np.uint32:
+    """Return the nearest place on `LOG2_GRID`, or `MISSING`."""
+    place = log2 * np.float32(BINS_PER_UNIT) + np.float32(ZERO + 0.5)
+    place = np.float32(2 * ZERO) if place > 2 * ZERO else np.float32(0) if place < 0 else place
+    return np.uint32(np.int32(np.float32(MISSING) if np.isnan(place) else place))
+
+
 def carrier_ratios(
-    copies: float, step: NDArray[np.float64], additive: float
+    copies: float, step: NDArray[np.float64], sd: NDArray[np.float64], additive: float
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Return columns of the samples' linear ratios, and of the factors on their errors.
 
@@ -76,26 +118,36 @@ def carrier_ratios(
     losses are far noisier than gains.
     """
     mean = np.maximum(1 + step * (copies - 2), MIN_RATIO).astype(np.float32)[:, None]
-    return mean, np.sqrt(additive + (1 - additive) * mean**2)
+    factor = np.sqrt(additive + (1 - additive) * mean**2)
+    neutral = np.exp((np.log(2) * sd[:, None]) ** 2 / 2, dtype=np.float32)
+    return mean * neutral + factor * (1 - neutral), factor
 
 
-def carrier_densities(
+def log_copies(log2: NDArray, step: NDArray) -> NDArray:
+    """Return log(1 + copies), whose mean no one amplicon can sway. NaN counts as two copies."""
+    ratio = np.exp2(np.nan_to_num(log2).clip(max=10))
+    return np.log1p((2 + (ratio - 1) / step.clip(max=PURE_STEP).astype(ratio.dtype)).clip(0))
+
+
+def _carrier_densities(
     noise: Noise, step: NDArray[np.float64], additive: float
 ) -> NDArray[np.float32]:
-    """Return samples × `LOG2_GRID` × `COPIES`."""
+    """Return samples × `COPIES` × `LOG2_GRID`."""
     ratios = np.exp2(LOG2_GRID)
 
     def beyond(copies: float, sign: int) -> NDArray[np.float32]:
-        distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, additive)[0]))
+        distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, noise.sd, 0)[0]))
         return np.maximum(distance, 0) * 2 * np.exp(-(2**0.5) * np.abs(distance))
 
     def density_at(copies: float) -> NDArray[np.float32]:
         if copies in (BELOW_ONE, ABOVE_FOUR):
             return beyond(4, 1) if copies == ABOVE_FOUR else beyond(1, -1)
-        mean, scale = carrier_ratios(copies, step, additive)
+        mean, scale = carrier_ratios(copies, step, noise.sd, additive)
         neutral = 1 + (ratios - mean) / scale  # the same error, had there been two copies
         positive = np.maximum(neutral, 0.01)
-        times = np.hypot(1, LEVEL_SPREAD * np.log2(mean[:, 0]) / noise.sd)
+        times = np.hypot(
+            1, LEVEL_SPREAD * np.log2(carrier_ratios(copies, step, noise.sd, 0)[0][:, 0]) / noise.sd
+        )
         density = (
             noise.density(np.log2(positive), times) * (neutral > 0) * ratios / scale / positive
         )
@@ -103,18 +155,17 @@ def carrier_densities(
         beneath = np.maximum(1 - density.sum(axis=1, keepdims=True) / BINS_PER_UNIT, 0)
         return density + beneath * (LOG2_GRID < -3) / 2
 
-    return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=-1) + WILD
+    return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=1)
 
 
-def standardised(
-    residuals: NDArray[np.float32], sd: NDArray[np.float64], clip: float = CLIP
-) -> NDArray[np.float32]:
+def standardised(residuals: NDArray[np.float32], sd: NDArray[np.float64]) -> NDArray[np.float32]:
     """Return residuals in units of each sample's s.d., clipped, with 0 where missing."""
     z = residuals * (1 / sd).astype(np.float32)[:, None]
     z[np.isnan(z)] = 0
-    return np.clip(z, -clip, clip, out=z)
+    return np.clip(z, -CLIP, CLIP, out=z)
 
 
+@kernel
 def probe_means(
     residuals: NDArray[np.float32], sd: NDArray[np.float64]
 ) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
@@ -122,11 +173,18 @@ def probe_means(
 
     The mean is weighted by precision, then moved by one step of Huber's estimator.
     """
-    weights = (1 / sd).astype(np.float32)
-    variance = 1 / (weights**2 @ (~np.isnan(residuals)).astype(np.float32) + 1)
-    mean = weights @ standardised(residuals, sd, np.inf) * variance
-    mean += weights @ standardised(residuals - mean, sd) * variance
-    return mean, variance.astype(float)
+    mean = np.zeros(residuals.shape[1], np.float32)
+    for clip in (np.inf, CLIP):
+        total, precision = np.zeros_like(mean), np.ones_like(mean)
+        for sample in range(len(sd)):
+            weight, reach = np.float32(sd[sample] ** -2), np.float32(clip * sd[sample])
+            for probe in range(mean.size):
+                error = residuals[sample, probe] - mean[probe]
+                if not np.isnan(error):
+                    total[probe] += weight * min(max(error, -reach), reach)
+                    precision[probe] += weight
+        mean += total / precision
+    return mean, 1 / precision.astype(np.float64)
 
 
 def _shape(z: NDArray[np.float32]) -> NDArray[np.float32]:

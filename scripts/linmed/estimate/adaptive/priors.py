@@ -14,26 +14,23 @@ SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 # The copy numbers that carriers may have. The outer two stand for every level beyond the others.
 BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
-COPIES = np.array([BELOW_ONE, 0, 0.55, 1, 3, 4, ABOVE_FOUR])
+COPIES = np.array([BELOW_ONE, 0, 1, 3, 4, ABOVE_FOUR])
 DIRECTIONS = np.array([COPIES > 2, COPIES < 2])
-_ONE_WAY = np.array(
+KINDS = np.array(
     [
-        [0, 0, 0, 0, 1, 0, 0],  # one more copy
-        [0, 0, 0, 0, 0, 1, 0],  # two more
-        [0, 0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
-        [0, 0, 0, 1, 0, 0, 0],  # one copy less
-        [0, 0, 1, 0, 0, 0, 0],  # in between: on the log scale, one and none lie far apart
-        [0, 1, 0, 0, 0, 0, 0],  # two less
-        [2 / 3, 1 / 6, 0, 1 / 6, 0, 0, 0],  # deep losses of any depth
+        [0, 0, 0, 1, 0, 0],  # one more copy
+        [0, 0, 0, 0, 1, 0],  # two more
+        [0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
+        [0, 0, 1, 0, 0, 0],  # one copy less
+        [0, 1, 0, 0, 0, 0],  # two less
+        [2 / 3, 1 / 6, 1 / 6, 0, 0, 0],  # deep losses of any depth
+        [0, 0, 1 / 2, 1 / 2, 0, 0],  # some samples gained a copy, and others lost one
     ]
 )
-# A last kind is a locus at which some samples gained a copy and others lost one.
-_MIXED = np.vstack([np.eye(7), [0.5, 0, 0, 0.5, 0, 0, 0]])
-KINDS = _MIXED @ _ONE_WAY  # kinds × COPIES
 KIND_PARTS = DIRECTIONS @ KINDS.T  # directions × kinds: the part of the carriers that goes each way
-KIND_SPLITS = np.pad(_MIXED, ((0, 0), (0, 1))) * KIND_PARTS[:, None]  # directions × kinds × kinds
-KIND_LOG_COPIES = DIRECTIONS * np.log1p(COPIES) @ KINDS.T
-KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 1, 0.5])
+PART_KINDS = np.array([[*range(6), 0], [*range(6), 3]])  # and the kind of change that they have
+KIND_LOG_COPIES = KINDS @ np.log1p(COPIES)
+KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 0.5])
 WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
 
 # A faulty probe has a wider bias or more noise than a sound one, which is the first of each.
@@ -43,15 +40,6 @@ FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
 PURE_STEP = 0.5  # what one copy adds to the ratio of a pure diploid sample
 TYPICAL_STEP = 0.3  # the same in a cohort's median sample, on the scale that the model works in
 LEVEL_SPREAD = 0.15  # how far carriers stray from the level of their copy number, as a share of it
-SIZES = (
-    0.35,
-    0.5,
-    0.7,
-    1.0,
-    1.4,
-    2.0,
-)  # of short changes, relative to the step that long ones show
-ADDITIVE = (0.0, 0.25, 0.5, 0.75)  # see `noise.carrier_ratios`
 WILD = 1e-4  # the density, per unit of log2, of values that could be anything
 
 # The weights above count for so many events and probes, beside the cohort's own.

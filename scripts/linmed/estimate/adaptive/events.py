@@ -1,0 +1,171 @@
+"""Find the chain's events along the genome, and ask each sample whether it carries them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from linmed.core.cohort import Cohort
+from linmed.core.compiled import kernel
+from linmed.core.intervals import Integers
+from linmed.core.parallel import thread_map
+from linmed.estimate.adaptive.background import Stretch
+from linmed.estimate.adaptive.chain import Posterior, posterior
+from linmed.estimate.adaptive.likelihood import PROMISING, Evidence, Likelihood
+from linmed.estimate.adaptive.model import Model
+from linmed.estimate.adaptive.noise import MISSING, grid_bin, log_copies
+from linmed.estimate.adaptive.priors import KIND_PARTS, PART_KINDS
+
+STRETCH_VALUES = 1_000_000
+STRETCH_PROBES = (2_000, 50_000)
+MARGIN = 60  # probes that a stretch shares with its neighbours, so that no cut shows
+NEGLIGIBLE = 0.002  # the probability below which an event's carriers are not counted
+OVERRULING = 3.5  # standard errors by which two neighbours must both differ from the segments
+
+# A row for each probe of each state of the chain that is not negligible.
+EVENT = np.dtype(
+    [
+        ("probe", np.int64),
+        ("way", np.int64),  # 0 for a gain and 1 for a loss
+        ("kind", np.int64),
+        ("share", float),
+        ("probability", float),
+        ("first", np.int64),  # with `stop`, the probes over which the same samples carry it
+        ("stop", np.int64),
+        ("adds", float, 4),  # to the `mean`, `variance`, `added` and `log_copies` of `Counts`
+    ]
+)
+
+
+class Findings(NamedTuple):
+    """What the probes show beside the segments."""
+
+    events: NDArray[np.void]
+    shift: NDArray[np.float32]  # of each probe: the samples' mean distance from their segments
+    astray: Integers  # probes where that is large. One alone may be faulty, so it takes two.
+    median: NDArray[np.float32]  # their median log2 ratio, or 0 if that is within the noise
+
+
+def read_probes(
+    cohort: Cohort, segments: pl.DataFrame, model: Model, min_share: float, threads: int
+) -> Findings:
+    """Read the whole genome, a stretch at a time."""
+    step = int(np.clip(STRETCH_VALUES // model.step.size, *STRETCH_PROBES))
+
+    def read(task: tuple[slice, int]) -> Findings:
+        chromosome, first = task
+        kept = range(first, min(first + step, chromosome.stop))
+        rows = slice(
+            max(first - MARGIN, chromosome.start), min(kept.stop + MARGIN, chromosome.stop)
+        )
+        return _read_stretch(Stretch(cohort, segments, rows), kept, model, min_share)
+
+    chromosomes = cohort.chromosomes.values()
+    tasks = [(rows, first) for rows in chromosomes for first in range(rows.start, rows.stop, step)]
+    return Findings(*map(np.concatenate, zip(*thread_map(read, tasks, threads), strict=True)))
+
+
+def _read_stretch(stretch: Stretch, kept: range, model: Model, min_share: float) -> Findings:
+    start = stretch.rows.start
+    values = model.batches.removed(stretch.log2, stretch.painted("level"), model.scale)
+    everywhere = Likelihood.of(model.densities, *values)
+    inside = np.zeros(everywhere.mean.size, bool)
+    inside[kept.start - start : kept.stop - start] = True
+
+    reach = OVERRULING * np.sqrt(everywhere.variance + model.noise.bias_sd**2)
+    off = np.sign(everywhere.mean) * (np.abs(everywhere.mean) > reach)
+    paired = (off[1:] == off[:-1]) & (off[1:] != 0)
+    astray = np.flatnonzero(inside & (np.append(paired, False) | np.append(False, paired)))
+    median = np.nanmedian(everywhere.log2[:, astray], axis=0) if astray.size else off[astray]
+    median *= model.scale * (np.abs(median) > reach[astray])
+
+    # The rarer events are, the more evidence they need.
+    bar = max(-np.log(model.rates.windows.sum() + model.rates.runs.sum()) - PROMISING, PROMISING)
+    probes, events = everywhere.promising(min_share, bar), np.empty(0, EVENT)
+    if probes.size:
+        likelihood, linked = everywhere.take(probes), np.diff(probes, prepend=-2) == 1
+        evidence = likelihood.evidence(model.shares, linked, model.persistent)
+        events = _likely_events(evidence, posterior(evidence, model.rates), model.shares)
+        events = events[inside[probes[events["probe"]]]]
+        if model.persistent:
+            _add_carriers(
+                events,
+                likelihood.log2,
+                likelihood.residuals,
+                log_copies(model.scale * likelihood.log2, model.raw_step[:, None]),
+                *(stretch.painted(name, np.nan, probes) for name in ("sign", "chance")),
+                model.densities.table,
+                model.densities.plain,
+                model.densities.kinds,
+            )
+        events["probe"] = start + probes[events["probe"]]
+    return Findings(events, model.scale * everywhere.mean[inside], start + astray, median)
+
+
+def _likely_events(
+    evidence: Evidence, found: Posterior, shares: NDArray[np.float64]
+) -> NDArray[np.void]:
+    window, share = np.nonzero(found.windows.T > NEGLIGIBLE)
+    row = np.repeat(np.arange(window.size), evidence.windows.width[window])
+    window, share = window[row], share[row]
+    first, width, kind = (column[window] for column in evidence.windows)
+    probe = first + np.arange(row.size) - np.searchsorted(row, row)
+    in_windows = probe, kind, shares[share], found.windows[share, window], first, first + width
+
+    # A run reaches as far as it is likely in the same direction.
+    likely = KIND_PARTS @ found.runs.sum(axis=1) > 0.25
+    goes_on = evidence.linked & likely.any(axis=0) & ~np.diff(likely, prepend=False).any(axis=0)
+    ends = np.flatnonzero(~np.append(goes_on, False))
+    kind, share, probe = np.nonzero(found.runs > NEGLIGIBLE)
+    run = ends.searchsorted(probe, "right")
+    in_runs = probe, kind, shares[share], found.runs[kind, share, probe], ends[run - 1], ends[run]
+
+    probe, kind, share, probability, first, stop = map(np.append, in_windows, in_runs)
+    way, row = np.nonzero(KIND_PARTS[:, kind])
+    events = np.zeros(row.size, EVENT)
+    events["way"], events["kind"] = way, PART_KINDS[way, kind[row]]
+    events["share"] = share[row] * KIND_PARTS[way, kind[row]]
+    events["probe"], events["probability"] = probe[row], probability[row]
+    events["first"], events["stop"] = first[row], stop[row]
+    return events
+
+
+@kernel
+def _add_carriers(
+    events: NDArray[np.void],
+    log2: NDArray[np.float32],
+    residuals: NDArray[np.float32],
+    copies: NDArray[np.float32],
+    signs: NDArray[np.float32],
+    chances: NDArray[np.float32],
+    table: Integers,
+    plain: NDArray[np.float32],
+    carrier: NDArray[np.float32],
+) -> None:
+    """Add each sample to each event's `adds`, by the probability that it is a carrier."""
+    for sample, own in enumerate(table):
+        span, ratio = (-1, -1, -1), 0.0
+        for event in events:
+            if span != (event["first"], event["stop"], event["kind"]):
+                span, ratio, seen = (event["first"], event["stop"], event["kind"]), 1.0, False
+                for probe in range(event["first"], event["stop"]):
+                    value = grid_bin(log2[sample, probe])
+                    ratio *= carrier[own, event["kind"], value]
+                    ratio /= plain[own, 0, grid_bin(residuals[sample, probe])]
+                    ratio, seen = min(max(ratio, 1e-200), 1e200), seen or value != MISSING
+                ratio *= seen
+            probe, direction, share = (
+                event["probe"],
+                1 - 2 * event["way"],
+                min(event["share"], 0.99),
+            )
+            agreement = direction * signs[sample, probe]
+            if agreement >= 0:
+                joins = share * ratio / (1 - share + share * ratio)
+                before = max(direction * chances[sample, probe], 0)
+                after, adds = before + (1 - before) * joins, event["adds"]
+                adds[0] += after - before
+                adds[1] += after * (1 - after) - before * (1 - before)
+                adds[2] += joins * (agreement == 0)
+                adds[3] += joins * (agreement == 0) * copies[sample, probe]
