@@ -80,7 +80,7 @@ def test_the_learned_likelihood_is_that_of_model_4(kind, copies):
     assert not model.persistent
     errors = np.random.default_rng(3).uniform(-0.5, 0.5, (2, 100_000))
     true = np.log2((copies + errors[0]) / (2 + errors[1]))
-    learned = model.densities.kinds[model.densities.table[0], kind, :-1].cumsum() / BINS_PER_UNIT
+    learned = model.densities.carrier[model.densities.table[0], kind, :-1].cumsum() / BINS_PER_UNIT
     assert stats.kstest(true, lambda x: np.interp(x, LOG2_GRID, learned)).statistic < 0.06
 
 

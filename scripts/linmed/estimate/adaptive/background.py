@@ -79,6 +79,7 @@ class Stretch:
         own = np.flatnonzero((stop > rows.start) & (first < rows.stop) & probed[sample])
         self.log2 = cohort.log2[slice(None) if probed.all() else np.flatnonzero(probed), rows]
         self.rows, self._segments = rows, segments[own]
+        self.step = cohort.samples["step"].to_numpy()[probed]
         self._ends = np.column_stack([first[own], stop[own]]) - rows.start
         self._owner = (probed.cumsum() - 1)[sample[own], None]
 
@@ -137,7 +138,7 @@ class BatchEffects:
     def removed(
         self, log2: NDArray[np.float32], levels: NDArray[np.float32], scale: float = 1
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Return the values and their distances from the `levels`, cleaned and divided by `scale`."""
+        """Return the cleaned values and their distances from `levels`, divided by `scale`."""
         residuals = log2 - levels
         if self.readers.size:
             effects = self.loadings @ (self.readers @ standardised(residuals, self.sd))

@@ -14,7 +14,7 @@ from linmed.estimate.adaptive.background import background_segments
 from linmed.estimate.adaptive.events import Findings, read_probes
 from linmed.estimate.adaptive.model import NEARLY_ALL, Model
 from linmed.estimate.adaptive.noise import log_copies
-from linmed.estimate.adaptive.priors import KIND_LOG_COPIES
+from linmed.estimate.adaptive.priors import LOG_COPIES
 from linmed.estimate.carriers import denominators
 
 QUORUM = 15  # carriers; with fewer, a short change in one or two moves the mean as much
@@ -48,7 +48,7 @@ def count_carriers(
     alone = np.append(found.events["probe"], found.astray)
     counts = _count_segments(cohort, segments, alone, min_share)
     counts.shift[:] += found.shift
-    _overrule_segments(counts, found, model)
+    _overrule_segments(counts, found, np.median(cohort.samples["step"].to_numpy()))
     _count_events(counts, found.events, model, min_share)
     return counts
 
@@ -105,7 +105,7 @@ def _count_segments(
     )
 
 
-def _overrule_segments(counts: Counts, found: Findings, model: Model) -> None:
+def _overrule_segments(counts: Counts, found: Findings, step: np.floating) -> None:
     """Mend the few probes that nearly all samples' segments smooth over, inside a shared change.
 
     There the cohort's median is the carriers' own.
@@ -116,7 +116,7 @@ def _overrule_segments(counts: Counts, found: Findings, model: Model) -> None:
     pieces, median = pieces[common], found.median[common]
     for totals in counts.probability, counts.mean, counts.variance:
         totals[:, pieces] *= np.outer([*SIGNS.values()], median) > 0
-    copies = log_copies(median, np.median(model.raw_step))
+    copies = log_copies(median, np.array(step))
     counts.log_copies[:, pieces] = counts.carriers[:, pieces] * copies
 
 
@@ -129,7 +129,7 @@ def _count_events(counts: Counts, events: NDArray[np.void], model: Model, min_sh
         enough = _at_least(needed, counts.mean[at] + mean, counts.variance[at] + variance)
     else:
         enough, added = events["share"] >= min_share, events["share"] * samples
-        copies = added * KIND_LOG_COPIES[events["kind"]]
+        copies = added * LOG_COPIES[events["kind"]]
     probability, any_event = events["probability"], np.zeros(counts.added.shape)
     np.add.at(any_event, at, probability)
     # Where there probably is an event, the estimates describe it and do not hedge.

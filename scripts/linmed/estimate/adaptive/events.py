@@ -14,7 +14,7 @@ from linmed.estimate.adaptive.background import Stretch
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Evidence, Likelihood
 from linmed.estimate.adaptive.model import Model
-from linmed.estimate.adaptive.noise import MISSING, grid_bin, log_copies
+from linmed.estimate.adaptive.noise import grid_bin, log_copies
 from linmed.estimate.adaptive.priors import KIND_PARTS, PART_KINDS
 
 STRETCH_VALUES = 1_000_000
@@ -93,11 +93,11 @@ def _read_stretch(stretch: Stretch, kept: range, model: Model, min_share: float)
                 events,
                 likelihood.log2,
                 likelihood.residuals,
-                log_copies(model.scale * likelihood.log2, model.raw_step[:, None]),
+                log_copies(model.scale * likelihood.log2, stretch.step[:, None]),
                 *(stretch.painted(name, np.nan, probes) for name in ("sign", "chance")),
                 model.densities.table,
                 model.densities.plain,
-                model.densities.kinds,
+                model.densities.carrier,
             )
         events["probe"] = start + probes[events["probe"]]
     return Findings(events, model.scale * everywhere.mean[inside], start + astray, median)
@@ -147,19 +147,16 @@ def _add_carriers(
     for sample, own in enumerate(table):
         span, ratio = (-1, -1, -1), 0.0
         for event in events:
+            direction = 1 - 2 * event["way"]
             if span != (event["first"], event["stop"], event["kind"]):
                 span, ratio, seen = (event["first"], event["stop"], event["kind"]), 1.0, False
                 for probe in range(event["first"], event["stop"]):
-                    value = grid_bin(log2[sample, probe])
-                    ratio *= carrier[own, event["kind"], value]
+                    ratio *= carrier[own, event["kind"], grid_bin(log2[sample, probe])]
                     ratio /= plain[own, 0, grid_bin(residuals[sample, probe])]
-                    ratio, seen = min(max(ratio, 1e-200), 1e200), seen or value != MISSING
-                ratio *= seen
-            probe, direction, share = (
-                event["probe"],
-                1 - 2 * event["way"],
-                min(event["share"], 0.99),
-            )
+                    ratio = min(max(ratio, 1e-200), 1e200)
+                    seen |= direction * log2[sample, probe] > 0
+                ratio *= seen  # values that are missing, or wild the other way, carry nothing
+            probe, share = event["probe"], min(event["share"], 0.99)
             agreement = direction * signs[sample, probe]
             if agreement >= 0:
                 joins = share * ratio / (1 - share + share * ratio)

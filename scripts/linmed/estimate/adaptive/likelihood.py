@@ -10,8 +10,10 @@ from linmed.core.compiled import kernel
 from linmed.core.intervals import Integers
 from linmed.estimate.adaptive.noise import Densities, grid_bin, probe_means
 from linmed.estimate.adaptive.priors import (
+    ANY_WAY,
     FAILED_BIAS_SD,
     KIND_WEIGHTS,
+    KINDS,
     MAX_WIDTH,
     NOISIER,
     WIDER_BIAS,
@@ -67,7 +69,7 @@ class Likelihood:
         """Return the probes of all intervals whose evidence passes `bar`, and their neighbours."""
         shares = np.array([0, 0.8 * min_share, 0.6])  # none, barely shared and common
         bias = self.mean * self._shrinkage() / 2  # between all of it and none
-        fits = self._mixtures(self.densities.directions, bias[None], shares)
+        fits = self._mixtures(self.densities.carrier, ANY_WAY[:, None], bias[None], shares)
         ratios = (fits[:, 1:] - fits[:, :1]).reshape(-1, self.mean.size)
         # Capped, so that a strong change does not make its whole neighbourhood promising.
         sums = np.insert(np.minimum(ratios, bar + PROMISING), 0, 0, axis=1).cumsum(axis=1)
@@ -101,10 +103,10 @@ class Likelihood:
     def faults(self) -> NDArray[np.float64]:
         """Return log likelihoods without a change. Laplace's method integrates the bias out."""
         fits, bias_sd = [], self.densities.noise.bias_sd
-        unchanged = replace(self, log2=self.residuals)
+        unchanged, noisier = replace(self, log2=self.residuals), np.arange(len(NOISIER))[:, None]
         for prior_sd in (bias_sd, WIDER_BIAS * bias_sd, FAILED_BIAS_SD):
             bias = self.mean * self._shrinkage(prior_sd)
-            fit = unchanged._mixtures(self.densities.plain, bias[None], np.ones(1))
+            fit = unchanged._mixtures(self.densities.plain, noisier, bias[None], np.ones(1))
             widening = np.log1p(prior_sd**2 / np.outer(np.square(NOISIER), self.variance))
             fits.append(fit[:, 0] - ((bias / prior_sd) ** 2 + widening) / 2)
         return np.array(fits)
@@ -112,18 +114,18 @@ class Likelihood:
     def changed(
         self, shares: NDArray[np.float64], kind: Integers | None = None
     ) -> NDArray[np.float64]:
-        """Return kinds × shares × probes of log likelihoods, or those of windows of one `kind` each.
+        """Return kinds × shares × probes of log likelihoods, or those of windows of a `kind`.
 
         The probes are then the windows' first ones, their second ones, and so on. A change moves
         them alike, so their differences are bias in any case. Their mean is tried as bias, and as
         none.
         """
-        shape = (1, -1) if kind is None else (-1, kind.size)
+        kinds, shape = (KINDS[:, None], (1, -1)) if kind is None else (kind[None], (-1, kind.size))
         shrinkage = self._shrinkage().reshape(shape)
         apparent = shrinkage * self.mean.reshape(shape)
         differences = apparent - shrinkage * apparent.sum(axis=0) / shrinkage.sum(axis=0)
         fits = (
-            self._mixtures(self.densities.kinds, bias, shares, kind)
+            self._mixtures(self.densities.carrier, kinds, bias, shares)
             - ((bias / self.densities.noise.bias_sd) ** 2).sum(axis=0) / 2
             for bias in (apparent, differences)
         )
@@ -137,13 +139,13 @@ class Likelihood:
     def _mixtures(
         self,
         carrier: NDArray[np.float32],
+        kinds: Integers,
         bias: NDArray[np.float64],
         shares: NDArray[np.float64],
-        kind: Integers | None = None,
     ) -> NDArray[np.float64]:
-        """Return log likelihoods that each share of the samples has each `carrier` density."""
+        """Return log likelihoods that each share of the samples has these `kinds` of density."""
         table, plain, (width, size) = self.densities.table, self.densities.plain, bias.shape
-        kinds = np.arange(carrier.shape[1])[:, None].repeat(size, 1) if kind is None else kind[None]
+        kinds = kinds + np.zeros(size, np.int64)
         total = np.zeros((len(kinds), shares.size, size))
         product, bias = np.empty_like(total), bias.astype(np.float32)
         for at in range(0, table.size, FACTORS // width):

@@ -1,7 +1,6 @@
 """Learn a cohort's noise, and the rates of its events and faults, from a sample of its genome."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,9 +14,12 @@ from linmed.estimate.adaptive.chain import improved_rates, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Likelihood
 from linmed.estimate.adaptive.noise import MIN_SD, Densities, Noise, probe_means
 from linmed.estimate.adaptive.priors import (
+    FAULT_WEIGHTS,
+    KIND_WEIGHTS,
     KINDS,
     NARROW,
     PURE_STEP,
+    QUIET_STEPS,
     SHARES,
     TYPICAL_SHARE,
     TYPICAL_STEP,
@@ -32,7 +34,6 @@ TELLING = 64, 400  # samples and changed probes that suffice to choose among a f
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
-LIMITS_PER_STEP = math.log1p(TYPICAL_STEP) / math.log1p(TYPICAL_STEP / 2)  # on the log scale
 NEARLY_ALL = 0.75
 MODEL_4_ADDITIVE = 0.5
 
@@ -54,10 +55,6 @@ class Model:
     shares: NDArray[np.float64]  # that an event may have
     rates: Rates
 
-    @property
-    def raw_step(self) -> NDArray[np.float64]:
-        return rescaled(self.step, 1 / self.scale)
-
     @cached_property
     def densities(self) -> Densities:
         return Densities.build(self.noise, self.step, self.additive)
@@ -74,35 +71,34 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     stretches = [Stretch(cohort, segments, rows) for rows in training_rows(cohort)]
     log2 = np.hstack([stretch.log2 for stretch in stretches])
     levels = np.hstack([stretch.painted("level") for stretch in stretches])
-    rough_sd, step = np.fmax(samples["noise"].to_numpy(), MIN_SD), samples["step"].to_numpy()
+    sd, limit = samples["noise", "gain_above"].to_numpy().T
+    rough_sd = np.fmax(sd, MIN_SD)
 
     linked, rates = np.ones(log2.shape[1], bool), Rates.vague(shares.size)
     persistent = samples.height < cohort.samples.height or _carriers_persist(
         log2, levels, _calm_noise(log2 - levels, rough_sd)
     )
     if persistent:
-        # A quiet genome's `step` is assumed, but a single wide change already sets its limits.
+        # One copy is twice the limit of a gain, but only a wide change can show that.
         changed = segments.filter(pl.col("sign") != 0, pl.col("probes") > NARROW)["sample"]
         shown = np.isin(np.flatnonzero(~cohort.samples["segmented"]), changed)
-        step = np.where(
-            shown, np.exp2(LIMITS_PER_STEP * samples["gain_above"].to_numpy()) - 1, step
-        )
-        scale = float(np.median(np.where(shown, np.log1p(step) / np.log1p(TYPICAL_STEP), 1)))
-        step, rough_sd = rescaled(step, scale), np.fmax(samples["noise"].to_numpy() / scale, MIN_SD)
+        scale = float(np.median(np.where(shown, limit / np.log2(1 + TYPICAL_STEP / 2), 1)))
+        step = np.minimum(2 * (np.exp2(limit / scale) - 1), PURE_STEP)
+        rough_sd = np.fmax(sd / scale, MIN_SD)
         batches = BatchEffects.fit(log2 - levels, rough_sd * scale)
-        log2, levels = batches.removed(log2, levels, scale)[0], levels / scale
-        noise, additive = _calm_noise(log2 - levels, rough_sd), 0.0
-        # One copy is no fainter than the states take it to be: twice their limit.
-        limit = np.exp2(samples["gain_above"].to_numpy() / scale) - 1
-        step = np.fmax(step, 2 * limit).clip(max=PURE_STEP)
+        log2, residuals = batches.removed(log2, levels, scale)
+        noise, additive = _calm_noise(residuals, rough_sd), 0.0
+        if not shown.all():
+            steps = [np.fmax(step, ~shown * quiet) for quiet in QUIET_STEPS]
+            step = _likeliest(steps, log2, residuals, noise)
     else:  # the segments and their steps mean nothing, so a first pass must find the quiet probes
         scale, batches, additive = 1.0, BatchEffects.none(), MODEL_4_ADDITIVE
-        levels, step = 0 * levels, np.full_like(step, PURE_STEP)
+        residuals, step = log2, np.full_like(sd, PURE_STEP)
         densities = Densities.build(_calm_noise(log2, rough_sd), step, MODEL_4_ADDITIVE)
         evidence = Likelihood.of(densities, log2, log2).evidence(shares, linked, persistent)
         quiet = posterior(evidence, improved_rates(evidence, rates)).faults.sum(axis=(0, 1))
         noise = Noise.fit(log2[:, quiet >= min(0.5, np.quantile(quiet, 0.75))], rough_sd)
-    likelihood = Likelihood.of(Densities.build(noise, step, additive), log2, log2 - levels)
+    likelihood = Likelihood.of(Densities.build(noise, step, additive), log2, residuals)
     evidence = likelihood.evidence(shares, linked, persistent)
     for _ in range(ROUNDS):
         rates = improved_rates(evidence, rates)
@@ -157,6 +153,27 @@ def _carriers_persist(log2: NDArray[np.float32], levels: NDArray[np.float32], no
     changed = (apart - apart[:, :1]).min(axis=2).max(axis=(0, 1)) > 1
     over_same, over_segments = anew[:, changed].clip(-PROMISING, PROMISING).sum(axis=1)
     return bool(over_segments < CLEARLY or over_same < -over_segments / 10)
+
+
+def _likeliest(
+    steps: list[NDArray[np.float64]],
+    log2: NDArray[np.float32],
+    residuals: NDArray[np.float32],
+    noise: Noise,
+) -> NDArray[np.float64]:
+    """Return the first of the `steps`, unless others explain the short changes clearly better."""
+    some = _spread(len(log2), TELLING[0])
+    densities = [Densities.build(noise.take(some), step[some], 0) for step in steps]
+    everywhere = Likelihood.of(densities[0], log2[some], residuals[some])
+    probes = everywhere.promising(TYPICAL_SHARE)
+    telling = everywhere.take(probes[_spread(probes.size, TELLING[1])])
+    unchanged = (telling.faults() + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1))
+    # A shift in nearly all samples may be a wave, and says nothing of the size of changes.
+    shares = np.array([share for share in SHARES if share < NEARLY_ALL])
+    fits = np.array([replace(telling, densities=each).changed(shares) for each in densities])
+    best = (fits.max(axis=2) + np.log(KIND_WEIGHTS)[:, None]).max(axis=1)
+    totals = np.maximum(best, unchanged + 2 * PROMISING).sum(axis=1)
+    return steps[totals.argmax() if totals.max() > totals[0] + CLEARLY else 0]
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:

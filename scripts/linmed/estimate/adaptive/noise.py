@@ -12,10 +12,8 @@ from linmed.estimate.adaptive.priors import (
     ABOVE_FOUR,
     BELOW_ONE,
     COPIES,
-    DIRECTIONS,
-    KIND_WEIGHTS,
-    KINDS,
     LEVEL_SPREAD,
+    MIXTURES,
     NOISIER,
     PSEUDO_PROBES,
     PURE_STEP,
@@ -82,8 +80,7 @@ class Densities:
     noise: Noise
     table: Integers  # of each sample
     plain: NDArray[np.float32]  # tables × NOISIER, of the distance from the background
-    kinds: NDArray[np.float32]  # tables × KINDS, of a carrier's value
-    directions: NDArray[np.float32]  # tables × 2, of the value of any gain and of any loss
+    carrier: NDArray[np.float32]  # tables × MIXTURES, of a carrier's value
 
     @classmethod
     def build(cls, noise: Noise, step: NDArray[np.float64], additive: float) -> Self:
@@ -94,9 +91,7 @@ class Densities:
         typical = replace(noise, sd=sd)
         plain = np.stack([typical.density(LOG2_GRID, times) for times in NOISIER], axis=1)
         carrier = _carrier_densities(typical, size * PURE_STEP, additive)
-        either = DIRECTIONS * (KIND_WEIGHTS @ KINDS)
-        mixtures = KINDS, either / either.sum(axis=1, keepdims=True)
-        tables = plain, *(each.astype(np.float32) @ carrier for each in mixtures)
+        tables = plain, MIXTURES.astype(np.float32) @ carrier
         return cls(noise, table, *(np.insert(each + WILD, MISSING, 1, axis=2) for each in tables))
 
 

@@ -16,7 +16,7 @@ SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
 COPIES = np.array([BELOW_ONE, 0, 1, 3, 4, ABOVE_FOUR])
 DIRECTIONS = np.array([COPIES > 2, COPIES < 2])
-KINDS = np.array(
+_KINDS = np.array(
     [
         [0, 0, 0, 1, 0, 0],  # one more copy
         [0, 0, 0, 0, 1, 0],  # two more
@@ -27,10 +27,13 @@ KINDS = np.array(
         [0, 0, 1 / 2, 1 / 2, 0, 0],  # some samples gained a copy, and others lost one
     ]
 )
-KIND_PARTS = DIRECTIONS @ KINDS.T  # directions × kinds: the part of the carriers that goes each way
-PART_KINDS = np.array([[*range(6), 0], [*range(6), 3]])  # and the kind of change that they have
-KIND_LOG_COPIES = KINDS @ np.log1p(COPIES)
 KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 0.5])
+KIND_PARTS = DIRECTIONS @ _KINDS.T  # directions × kinds: the part of the carriers going each way
+PART_KINDS = np.array([[*range(6), 0], [*range(6), 3]])  # and the kind of change that they have
+LOG_COPIES = _KINDS @ np.log1p(COPIES)
+_ANY_WAY = DIRECTIONS * (KIND_WEIGHTS @ _KINDS)
+MIXTURES = np.vstack([_KINDS, _ANY_WAY / _ANY_WAY.sum(axis=1, keepdims=True)])
+KINDS, ANY_WAY = np.split(np.arange(len(MIXTURES)), [-2])  # its rows
 WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
 
 # A faulty probe has a wider bias or more noise than a sound one, which is the first of each.
@@ -39,6 +42,7 @@ NOISIER = (1.0, 1.5, 2.5, 5.0)
 FAULT_WEIGHTS = np.outer([0.98, 0.015, 0.005], [0.97, 0.02, 0.008, 0.002])
 PURE_STEP = 0.5  # what one copy adds to the ratio of a pure diploid sample
 TYPICAL_STEP = 0.3  # the same in a cohort's median sample, on the scale that the model works in
+QUIET_STEPS = (0.39, 0.5, 0.28, 0.2, 0.14)  # of samples without a wide change; the usual one first
 LEVEL_SPREAD = 0.15  # how far carriers stray from the level of their copy number, as a share of it
 WILD = 1e-4  # the density, per unit of log2, of values that could be anything
 
