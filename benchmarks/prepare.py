@@ -95,7 +95,7 @@ def seg_cohort(rng: np.random.Generator, samples: int) -> SegmentedProfiles:
         markers=(end - start).ravel() // 3000 + 1,
         log2=log2.astype(np.float32),
     )
-    return SegmentedProfiles(table, "SEG")
+    return SegmentedProfiles(table, format="SEG")
 
 
 def seg_times(rng: np.random.Generator) -> Iterator[tuple[int, float]]:

@@ -24,14 +24,16 @@ def arrays(probes, file="matrix.tsv", build=None, **samples):
     if not isinstance(probes, pl.DataFrame):
         probes = pl.DataFrame(probes, PROBE_SCHEMA, orient="row")
     values = pl.LazyFrame({name: np.array(log2, np.float32) for name, log2 in samples.items()})
-    return arrays_in_memory(Profiles(probes, values, "test", build=build), file)
+    return arrays_in_memory(Profiles(probes, values, format="test", build=build), file)
 
 
 def segmented(name, rows, file="cohort.seg"):
     """Return one array from rows of `chrom start end markers log2`."""
     schema = {"chrom": CHROM, "start": pl.Int64, "end": pl.Int64, "markers": pl.Int64}
     table = pl.DataFrame(rows, schema | {"log2": pl.Float32}, orient="row")
-    return arrays_in_memory(SegmentedProfiles(table.with_columns(sample=pl.lit(name)), "SEG"), file)
+    return arrays_in_memory(
+        SegmentedProfiles(table.with_columns(sample=pl.lit(name)), format="SEG"), file
+    )
 
 
 def named(log2):

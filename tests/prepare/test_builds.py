@@ -10,7 +10,7 @@ from linmed.prepare.builds import Annotation, chromosome_table, require_one_buil
 from linmed.prepare.grid import join_designs
 from linmed.read.annotation.cytobands import read_cytobands
 from linmed.read.annotation.genes import read_genes
-from prepare.made_up import arrays, layout, real
+from prepare.made_up import arrays, layout, real, segmented
 from segment_cohorts import intervals
 
 BUILDS = ["hg16", "hg17", "hg18", "hg19", "hg38"]
@@ -113,3 +113,12 @@ def test_a_few_genes_are_used_only_once_their_build_is_confirmed():
     assert settled(probes, genes, NO_CYTOBANDS, genes_state="hg16") == "hg16"
     with pytest.raises(InputError, match="builds differ"):
         settled(probes, genes, NO_CYTOBANDS, genome="hg38")
+
+
+def test_one_file_on_another_build_is_found_among_many():
+    def on(build, name):
+        rows = near_ends(build).select("chrom", start=1, end="end", markers=9, log2=0.0)
+        return segmented(name, rows.rows(), name)[0]
+
+    with pytest.raises(InputError, match=r"s37 is on hg18"):
+        require_one_build([on("hg18" if n == 37 else "hg19", f"s{n:02}") for n in range(80)])

@@ -21,15 +21,14 @@ from linmed.pipeline.checksums import read_json, write_json
 from linmed.prepare.arrays import (
     Array,
     Design,
+    Values,
     arrays_in_memory,
     count_measured,
     sort_profiles,
-    stored_log2,
 )
 from linmed.prepare.grid import Grid
 from linmed.prepare.measure import Track, measure
 from linmed.prepare.segment import segment
-from linmed.prepare.track import Values
 
 INDEX, VALUES, LOCI, CUTS = "index.json", "log2.f32", "loci.arrow", "cuts.i64"
 STATED = ("build", "swapped", "centred")
@@ -64,7 +63,7 @@ def cached_arrays(
         loci = cache.folder(["design", part["digest"]], partial(save_design, number)) / LOCI
         design = Design(part["digest"], False, partial(pl.read_ipc, loci))
         for name, rows, measured, offset in part["arrays"]:
-            load = partial(stored_log2, folder / VALUES, rows, offset)
+            load = partial(_stored_log2, folder / VALUES, rows, offset)
             arrays.append(Array(name, design, load, rows, measured, file, source, **part["stated"]))
     return arrays, notes
 
@@ -84,6 +83,12 @@ def segment_ahead(cache: WorkCache, array: Array) -> None:
         measure(Track(array.load(), Grid(array.design.load(), {})), partial(cached_segment, cache))
 
 
+def _stored_log2(path: Path, rows: int, offset: int) -> Values:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return np.frombuffer(file.read(4 * rows), np.float32)
+
+
 def _save(parts: Parts, folder: Path) -> None:
     index: list[dict[str, Any]] = []
     with (folder / VALUES).open("wb") as values:
@@ -94,7 +99,7 @@ def _save(parts: Parts, folder: Path) -> None:
                 continue
             design, columns = sort_profiles(part)
             index[-1] |= {"digest": design.digest, "arrays": []}
-            for name, log2 in columns:
+            for name, log2 in zip(part.samples, columns, strict=True):
                 index[-1]["arrays"].append([name, log2.size, count_measured(log2), values.tell()])
-                values.write(log2.data)
+                values.write(np.ascontiguousarray(log2).data)
     write_json(index, folder / INDEX)

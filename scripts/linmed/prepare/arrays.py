@@ -2,10 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,11 +12,13 @@ from numpy.typing import NDArray
 
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.core.intervals import along_genome
-from linmed.core.profiles import ByContent, Profiles, SegmentedProfiles, with_neutral_gaps
+from linmed.core.profiles import Profiles, SegmentedProfiles
+from linmed.read.profiles.gaps import with_neutral_gaps
 
 BATCH_VALUES = 8_000_000  # taken from a file at a time
 SEGMENT_COLUMNS = ("chrom", "start", "end", "markers")
-Stated = tuple[str, str, str | None, bool | None, bool]  # the fields of an `Array` from `file` on
+Values = NDArray[np.float32]
+Load = Callable[[], Values]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Array:
 
     name: str
     design: Design
-    load: Callable[[], NDArray[np.float32]]
+    load: Load
     rows: int
     measured: int
     file: str = ""
@@ -48,26 +49,28 @@ class Array:
     centred: bool = False  # as in `Profiles`
 
 
-def sort_profiles(profiles: Profiles) -> tuple[Design, Iterator[tuple[str, NDArray[np.float32]]]]:
-    """Return a file's design, and each sample's name and values in the design's order."""
-    ordered, order, digest = _sorted_design(ByContent(profiles.loci.select(*PROBE_SCHEMA)))
-    return Design(digest, False, lambda: ordered), _columns(profiles, order)
+def sort_profiles(profiles: Profiles) -> tuple[Design, Iterator[Values]]:
+    """Return a file's design, and each sample's values in the design's order."""
+    design, order = _sorted_design(_Rows(profiles.loci.select(*PROBE_SCHEMA)))
+    return design, _columns(profiles, order)
 
 
 def arrays_in_memory(
     profiles: Profiles | SegmentedProfiles, file: str = "", source: str = ""
 ) -> list[Array]:
     """Return the arrays of a file that fits in memory."""
-    stated = file, source, profiles.build, profiles.swapped, profiles.centred
+    names = profiles.samples
     if isinstance(profiles, SegmentedProfiles):
         table = profiles.table.with_columns(pl.col("sample").rle_id())
-        parts = _segment_parts([f"{file}/{name}" for name in profiles.samples], table)
-        named = zip(profiles.samples, parts, strict=True)
-        return [_array(name, design, log2, stated) for name, (design, log2) in named]
-    if profiles.segments:
-        raise TypeError("Segments come as SegmentedProfiles, from ArrayFile.load.")
-    design, columns = sort_profiles(profiles)
-    return [_array(name, design, log2, stated) for name, log2 in columns]
+        parts = _segment_parts([f"{file}/{name}" for name in names], table)
+    else:
+        design, columns = sort_profiles(profiles)
+        parts = ((design, log2) for log2 in columns)
+    stated = file, source, profiles.build, profiles.swapped, profiles.centred
+    return [
+        Array(name, design, partial(np.asarray, log2), log2.size, count_measured(log2), *stated)
+        for name, (design, log2) in zip(names, parts, strict=True)
+    ]
 
 
 def segment_rows(arrays: Sequence[Array]) -> pl.DataFrame:
@@ -84,9 +87,15 @@ def with_segment_rows(arrays: Sequence[Array], table: pl.DataFrame) -> list[Arra
     """Return the arrays with the segments of a table like that of `segment_rows`, in order."""
     parts = _segment_parts([array.design.digest for array in arrays], table)
     return [
-        _array(a.name, design, log2, (a.file, a.source, a.build, a.swapped, a.centred))
-        for a, (design, log2) in zip(arrays, parts, strict=True)
+        with_values(array, design, partial(np.asarray, log2))
+        for array, (design, log2) in zip(arrays, parts, strict=True)
     ]
+
+
+def with_values(array: Array, design: Design, load: Load) -> Array:
+    """Return the array with other rows."""
+    log2 = load()
+    return replace(array, design=design, load=load, rows=log2.size, measured=count_measured(log2))
 
 
 def with_common_gaps(arrays: list[Array]) -> list[Array]:
@@ -111,41 +120,44 @@ def tied(values: NDArray[np.int64]) -> NDArray[np.bool_]:
     return marks
 
 
-def stored_log2(path: Path, rows: int, offset: int) -> NDArray[np.float32]:
-    """Return one array's values from a file of raw float32, `offset` bytes in."""
-    with path.open("rb") as file:
-        file.seek(offset)
-        return np.frombuffer(file.read(4 * rows), np.float32)
-
-
-def count_measured(log2: NDArray[np.float32]) -> int:
+def count_measured(log2: Values) -> int:
     """Return how many values are not missing."""
     return int(np.count_nonzero(np.isfinite(log2)))
 
 
-def _array(name: str, design: Design, log2: NDArray[np.float32], stated: Stated) -> Array:
-    return Array(name, design, partial(np.asarray, log2), log2.size, count_measured(log2), *stated)
-
-
-def _segment_parts(
-    digests: list[str], table: pl.DataFrame
-) -> Iterator[tuple[Design, NDArray[np.float32]]]:
+def _segment_parts(digests: list[str], table: pl.DataFrame) -> Iterator[tuple[Design, Values]]:
     rows, log2 = table.select(SEGMENT_COLUMNS), table["log2"].cast(pl.Float32).to_numpy()
     edges = np.searchsorted(table["sample"].to_numpy(), np.arange(len(digests) + 1)).tolist()
     for digest, (first, stop) in zip(digests, pairwise(edges), strict=True):
         yield Design(digest, True, partial(rows.slice, first, stop - first)), log2[first:stop]
 
 
-@lru_cache(maxsize=1)
-def _sorted_design(rows: ByContent) -> tuple[pl.DataFrame, NDArray[np.intp], str]:
+class _Rows:
+    """A frame as the key of a cache. Comparing its cells is faster than hashing them."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.frame = frame
+
+    def __hash__(self) -> int:
+        return self.frame.height
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Rows) and self.frame.equals(other.frame)
+
+
+@lru_cache(maxsize=1)  # many files often have one design
+def _sorted_design(rows: _Rows) -> tuple[Design, NDArray[np.intp] | slice]:
     order = _genome_order(rows.frame)
     ordered = rows.frame[order]
-    return ordered, order, hashlib.sha256(ordered.hash_rows().to_numpy().data).hexdigest()
+    digest = hashlib.sha256(ordered.hash_rows().to_numpy().data).hexdigest()
+    return Design(digest, False, lambda: ordered), order
 
 
-def _genome_order(rows: pl.DataFrame) -> NDArray[np.intp]:
+def _genome_order(rows: pl.DataFrame) -> NDArray[np.intp] | slice:
     """Sort by position, end and name. Exact repeats keep the order that they have in the file."""
     starts = along_genome(rows, "start")
+    if np.all(starts[1:] > starts[:-1]):
+        return slice(None)
     order = np.argsort(starts)
     shared = tied(starts[order])
     if shared.any():  # comparing names is slow, so only these rows pay for it
@@ -154,14 +166,11 @@ def _genome_order(rows: pl.DataFrame) -> NDArray[np.intp]:
     return order
 
 
-def _columns(
-    profiles: Profiles, order: NDArray[np.intp]
-) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    names = profiles.samples
-    batch = max(BATCH_VALUES // max(order.size, 1), 1)
-    for first in range(0, len(names), batch):
+def _columns(profiles: Profiles, order: NDArray[np.intp] | slice) -> Iterator[Values]:
+    samples, batch = len(profiles.samples), max(BATCH_VALUES // max(profiles.loci.height, 1), 1)
+    for first in range(0, samples, batch):
         columns = profiles.log2
-        if len(names) > batch:
-            columns = columns.select(pl.nth(range(first, min(first + batch, len(names)))))
+        if samples > batch:
+            columns = columns.select(pl.nth(range(first, min(first + batch, samples))))
         for column in columns.collect():
-            yield column.name, column.to_numpy().astype(np.float32, copy=False)[order]
+            yield column.to_numpy().astype(np.float32, copy=False)[order]

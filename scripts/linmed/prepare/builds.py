@@ -1,18 +1,19 @@
 """Tell which genome build positions are on, and stop a run that mixes builds."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from itertools import combinations
-from math import ceil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
-from linmed.core.genome import NO_CYTOBANDS, NO_GENES, builds
-from linmed.prepare.arrays import Array, Design
+from linmed.core.genome import CHROM, CHROMOSOMES, NO_CYTOBANDS, NO_GENES, builds
+from linmed.core.intervals import Integers
+from linmed.prepare.arrays import Array
 
 MEGABASE = 1_000_000
 END_GAP = 30_000  # bases between the last probe and the end that tell nothing apart
@@ -21,7 +22,6 @@ DECISIVE = 6.0  # log odds that rule a build out
 NEAR, SNUG = 5 * MEGABASE, 300_000  # median gaps to the ends of a sparse and of a dense array
 HUMAN_GAP = 0.15  # median share of a chromosome's length
 COMPARED_PROBES, MIN_MOVES = 5000, 10
-COMPARED_DESIGNS = 20  # evenly spaced, as each of thousands of SEG files is a design
 FindChain = Callable[[str, str], Path | None]
 _ONE_BUILD = "Add --lift-to BUILD to move them all to one, or run the arrays of each build apart."
 
@@ -48,7 +48,7 @@ class Claim:
 
     subject: str
     builds: tuple[str, ...]
-    basis: str
+    basis: str = "by where their chromosomes end"
 
     def __str__(self) -> str:
         named = " or ".join(self.builds) or "no build from hg16 to hg38"
@@ -58,10 +58,9 @@ class Claim:
 def source_builds(arrays: Sequence[Array], genome: str | None) -> list[str]:
     """Return each array's build: the stated one, else what its positions show, else `genome`."""
     found = {}
-    for source, ends in _chromosome_ends(arrays).items():
-        file, _, stated = source
-        claim, named = _by_ends(f"{file} is", ends), stated or genome
-        if named and (named in claim.builds or not claim.builds):
+    for source, claim in _claims(arrays).items():
+        stated = source[2]
+        if (named := stated or genome) and (named in claim.builds or not claim.builds):
             found[source] = named
         elif len(claim.builds) == 1 and not stated:
             found[source] = claim.builds[0]
@@ -79,17 +78,15 @@ def _source(array: Array) -> tuple[str, str, str]:
     return array.file, "" if array.design.segments else array.design.digest, array.build or ""
 
 
-def _chromosome_ends(arrays: Sequence[Array]) -> dict[tuple[str, str, str], pl.DataFrame]:
-    designs = defaultdict[tuple[str, str, str], dict[str, Design]](dict)
+def _claims(arrays: Sequence[Array]) -> dict[tuple[str, str, str], Claim]:
+    """Return what the positions of each `_source` show."""
+    designs = {array.design.digest: array.design for array in arrays}
+    of_design = {digest: _ends(design.load()) for digest, design in designs.items()}
+    ends: dict[tuple[str, str, str], Integers] = {}
     for array in arrays:
-        designs[_source(array)][array.design.digest] = array.design
-
-    @lru_cache(maxsize=1)  # many files often have one design
-    def ends(*own: Design) -> pl.DataFrame:
-        rows = pl.concat([design.load() for design in own], rechunk=True)
-        return rows.group_by("chrom").agg(pl.col("end").max()).sort("chrom")
-
-    return {source: ends(*own.values()) for source, own in sorted(designs.items())}
+        source = _source(array)
+        ends[source] = np.maximum(ends.get(source, 0), of_design[array.design.digest])
+    return {source: _by_ends(f"{source[0]} is", ends[source]) for source in sorted(ends)}
 
 
 def require_one_build(arrays: Sequence[Array]) -> None:
@@ -98,25 +95,22 @@ def require_one_build(arrays: Sequence[Array]) -> None:
     if len(files) > 1:
         stated = ", ".join(f"{file} is on {build}" for build, file in sorted(files.items()))
         raise InputError(f"The genome builds differ: {stated}. {_ONE_BUILD}")
-    require_same_ends(arrays)
+    if len({_source(array) for array in arrays}) > 1:
+        distinct = {claim.builds: claim for claim in _claims(arrays).values() if claim.builds}
+        _require_agreement(distinct.values(), _ONE_BUILD)
     if probed := [array for array in arrays if not array.design.segments]:
-        require_same_places(probed)
+        _require_same_places(probed)
 
 
-def require_same_ends(arrays: Sequence[Array]) -> None:
-    """Refuse files whose chromosomes end as only different builds do."""
-    sources = sorted({_source(array) for array in {a.design.digest: a for a in arrays}.values()})
-    if len(sources) < 2:
-        return
-    compared = set(sources[:: ceil(len(sources) / COMPARED_DESIGNS)])
-    ends = _chromosome_ends([array for array in arrays if _source(array) in compared])
-    claims = [_by_ends(f"{file} is", rows) for (file, _, _), rows in ends.items()]
+def _require_agreement(claims: Iterable[Claim], cure: str) -> None:
     for one, other in combinations(claims, 2):
-        if one.builds and other.builds and not set(one.builds) & set(other.builds):
-            raise InputError(f"The genome builds differ: {one}, but {other}. {_ONE_BUILD}")
+        # Positions that fit no build, such as simulated ones, contradict only a definite build.
+        sizes = sorted([len(one.builds), len(other.builds)])
+        if not set(one.builds) & set(other.builds) and (sizes[0] or sizes[1] == 1):
+            raise InputError(f"The genome builds differ: {one}, but {other}. {cure}")
 
 
-def require_same_places(arrays: Sequence[Array]) -> None:
+def _require_same_places(arrays: Sequence[Array]) -> None:
     """Refuse designs that hold the same probes, moved as a change of build would move them.
 
     Names alone prove nothing, since unrelated designs both count their probes from 1. A new
@@ -133,9 +127,7 @@ def require_same_places(arrays: Sequence[Array]) -> None:
         moves = both.select(step).to_series()
         in_blocks = 2 * moves.rle().len() < moves.len() and moves.n_unique() >= MIN_MOVES
         if in_blocks and 10 * (moves.abs() > 1).sum() > moves.len():
-            one, another = (
-                _by_ends(f"{each.file} is", each.design.load()) for each in (first, other)
-            )
+            one, another = _claims([first, other]).values()
             raise InputError(
                 f"The same probes lie at different positions, so the genome builds differ: {one}, "
                 f"and {another}. {_ONE_BUILD}"
@@ -160,14 +152,8 @@ def settle_build(
     if not cytobands.is_empty():
         claims.append(_by_bands(cytobands))
 
-    for one, other in combinations(claims, 2):
-        # Positions that fit no build, such as simulated ones, contradict only a definite build.
-        sizes = sorted([len(one.builds), len(other.builds)])
-        if not set(one.builds) & set(other.builds) and (sizes[0] or sizes[1] == 1):
-            raise InputError(
-                f"The genome builds differ: {one}, but {other}. Give --genome, --genes and "
-                "--cytobands for one build, or move the probes to theirs with --lift-to."
-            )
+    cure = "Give --genome, --genes and --cytobands for one build, or move the probes to theirs"
+    _require_agreement(claims, f"{cure} with --lift-to.")
     if of_genes and len(of_genes.builds) > 1 and not genome:
         raise InputError(
             f"The build of the genes cannot be told from their positions, and {claims[0]}. If the "
@@ -186,13 +172,16 @@ def chromosome_table(
     Cytobands come first, then the build, then the nearest build if the probes look human.
     Otherwise a chromosome ends at its last probe, and has no centromere.
     """
-    nearest = _fits(probes).row(0, named=True)
-    sizes_of = build or (nearest["build"] if nearest["share"] <= HUMAN_GAP else "")
+    ends = _ends(probes)
+    names, gaps, costs = _fits(ends)
+    nearest = costs.argmin()
+    human = np.median(np.abs(gaps / (gaps + ends[ends > 0]))[nearest]) <= HUMAN_GAP
+    sizes_of = build or (names[nearest] if human else "")
     centromere = pl.col("end").filter(pl.col("band").str.starts_with("p")).max()
     banded = cytobands.group_by("chrom").agg(band_end=pl.col("end").max(), p_end=centromere)
     return (
-        probes.group_by("chrom")
-        .agg(pl.col("end").max())
+        pl.DataFrame({"chrom": pl.Series(CHROMOSOMES, dtype=CHROM), "end": ends})
+        .filter(ends > 0)
         .join(builds().filter(pl.col("build") == sizes_of), on="chrom", how="left")
         .join(banded, on="chrom", how="left")
         .select(
@@ -205,52 +194,50 @@ def chromosome_table(
     )
 
 
-def _fits(positions: pl.DataFrame) -> pl.DataFrame:
-    """Compare the last position on each chromosome with each build's ends, best build first."""
+def _ends(positions: pl.DataFrame) -> Integers:
+    """Return the last position on each chromosome, or 0."""
+    ends = np.zeros(len(CHROMOSOMES), np.int64)
+    np.maximum.at(ends, positions["chrom"].to_physical().to_numpy(), positions["end"].to_numpy())
+    return ends
+
+
+@cache
+def _lengths() -> tuple[NDArray[np.str_], Integers]:
+    """Return the builds' names, and builds × chromosomes of lengths."""
+    table = builds().sort("build", "chrom").group_by("build", maintain_order=True).agg("length")
+    return np.array(table["build"].to_list()), np.array(table["length"].to_list())
+
+
+def _fits(ends: Integers) -> tuple[NDArray[np.str_], Integers, NDArray[np.float64]]:
+    """Return the builds, by how much their chromosomes pass these ends, and how badly each fits."""
+    names, lengths = _lengths()
     # Maps of clones put telomeres at whole megabases, which may be rounded up.
-    end = pl.when(pl.col("end") % MEGABASE == 0).then(pl.col("end") - MEGABASE).otherwise("end")
-    last = positions.group_by("chrom").agg(end.max().alias("end"))
-    gap = pl.col("length") - pl.col("end")
-    return (
-        builds()
-        .join(last, on="chrom", maintain_order="left")
-        .group_by("build")
-        .agg(
-            cost=((gap.abs() / END_GAP).log1p() + OVERRUN_COST * (gap < 0)).sum().round(6),
-            overruns=(gap < 0).sum(),
-            far_overruns=(gap < -MEGABASE).sum(),
-            gap=gap.abs().median(),
-            share=(gap.abs() / pl.col("length")).median(),
-        )
-        .sort("cost", "build")
-    )
+    gaps = (lengths - ends + MEGABASE * (ends % MEGABASE == 0))[:, ends > 0]
+    return names, gaps, (np.log1p(np.abs(gaps) / END_GAP) + OVERRUN_COST * (gaps < 0)).sum(axis=1)
 
 
-def _by_ends(subject: str, positions: pl.DataFrame) -> Claim:
-    fits = _fits(positions)
-    best = fits.row(0, named=True)
-    overruns = pl.col("overruns")
-    much_worse = (pl.col("cost") - best["cost"] >= DECISIVE) & (best["gap"] <= NEAR)
-    ruled_out = (
-        (much_worse & ((overruns > best["overruns"]) | (best["gap"] <= SNUG)))
-        | ((overruns >= 2) & (overruns.min() == 0))
-        | (pl.col("far_overruns") >= 3)
-    )
-    possible = tuple(fits.filter(~ruled_out)["build"])
-    return Claim(subject, possible, "by where their chromosomes end")
+def _by_ends(subject: str, ends: Integers) -> Claim:
+    names, gaps, costs = _fits(ends)
+    best, order, overruns = costs.argmin(), costs.argsort(), (gaps < 0).sum(axis=1)
+    gap = np.median(np.abs(gaps[best]))
+    much_worse = (costs - costs[best] >= DECISIVE) & (gap <= NEAR)
+    ruled_out = much_worse & ((overruns > overruns[best]) | (gap <= SNUG))
+    ruled_out |= (overruns >= 2) & (overruns.min() == 0)
+    ruled_out |= (gaps < -MEGABASE).sum(axis=1) >= 3
+    possible = names[order][~ruled_out[order]]
+    return Claim(subject, tuple(possible.tolist()))
 
 
 def _by_file(subject: str, positions: pl.DataFrame, stated: str | None) -> Claim:
     """Believe the build that a file states, unless its own positions point to another."""
-    claim = _by_ends(subject, positions)
+    claim = _by_ends(subject, _ends(positions))
     if stated and (stated in claim.builds or not claim.builds):
         return Claim(subject, (stated,), "as their file states")
     return claim
 
 
 def _by_bands(cytobands: pl.DataFrame) -> Claim:
-    ends = cytobands.group_by("chrom").agg(length=pl.col("end").max())
-    exact = builds().join(ends, on=["chrom", "length"])["build"]
-    if exact.is_empty():
-        return _by_ends("the cytobands are", cytobands)
-    return Claim("the cytobands are", tuple(exact.mode().sort()), "by where their chromosomes end")
+    (names, lengths), ends = _lengths(), _ends(cytobands)
+    if not (exact := (lengths == ends).sum(axis=1)).any():
+        return _by_ends("the cytobands are", ends)
+    return Claim("the cytobands are", tuple(names[exact == exact.max()].tolist()))

@@ -6,13 +6,17 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from linmed.core.errors import InputError
 from linmed.core.genome import PROBE_SCHEMA, builds
 from linmed.core.words import listing
-from linmed.prepare.arrays import Array, Design, count_measured, segment_rows, with_segment_rows
+from linmed.prepare.arrays import (
+    Array,
+    Design,
+    Values,
+    segment_rows,
+    with_segment_rows,
+    with_values,
+)
 from linmed.prepare.builds import Annotation, FindChain, require_one_build, source_builds
 from linmed.prepare.chains import Alignment, lift_probes, lift_segments, read_blocks
 
@@ -92,19 +96,11 @@ def _probes(arrays: list[Array], route: list[Alignment]) -> tuple[list[Array], f
     digest = f"{arrays[0].design.digest} {probes['start'].sum()}"
     design = Design(digest, False, partial(probes.select, *PROBE_SCHEMA))
 
-    def values(array: Array) -> NDArray[np.float32]:
+    def values(array: Array) -> Values:
         return array.load()[rows]
 
-    return [
-        replace(
-            array,
-            design=design,
-            load=partial(values, array),
-            rows=rows.size,
-            measured=count_measured(values(array)),
-        )
-        for array in arrays
-    ], 1 - rows.size / arrays[0].rows
+    lifted = [with_values(array, design, partial(values, array)) for array in arrays]
+    return lifted, 1 - rows.size / arrays[0].rows
 
 
 def _account(arrays: list[Array], source: str, target: str, lost: float) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from linmed.core.intervals import Integers, next_start
+from linmed.prepare.arrays import Values
 from linmed.prepare.grid import CHROMOSOME_STARTS, Grid
 from linmed.prepare.noise import is_flat, median, probe_noise, waviness
-from linmed.prepare.track import Values
 
 Segmenter = Callable[[Values, Integers, float], Integers]  # as `segment`
 SegmentColumns = dict[str, np.ndarray]  # `first stop probes mean`

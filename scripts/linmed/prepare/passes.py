@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Matrix, PaintedSegments
 from linmed.core.intervals import along_genome
 from linmed.core.parallel import thread_map
-from linmed.prepare.arrays import segment_rows
+from linmed.prepare.arrays import Load, Values, segment_rows
 from linmed.prepare.dosage import stray_probes
 from linmed.prepare.duplicates import NOISE_PROBES, noise_sample
 from linmed.prepare.grid import X_START, Y_START, Grid
@@ -29,7 +29,7 @@ from linmed.prepare.measure import (
 )
 from linmed.prepare.samples import Sample
 from linmed.prepare.signs import replicate_agreement
-from linmed.prepare.track import Load, Values, array_rows, mean_row, one_segmented_array
+from linmed.prepare.track import array_rows, mean_row, one_segmented_array
 from linmed.prepare.waves import Blocks, normal_profile, without_artefacts
 
 Loaders = dict[int, Load]  # by row, for the samples that have probes
@@ -165,12 +165,11 @@ def _given_segments(samples: Sequence[Sample], grid: Grid, centring: bool) -> pl
     single = [one_segmented_array(samples[row], levelled=centring) for row in rows]
     table = segment_rows([each.arrays[0] for each in single]).filter(pl.col("log2").is_finite())
     first, stop = grid.spans(along_genome(table, "start"), along_genome(table, "end"))
-    signs = pl.Series([each.signs[0] for each in single]).gather(table["sample"])
     return table.select(
         pl.Series("sample", rows).gather(table["sample"]),
         *("chrom", "start", "end"),
         first=first,
         stop=stop,
         probes=pl.col("markers").cast(pl.Int64).replace(0, None),
-        mean=pl.col("log2").cast(pl.Float64) * signs,
+        mean=pl.col("log2").cast(pl.Float64),
     )

@@ -22,14 +22,13 @@ Paired = list[tuple[SheetRow, list[Array]]]
 
 @dataclass(frozen=True)
 class Sample:
-    """A sample's arrays, each with -1 for a dye swap or else 1, and what the sheet says of it.
+    """A sample's arrays, with dye swaps turned back, and what the sheet says of it.
 
     `left_out` holds the reason why the sample is not in the cohort, if it is not.
     """
 
     name: str
     arrays: tuple[Array, ...]
-    signs: tuple[int, ...]
     sex: str | None = None
     sex_code: str | None = None  # such as 0 or 1, of which only X can tell the meaning
     reference_sex: str | None = None
@@ -235,16 +234,15 @@ def _equal(one: Array, other: Array) -> bool:
 
 def _sample(name: str, members: Paired) -> Sample:
     wanted = [(row, found) for row, found in members if not row.exclude]
-    signed = [
-        (replace(array, build=row.genome) if row.genome else array, -1 if row.dye_swap else 1)
+    arrays = tuple(
+        _as_stated(array, row)
         for row, found in wanted
         for array in _one_array(found)
         if array.measured
-    ]
+    )
     sample = Sample(
         name,
-        arrays=tuple(array for array, _ in signed),
-        signs=tuple(sign for _, sign in signed),
+        arrays,
         sex=_agreed(row.sex for row, _ in wanted or members),
         sex_code=min({row.sex for row, _ in wanted if row.sex} - set(SEXES), default=None),
         reference_sex=_agreed(row.reference_sex for row, _ in wanted or members),
@@ -253,9 +251,14 @@ def _sample(name: str, members: Paired) -> Sample:
         sign_stated=all(row.dye_swap is not None for row, _ in wanted),
         cells=_merged_cells([row for row, _ in wanted]),
     )
-    if signed:
+    if arrays:
         return sample
     return replace(sample, left_out="every value is missing" if wanted else members[0][0].exclude)
+
+
+def _as_stated(array: Array, row: SheetRow) -> Array:
+    turned = replace(array, load=lambda: -array.load()) if row.dye_swap else array
+    return replace(turned, build=row.genome) if row.genome else turned
 
 
 def _merged_cells(rows: list[SheetRow]) -> dict[str, str | None]:

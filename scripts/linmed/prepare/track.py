@@ -1,6 +1,5 @@
 """One sample's values at its probes: dye swaps turned back, and replicates averaged."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +7,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.intervals import along_genome
-from linmed.prepare.arrays import Array, segment_rows, with_segment_rows
+from linmed.prepare.arrays import Array, Values, segment_rows, with_segment_rows
 from linmed.prepare.grid import Grid, interval_grid
 from linmed.prepare.samples import Sample
 
-Values = NDArray[np.float32]
-Load = Callable[[], Values]
-
 
 def array_rows(sample: Sample, grid: Grid) -> list[Values]:
-    """Return each array's value, or NaN, at each probe of the grid, with the sample's sign."""
-    rows = (_on_grid(array, grid) for array in sample.arrays)
-    return [row if sign > 0 else -row for row, sign in zip(rows, sample.signs, strict=True)]
+    """Return each array's value, or NaN, at each probe of the grid."""
+    return [_on_grid(array, grid) for array in sample.arrays]
 
 
 def mean_row(rows: list[Values], levelled: bool) -> Values:
@@ -50,7 +45,7 @@ def one_segmented_array(sample: Sample, levelled: bool) -> Sample:
     merged = grid.probes.with_columns(sample=0, log2=log2).join(
         markers, on=["chrom", "start", "end"], how="left", maintain_order="left"
     )
-    return replace(sample, arrays=tuple(with_segment_rows(sample.arrays[:1], merged)), signs=(1,))
+    return replace(sample, arrays=tuple(with_segment_rows(sample.arrays[:1], merged)))
 
 
 def _mean(rows: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -15,9 +15,9 @@ from scipy.ndimage import uniform_filter1d
 
 from linmed.core.intervals import along_genome
 from linmed.core.parallel import thread_map
+from linmed.prepare.arrays import Load, Values
 from linmed.prepare.grid import X_START, Y_START, Grid
 from linmed.prepare.noise import MAD_TO_SD, is_flat, median, probe_noise
-from linmed.prepare.track import Load, Values
 
 Floats = NDArray[np.float64]
 
