@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu
 from linmed.core.genome import CHROM
 from linmed.evaluate.known_regions import label_probes, probe_analysis
 from linmed.pipeline.job import Job
-from linmed.roc.tables import curves_table
+from linmed.roc.tables import roc_tables
 from linmed.steps import score
 
 
@@ -109,7 +109,7 @@ def test_limits_never_fall_and_do_not_depend_on_how_they_are_asked_for(seed):
     analysis = probe_analysis(
         "median", "loss", values, chromosomes, {"loss": lost, "neutral": ~lost}
     )
-    for (model,), curve in curves_table([analysis]).group_by("model"):
+    for (model,), curve in roc_tables([analysis], [])["curves"].group_by("model"):
         assert curve["tpf_low"].is_sorted() and curve["tpf_high"].is_sorted()
         limits = curve.filter(fpf=0.1)["tpf_low", "tpf_high"].row(0)
         assert analysis.curves[model].tpf_interval(0.1) == pytest.approx(limits)

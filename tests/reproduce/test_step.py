@@ -1,6 +1,5 @@
 import pytest
 
-from linmed.core.tables import rounded
 from linmed.pipeline.job import Job
 from linmed.reproduce.esbn_study import scenario_estimates
 from linmed.reproduce.simulation import Simulation
@@ -30,7 +29,7 @@ def test_without_r_only_cbs_is_absent_and_a_note_says_why(job):
 
 def test_processes_change_nothing(job):
     alone = scenario_estimates(Simulation(cap=2))
-    assert job.table("papers/esbn_scenarios").equals(rounded(alone))
+    assert job.table("papers/esbn_scenarios").equals(alone)
 
 
 def test_a_capped_run_says_so(job):

@@ -8,7 +8,7 @@ import polars as pl
 
 from linmed.associate.comparisons import compare_burden, compare_carriers, q_values
 from linmed.associate.discrimination import with_roc
-from linmed.associate.features import Features, burden_columns, level_features
+from linmed.associate.features import Features, burden_columns, level_features, stacked
 from linmed.associate.phenotypes import (
     BURDEN,
     Floats,
@@ -24,7 +24,6 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import SIGNIFICANT_DIGITS
-from linmed.roc.tables import stacked
 
 # With as many others. Fewer would only add to the tests, and Cox's approximations would fail.
 FEWEST_CARRIERS, FEWEST_FOR_SURVIVAL = 3, 5

@@ -6,7 +6,7 @@ import polars as pl
 from linmed.associate.features import state_matrix
 from linmed.core.cohort import Cohort
 from linmed.core.states import UNMEASURED
-from linmed.core.tables import as_polars, on_probes, rounded
+from linmed.core.tables import as_polars, on_probes
 
 
 def sample_burden(cohort: Cohort, states: pl.DataFrame, arm_states: pl.DataFrame) -> pl.DataFrame:
@@ -39,7 +39,7 @@ def sample_burden(cohort: Cohort, states: pl.DataFrame, arm_states: pl.DataFrame
     )
     arms = state_matrix(cohort, as_polars(arm_states))
     altered = np.count_nonzero((arms != 0) & (arms != UNMEASURED), axis=0)
-    return rounded(  # as published, so that tests of it give the same from either route
+    return (
         cohort.samples.select("sample", altered_arms=altered)
         .with_row_index("row")
         .join(totals, on="row", how="left", maintain_order="left")

@@ -9,7 +9,6 @@ from linmed.associate.phenotypes import Floats, Phenotype
 from linmed.core.cohort import Cohort
 from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
-from linmed.roc.scores import Scores
 
 ROC_ROWS = 20  # of each level; the intervals of all genes would take minutes
 
@@ -29,9 +28,9 @@ def with_roc(
     log2 = dict(zip(loci["index"], gene_ratios(cohort, loci).T, strict=True))
     for index, feature, call in leading["index", "feature", "call"].rows():
         values = SIGNS[call] * log2[index] if call else burdens[feature]
-        groups = [values[members & ~np.isnan(values)] for members in outcome.members]
-        if min(map(len, groups)) > 1:
-            analysis = Analysis("", "", len(groups[0]), len(groups[1]), Scores(*groups))
+        negatives, positives = (values[own & ~np.isnan(values)] for own in outcome.members)
+        if min(negatives.size, positives.size) > 1:
+            analysis = Analysis("", "", negatives, positives)
             roc = analysis.curves[analysis.lead]
             areas.append((index, roc.auc, *roc.auc_interval, roc.model))
     columns = table["index", "auc", "auc_low", "auc_high", "roc_model"].schema

@@ -89,3 +89,9 @@ def level_features(cohort: Cohort, level: str, table: pl.DataFrame) -> Features:
         matrices.append(towards[wanted])
     found = pl.concat(tables).select("level", "feature", "call", *PLACE)
     return Features(found.cast({"start": pl.Int64, "end": pl.Int64}), np.vstack(matrices))
+
+
+def stacked(parts: list[pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:
+    """Return the parts as one table of this schema, with null where a part lacks a column."""
+    whole = pl.concat([schema.to_frame(), *parts], how="diagonal_relaxed")
+    return whole.select(*schema).cast(schema)

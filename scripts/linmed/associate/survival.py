@@ -6,11 +6,10 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from linmed.associate.features import PLACE, burden_columns, leading_rows, level_features
+from linmed.associate.features import PLACE, burden_columns, leading_rows, level_features, stacked
 from linmed.associate.phenotypes import Floats, read_outcomes
 from linmed.core.cohort import Cohort
 from linmed.core.tables import as_polars
-from linmed.roc.tables import stacked
 
 CURVES_PER_LEVEL = 3
 KEYS = ("phenotype", "level", "feature", "call")

@@ -1,6 +1,7 @@
 """Score a cohort's probes against regions that are known to be gained, lost or neutral."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,7 +13,8 @@ from linmed.core.settings import DEFAULTS
 from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
 from linmed.roc.esn import Floats
-from linmed.roc.scores import Scores, effective_blocks
+from linmed.roc.scores import effective_blocks
+from linmed.roc.tables import Row, table_of
 
 Mask = NDArray[np.bool_]
 
@@ -48,30 +50,20 @@ def probe_analysis(
     seed: int = DEFAULTS["seed"],
 ) -> Analysis:
     """Set the probes of one direction against the neutral ones. Probes are in genome order."""
-    negative, positive = truth["neutral"], truth[direction]
-    sizes = int(negative.sum()), int(positive.sum())
-    if not all(sizes):
-        lacking = "neutral" if sizes[1] else direction
-        caveat = f"No measured probe is labelled {lacking}."
-        return Analysis(name, direction, *sizes, None, sign, caveat)
-
+    groups = {label: truth[label] for label in ("neutral", direction)}
     blocks, caveat = [], ""
-    for label, rows in ("neutral", negative), (direction, positive):
+    for label, rows in groups.items():
         blocks.append(chromosomes[rows])
-        if effective_blocks(blocks[-1]) < FEWEST_CHROMOSOMES:
+        if rows.any() and effective_blocks(blocks[-1]) < FEWEST_CHROMOSOMES:
             blocks[-1] = np.arange(rows.sum()) * PIECES // rows.sum()
             caveat = (
                 f"Most {label} probes lie on one or two chromosomes, so the intervals hold for "
                 "these regions only."
             )
-    scores = Scores(
-        sign * values[negative],
-        sign * values[positive],
-        blocks=(blocks[0], blocks[1]),
-        replicates=REPLICATES,
-        seed=seed,
-    )
-    return Analysis(name, direction, *sizes, scores, sign, caveat)
+    negatives, positives = (values[rows] for rows in groups.values())
+    caveat = next(_unlabelled(direction, truth), caveat)
+    options = {"blocks": blocks, "replicates": REPLICATES, "seed": seed}
+    return Analysis(name, direction, negatives, positives, sign, caveat, **options)
 
 
 def analyse_probes(
@@ -79,18 +71,14 @@ def analyse_probes(
 ) -> tuple[list[Analysis], list[Analysis]]:
     """Return the analyses of gains and losses by the median, and by the adaptive score."""
     chromosomes = medians["chrom"].to_physical().to_numpy()
+    analyse = partial(probe_analysis, chromosomes=chromosomes, truth=truth, seed=seed)
     median = medians["median"].cast(pl.Float64).to_numpy()
-    by_median, by_caller = [], []
-    for direction, sign in SIGNS.items():
-        by_median.append(
-            probe_analysis("median", direction, median, chromosomes, truth, sign=sign, seed=seed)
-        )
-        # A probe that the caller could not score is one that it would never call.
-        score = calls[f"{direction}_score"].fill_null(strategy="min").fill_null(0).to_numpy()
-        by_caller.append(
-            probe_analysis("adaptive", direction, score, chromosomes, truth, seed=seed)
-        )
-    return by_median, by_caller
+    # A probe that the caller could not score is one that it would never call.
+    scores = calls["gain_score", "loss_score"].fill_null(strategy="min").fill_null(0)
+    return (
+        [analyse("median", call, median, sign=sign) for call, sign in SIGNS.items()],
+        [analyse("adaptive", call, scores[f"{call}_score"].to_numpy()) for call in SIGNS],
+    )
 
 
 def operating_points(
@@ -101,36 +89,28 @@ def operating_points(
     The median calls where its copy number at π is not 2. The adaptive caller's point is that of
     its calls with a carrier share of π or more; a last row, without π, has all of them.
     """
-    rows: list[tuple[object, ...]] = []
-    shares = sorted(set(grid))
+
+    def point(score: str, pi: float | None, direction: str, called: pl.Series) -> Row:
+        flags, sides = called.fill_null(False).to_numpy(), (truth[direction], truth["neutral"])
+        tpf, fpf = (flags[side].mean() if side.any() else None for side in sides)
+        scored = truth[direction][flags & (truth[direction] | truth["neutral"])]
+        notes = [] if pi else ["All calls, whatever their share."]
+        notes += _unlabelled(direction, truth)
+        notes += [] if scored.size else ["No scored probe is called."]
+        row = {"score": score, "pi": pi, "direction": direction, "tpf": tpf, "fpf": fpf}
+        return row | {"precision": scored.mean() if scored.size else None, "note": " ".join(notes)}
+
+    rows, shares = [], sorted(set(grid))
     for pi, (direction, sign) in product(shares, SIGNS.items()):
         called = sign * (medians[f"cn_{float(pi)}"].cast(pl.Float64) - 2) > 0
-        rows.append(("median", pi, direction, *_rates(called, direction, truth)))
+        rows.append(point("median", pi, direction, called))
     for share, direction in product([*shares, None], SIGNS):
         called = (calls["call"] == direction) & (calls["pi"] >= share if share else True)
-        *rates, note = _rates(called, direction, truth)
-        note = note if share else f"All calls, whatever their share. {note or ''}".strip()
-        rows.append(("adaptive", share, direction, *rates, note))
-    schema = {"score": pl.String, "pi": pl.Float64, "direction": pl.String}
-    schema |= dict.fromkeys(("tpf", "fpf", "precision"), pl.Float64) | {"note": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+        rows.append(point("adaptive", share, direction, called))
+    return table_of(rows, "score pi direction tpf fpf precision note")
 
 
-def _rates(
-    called: pl.Series, direction: str, truth: dict[str, Mask]
-) -> tuple[float | None, float | None, float | None, str | None]:
-    """Return tpf, fpf, precision, and why any of them is missing."""
-    flags = called.fill_null(False).to_numpy()
-    positives, negatives = int(truth[direction].sum()), int(truth["neutral"].sum())
-    hits, alarms = int((flags & truth[direction]).sum()), int((flags & truth["neutral"]).sum())
-    lacking = {
-        f"No measured probe is labelled {direction}.": not positives,
-        "No measured probe is labelled neutral.": not negatives,
-        "No scored probe is called.": not hits + alarms,
-    }
-    return (
-        hits / positives if positives else None,
-        alarms / negatives if negatives else None,
-        hits / (hits + alarms) if hits + alarms else None,
-        " ".join(reason for reason, holds in lacking.items() if holds) or None,
-    )
+def _unlabelled(direction: str, truth: dict[str, Mask]) -> Iterator[str]:
+    for label in direction, "neutral":
+        if not truth[label].any():
+            yield f"No measured probe is labelled {label}."

@@ -1,17 +1,16 @@
 """How well each gene's copy number separates two classes of samples."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control, mannwhitneyu
 
 from linmed.annotate.by_sample import LOCUS, gene_ratios, gene_spans
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
+from linmed.core.intervals import Integers
 from linmed.core.parallel import thread_map
 from linmed.core.tables import as_polars
 from linmed.read.tables.cells import listed
@@ -25,12 +24,6 @@ FEWEST_SAMPLES = 2  # in each class
 _EXACT_SAMPLES, _EXACT_PAIRS = 50, 10_000  # past these, exact p-values take long
 _LOCI_AT_ONCE, _CELLS_AT_ONCE = 2000, 20_000_000
 _MOST_PAINTED = 100_000_000  # samples × intervals
-
-
-class _Classes(NamedTuple):
-    positive: str
-    negatives: NDArray[np.intp]
-    positives: NDArray[np.intp]
 
 
 def phenotype_scan(
@@ -49,7 +42,6 @@ def phenotype_scan(
     """
     names = cohort.samples["sample"].to_list()
     classes = {name: _classes(name, phenotypes[name], names) for name in sorted(phenotypes)}
-    classes = classes or {"": _Classes("", *np.empty((2, 0), np.intp))}  # for the columns alone
     genes = cohort.genes if genes is None else as_polars(genes)
     if by_probe := genes.is_empty():
         loci = cohort.probes.rename({"probe": "gene"}).select(*LOCUS, distance_bp=0)
@@ -57,20 +49,26 @@ def phenotype_scan(
     else:
         spans = gene_spans(genes, cohort.probes, np.ones(cohort.probes.height, bool))
         loci = genes.select(LOCUS)[spans["gene"]].with_columns(distance_bp=spans["distance"])
+    if not classes:
+        return _tested(loci.clear(), np.empty((len(RankSums._fields), 0)), "", "")
 
-    def scan(first: int) -> list[pl.DataFrame]:
-        local = loci.slice(first, count)
-        if by_probe and stride == 1:
-            values = cohort.log2[:, first : first + local.height]
-        else:
-            values = gene_ratios(cohort, local)
-        return [local.hstack(_rank_sums(values, split)) for split in classes.values()]
+    def scan(rows: slice) -> Floats:
+        direct = by_probe and stride == 1
+        values = cohort.log2[:, rows] if direct else gene_ratios(cohort, loci[rows])
+        pieces = np.array_split(values.T, values.shape[1] // _LOCI_AT_ONCE + 1)
+        return np.dstack(
+            [
+                [mann_whitney(*(p.take(own, 1) for own in c.values())) for c in classes.values()]
+                for p in pieces
+            ]
+        )
 
     count = _CELLS_AT_ONCE // len(names)
-    scans = thread_map(scan, range(0, loci.height or 1, count), threads)
+    parts = [slice(first, first + count) for first in range(0, loci.height or 1, count)]
+    sums = np.dstack(thread_map(scan, parts, threads))
     return pl.concat(
-        _tested(pl.concat(parts), name, split.positive)
-        for (name, split), *parts in zip(classes.items(), *scans, strict=True)
+        _tested(loci, own, name, positive)
+        for (name, (_, positive)), own in zip(classes.items(), sums, strict=True)
     )
 
 
@@ -80,47 +78,40 @@ def interval_stride(cohort: Cohort) -> int:
     return cells // _MOST_PAINTED + 1 if cohort.samples["segmented"].all() else 1
 
 
-def _classes(name: str, values: Mapping[str, str], samples: list[str]) -> _Classes:
-    """Unless their meaning settles it, the positive class is the later one in the alphabet."""
-    labels = {sample: str(value) for sample, value in values.items()}
-    both = sorted(set(labels.values()))
+def _classes(name: str, labels: Mapping[str, str], samples: list[str]) -> dict[str, Integers]:
+    """Return each class's samples. Unless meaning settles it, the later one is positive."""
+    both = sorted(set(map(str, labels.values())))
     if len(both) != 2:
         raise InputError(
             f"The phenotype {name!r} needs exactly two values, but has {listed(both)}."
         )
-    positive = settled_positive(both) or both[1]
-    both.remove(positive)
-    column = np.array([labels.get(sample) for sample in samples])
-    return _Classes(positive, np.flatnonzero(column == both[0]), np.flatnonzero(column == positive))
+    if settled_positive(both) == both[0]:
+        both.reverse()
+    column = np.array([str(labels[sample]) if sample in labels else None for sample in samples])
+    return {label: np.flatnonzero(column == label) for label in both}
 
 
-def _rank_sums(values: NDArray[np.float32], split: _Classes) -> pl.DataFrame:
-    pieces = np.array_split(values.T, values.shape[1] // _LOCI_AT_ONCE + 1)
-    sums = [mann_whitney(p.take(split.negatives, 1), p.take(split.positives, 1)) for p in pieces]
-    return pl.DataFrame(dict(zip(RankSums._fields, np.hstack(sums), strict=True)))
-
-
-def _tested(table: pl.DataFrame, phenotype: str, positive: str) -> pl.DataFrame:
-    table = table.filter(pl.min_horizontal("negatives", "positives") >= FEWEST_SAMPLES)
-    sums = RankSums(*(table[name].to_numpy() for name in RankSums._fields))
+def _tested(loci: pl.DataFrame, found: Floats, phenotype: str, positive: str) -> pl.DataFrame:
+    enough = np.minimum(*found[-2:]) >= FEWEST_SAMPLES
+    sums = RankSums(*found[:, enough])
     auc = np.maximum(sums.auc, 1 - sums.auc).round(12)
     smaller = np.minimum(sums.negatives, sums.positives)
     low, high = delong_interval(auc, np.sqrt(sums.variance), smaller, LEVEL)
-    ranked = table.select(
+    table = loci.filter(enough).select(
         pl.lit(phenotype).alias("phenotype"),
-        *("gene", "chrom", "start", "end"),
-        direction=pl.when(pl.col("auc") >= 0.5).then(pl.lit("gain")).otherwise(pl.lit("loss")),
+        *LOCUS,
+        direction=pl.Series(["loss", "gain"])[1 * (sums.auc >= 0.5)],
         auc=auc,
         auc_low=low,
         auc_high=high,
-        p=two_sided_p(sums),
-        q=1.0,
+        p=(p := two_sided_p(sums)),
+        q=false_discovery_control(p),
         positive=pl.lit(positive),
-        positives=pl.col("positives").cast(pl.Int64),
-        negatives=pl.col("negatives").cast(pl.Int64),
+        positives=sums.positives.astype(np.int64),
+        negatives=sums.negatives.astype(np.int64),
         distance_bp=pl.col("distance_bp").cast(pl.Int64),
-    ).sort("p", -pl.col("auc"), "distance_bp", "chrom", "start", "end", "gene", maintain_order=True)
-    return ranked.with_columns(q=false_discovery_control(ranked["p"]))
+    )
+    return table.sort("p", -pl.col("auc"), "distance_bp", *LOCUS[1:], "gene", maintain_order=True)
 
 
 def two_sided_p(sums: RankSums) -> Floats:

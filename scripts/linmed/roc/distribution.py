@@ -1,4 +1,4 @@
-"""The ESN distribution as a `scipy.stats` one. The pipeline avoids this slow import."""
+"""The ESN distribution as a `scipy.stats` one."""
 
 from typing import Any
 

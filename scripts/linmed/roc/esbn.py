@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
 from scipy.special import ndtr
 
 from linmed.core.errors import InputError
@@ -107,7 +108,7 @@ class EsbnRoc(Roc):
         """Return the standard error of `tpf`."""
         if not self.regular:
             return super().tpf_se(fpf)
-        return plain(self._delta_se(partial(esbn_tpf, fpf=fractions(fpf))))
+        return plain(self._delta_se(partial(esbn_tpf, fpf=fractions(fpf)[..., None])))
 
     @property
     def regular(self) -> bool:
@@ -121,22 +122,14 @@ class EsbnRoc(Roc):
         return np.linalg.inv(observed_information(group.sorted)).astype(np.float64)
 
     def _delta_se(self, statistic: Callable[[Esn, Esn], Floats]) -> Floats:
-        """Take the gradient in (µ, σ², ε) of each group by central differences."""
-        variance: Any = 0.0
-        centred = [fit._replace(mu=fit.mu - self.negative.mu) for fit in self.fits]
-        for side, (group, fit) in enumerate(zip(self.scores.groups, centred, strict=True)):
-            centre = np.array([fit.mu, fit.sigma**2, fit.epsilon])
-            steps = 1e-5 * np.array([fit.sigma, fit.sigma**2, 1 - abs(fit.epsilon)])
-            values = []
-            for mu, square, epsilon in np.vstack(
-                [centre + np.diag(steps), centre - np.diag(steps)]
-            ):
-                fits = list(centred)
-                fits[side] = Esn(mu, np.sqrt(square), epsilon)
-                values.append(statistic(*fits))
-            gradient = np.moveaxis(np.subtract(values[:3], values[3:]), 0, -1) / (2 * steps)
-            variance += np.sum(gradient @ self._covariance(group, fit) * gradient, axis=-1)
-        return np.sqrt(variance)
+        """Take the gradient in (µ, σ², ε) of both groups by central differences."""
+        centre = np.ravel([(mu - self.negative.mu, sigma**2, e) for mu, sigma, e in self.fits])
+        steps = 1e-5 * np.ravel([(sigma, sigma**2, 1 - abs(e)) for _, sigma, e in self.fits])
+        moved = (centre + np.vstack([np.diag(steps), -np.diag(steps)])).T.reshape(2, 3, -1)
+        values = statistic(*(Esn(mu, np.sqrt(square), epsilon) for mu, square, epsilon in moved))
+        gradient = (values[..., :6] - values[..., 6:]) / (2 * steps)
+        covariance = block_diag(*map(self._covariance, self.scores.groups, self.fits))
+        return np.sqrt(np.vecdot(gradient @ covariance, gradient))
 
     @cached_property
     def _replicate_fits(self) -> list[Esn]:

@@ -2,18 +2,18 @@
 
 import os
 import textwrap
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import write_tsv
-from linmed.roc import tables
 from linmed.roc.analysis import Analysis
-from linmed.roc.score_file import LabelledScores, read_scores
-from linmed.roc.scores import LEVEL, Scores
+from linmed.roc.score_file import read_scores
+from linmed.roc.scores import LEVEL
+from linmed.roc.tables import PARTIAL_FPF, QUOTED_FPF, Row, roc_tables
 
 
 def score_table(
@@ -26,7 +26,7 @@ def score_table(
     negative: str | None = None,
     versus: str | None = None,
     lower: bool = False,
-    partial_fpf: float = tables.PARTIAL_FPF,
+    partial_fpf: float = PARTIAL_FPF,
     seed: int = DEFAULTS["seed"],
 ) -> str:
     """Analyse the column `score` against the classes in `label`, and return the result as text.
@@ -49,26 +49,23 @@ def score_table(
         raise InputError(f"--partial-fpf is {partial_fpf}. Give a fraction up to 1, such as 0.1.")
     if seed < 0:
         raise InputError(f"--seed is {seed}. Give a whole number from 0 up.")
-    read = read_scores(path, [score, *([versus] if versus else [])], label, positive, negative)
+    columns = [score, versus] if versus else [score]
+    groups, left_out = read_scores(path, columns, label, positive, negative)
     direction, sign = ("lower", -1) if lower else ("higher", 1)
     analyses = [
-        Analysis(
-            name, direction, len(low), len(high), Scores(sign * low, sign * high, seed=seed), sign
-        )
-        for name, (low, high) in read.groups.items()
+        Analysis(low.name, direction, low.to_numpy(), high.to_numpy(), sign, seed=seed)
+        for low, high in zip(*groups.values(), strict=True)
     ]
-    results = {
-        "summary": tables.summary_table(analyses, partial_fpf),
-        "fits": tables.fits_table(analyses),
-        "comparison": tables.comparison_table((analyses[0], other) for other in analyses[1:]),
-    }
-    lines = [line for analysis in analyses for line in _describe(analysis, read, results)]
-    lines += map(_describe_comparison, results["comparison"].iter_rows(named=True))
-    if read.left_out:
-        lines.append(f"Rows left out for want of a score or one of these labels: {read.left_out}.")
+    results = roc_tables(analyses, pairwise(analyses), partial_fpf)
+    classes = " against ".join(f"{name} (n = {len(groups[name])})" for name in reversed(groups))
+    lines = []
+    for one in analyses:
+        lines += [f"A {direction} {one.score} as a sign of {label} = {classes}", ""]
+        lines += _describe(one, results)
+    lines += map(_describe_comparison, results["comparison"].to_dicts())
+    if left_out:
+        lines.append(f"Rows left out for want of a score or one of these labels: {left_out}.")
     if out is not None:
-        results["curves"] = tables.curves_table(analyses)
-        results["densities"] = tables.densities_table(analyses)
         _write(results, out)
         lines.append(f"The tables are in {out}")
     return "\n".join(lines).rstrip()
@@ -98,14 +95,12 @@ def _has_header(path: Path, columns: list[str]) -> bool:
         return file.read(len(header)) == header
 
 
-def _describe(
-    analysis: Analysis, read: LabelledScores, results: dict[str, pl.DataFrame]
-) -> list[str]:
+def _describe(analysis: Analysis, results: dict[str, pl.DataFrame]) -> list[str]:
     rows = results["summary"].filter(score=analysis.score).to_dicts()
     lead = next(row for row in rows if row["lead"])
     cells = [["", f"AUC (s.e.) {LEVEL:.0%} interval", "TPF at FPF 0.05", "TPF at FPF 0.10"]]
     cells += [
-        [row["model"], *(_estimate(row, name) for name in ("auc", *tables.QUOTED_FPF))]
+        [row["model"], *(_estimate(row, name) for name in ("auc", *QUOTED_FPF))]
         for row in sorted(rows, key=lambda row: not row["lead"])
         if row["auc"] is not None
     ]
@@ -127,9 +122,6 @@ def _describe(
         for fit in results["fits"].filter(score=analysis.score).iter_rows(named=True)
     ]
     return [
-        f"A {analysis.direction} {analysis.score} as a sign of {read.label} = {read.positive} "
-        f"(n = {analysis.positives}) against {read.negative} (n = {analysis.negatives})",
-        "",
         *("{:11}{:32}{:32}{}".format(*row) for row in cells),
         "",
         *(textwrap.fill(sentence, 100, subsequent_indent="  ") for sentence in sentences),
@@ -137,12 +129,12 @@ def _describe(
     ]
 
 
-def _estimate(row: dict[str, Any], name: str) -> str:
+def _estimate(row: Row, name: str) -> str:
     value, se, low, high = (row[name + part] for part in ("", "_se", "_low", "_high"))
     return f"{value:.4f}" + ("" if se is None else f" ({se:.4f}) {low:.4f}-{high:.4f}")
 
 
-def _describe_comparison(row: dict[str, Any]) -> str:
+def _describe_comparison(row: Row) -> str:
     text = f"Empirical AUC of {row['score']} minus that of {row['versus']}: {row['difference']:.4f}"
     if row["p"] is None:
         return f"{text}."

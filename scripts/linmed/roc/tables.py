@@ -1,6 +1,6 @@
 """The tables that describe ROC analyses. Wherever a number is missing, `note` says why."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,99 +15,65 @@ from linmed.roc.esn_fit import skewness_test
 PARTIAL_FPF = 0.1
 QUOTED_FPF = {"tpf_05": 0.05, "tpf_10": 0.10}
 GROUPS = ("negative", "positive")
+COLUMNS = {
+    "summary": "score direction model auc auc_se auc_low auc_high tpf_05 tpf_05_se tpf_10 "
+    "tpf_10_se positives negatives lead tpf_05_low tpf_05_high tpf_10_low tpf_10_high partial_fpf "
+    "partial_auc threshold sensitivity specificity interval note",
+    "curves": "score direction model fpf tpf tpf_low tpf_high note",
+    "densities": "score direction group value observed esbn binormal note",
+    "fits": "score direction group n mu sigma epsilon skewness_p skewness_wald_p note",
+    "comparison": "score versus direction auc versus_auc difference se low high p positives "
+    "negatives note",
+}
 _HISTOGRAM_BINS = 60
-_ONE_CASE = "One case alone gives no standard error or interval."
 
 Row = dict[str, Any]
 
 
-def _schema(columns: str) -> pl.Schema:
+def roc_tables(
+    analyses: Sequence[Analysis],
+    pairs: Iterable[tuple[Analysis, Analysis]],
+    partial_fpf: float = PARTIAL_FPF,
+) -> dict[str, pl.DataFrame]:
+    """Return the tables by name. `pairs` are scores of the same cases, which are compared."""
+    parts = {
+        "summary": [(one, _summary(one, partial_fpf)) for one in analyses],
+        "curves": [(one, _curves(one)) for one in analyses],
+        "densities": [(one, _densities(one)) for one in analyses if one.curves],
+        "fits": [(one, _fits(one)) for one in analyses],
+        "comparison": [(one, _comparison(one, other)) for one, other in pairs],
+    }
+    return {
+        name: table_of([vars(one) | row for one, rows in parts[name] for row in rows], columns)
+        for name, columns in COLUMNS.items()
+    }
+
+
+def table_of(rows: Iterable[Row], columns: str) -> pl.DataFrame:
+    """Return the named columns of the rows, with null for what a row lacks or leaves empty."""
     text = ("score", "versus", "direction", "model", "group", "interval", "note")
     types: Row = dict.fromkeys(text, pl.String) | {"lead": pl.Boolean}
     types |= dict.fromkeys(("positives", "negatives", "n"), pl.Int64)
-    return pl.Schema({name: types.get(name, pl.Float64) for name in columns.split()})
+    schema = {name: types.get(name, pl.Float64) for name in columns.split()}
+    table = pl.DataFrame([[row.get(name) for name in schema] for row in rows], schema, orient="row")
+    return table.with_columns(pl.col("note").replace("", None))
 
 
-SUMMARY = _schema(
-    "score direction model auc auc_se auc_low auc_high tpf_05 tpf_05_se tpf_10 tpf_10_se "
-    "positives negatives lead tpf_05_low tpf_05_high tpf_10_low tpf_10_high partial_fpf "
-    "partial_auc threshold sensitivity specificity interval note"
-)
-CURVES = _schema("score direction model fpf tpf tpf_low tpf_high note")
-DENSITIES = _schema("score direction group value observed esbn binormal note")
-ESN_FITS = _schema("score direction group n mu sigma epsilon skewness_p skewness_wald_p note")
-COMPARISON = _schema(
-    "score versus direction auc versus_auc difference se low high p positives negatives note"
-)
-
-
-def summary_table(analyses: Iterable[Analysis], partial_fpf: float = PARTIAL_FPF) -> pl.DataFrame:
-    """Return a row for each analysis and model."""
-    rows = [
-        _summary_row(analysis, model, partial_fpf)
-        for analysis in analyses
-        for model in ("esbn", "binormal", "empirical")
-    ]
-    return pl.DataFrame(rows, SUMMARY)
-
-
-def curves_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
-    """Return each curve, with limits that hold at each false-positive fraction taken alone."""
-    parts = []
-    for analysis in analyses:
-        for model, roc in analysis.curves.items():
-            columns: Row = {"model": model, "fpf": CURVE_FPF, "tpf": roc.tpf(CURVE_FPF)}
-            if analysis.has_intervals:
-                columns["tpf_low"], columns["tpf_high"] = roc.tpf_interval(CURVE_FPF)
-            else:
-                columns["note"] = _ONE_CASE
-            parts.append(pl.DataFrame(_names(analysis) | columns))
-    return stacked(parts, CURVES)
-
-
-def densities_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
-    """Return each group's histogram, as densities, beside its fitted distributions."""
-    return stacked([part for analysis in analyses for part in _histograms(analysis)], DENSITIES)
-
-
-def fits_table(analyses: Iterable[Analysis]) -> pl.DataFrame:
-    """Return each group's ESN parameters, and the tests of ε = 0."""
-    return pl.DataFrame([row for analysis in analyses for row in _fit_rows(analysis)], ESN_FITS)
-
-
-def comparison_table(pairs: Iterable[tuple[Analysis, Analysis]]) -> pl.DataFrame:
-    """Return the paired comparison of the empirical AUCs of each two analyses."""
-    rows = []
-    for first, second in pairs:
-        row = _names(first) | {"versus": second.score}
-        if first.curves:
-            one, other = first.curves["empirical"], second.curves["empirical"]
-            row |= {"auc": one.auc, "versus_auc": other.auc, "difference": one.auc - other.auc}
-            row |= compare_aucs(one, other)._asdict() if first.has_intervals else {}
-        rows.append(row | {"note": _note(first.caveat, _no_intervals(first))})
-    return pl.DataFrame(rows, COMPARISON)
-
-
-def _summary_row(analysis: Analysis, model: str, partial_fpf: float) -> Row:
-    row = _names(analysis) | {
-        "model": model,
-        "lead": model == analysis.lead,
-        "partial_fpf": partial_fpf,
-    }
-    roc = analysis.curves.get(model)
-    if roc is None:
-        unfitted = analysis.unfittable and f"Not fitted: {analysis.unfittable}."
-        return row | {"note": unfitted or analysis.caveat}
-
-    row |= {"auc": roc.auc, "partial_auc": roc.partial_auc(partial_fpf)}
-    row |= {name: roc.tpf(fpf) for name, fpf in QUOTED_FPF.items()}
-    row |= _uncertainty(roc) if analysis.has_intervals else {}
-    best = roc.best_threshold()
-    if useful := bool(np.isfinite(best.threshold)):
-        row |= best._replace(threshold=analysis.sign * best.threshold)._asdict()
-    no_threshold = "" if useful else "No threshold does better than chance."
-    verdict = _verdict(analysis, roc)
-    return row | {"note": _note(verdict, analysis.caveat, _no_intervals(analysis), no_threshold)}
+def _summary(analysis: Analysis, partial_fpf: float) -> Iterator[Row]:
+    for model in "esbn", "binormal", "empirical":
+        row = {"model": model, "lead": model == analysis.lead, "partial_fpf": partial_fpf}
+        if (roc := analysis.curves.get(model)) is None:
+            yield row | {"note": _unfitted(analysis) or analysis.caveat}
+            continue
+        row |= {"auc": roc.auc, "partial_auc": roc.partial_auc(partial_fpf)}
+        row |= {name: roc.tpf(fpf) for name, fpf in QUOTED_FPF.items()}
+        row |= _uncertainty(roc) if analysis.has_intervals else {}
+        notes = [_verdict(analysis, roc), analysis.caveat, _one_case(analysis)]
+        if np.isfinite((best := roc.best_threshold()).threshold):
+            row |= best._asdict() | {"threshold": analysis.sign * best.threshold}
+        else:
+            notes.append("No threshold does better than chance.")
+        yield row | {"note": " ".join(filter(None, notes))}
 
 
 def _uncertainty(roc: Roc) -> Row:
@@ -128,10 +94,16 @@ def _verdict(analysis: Analysis, roc: Roc) -> str:
     return f"A poor fit: {roc.misfit}." if isinstance(roc, EsbnRoc) and roc.misfit else ""
 
 
-def _histograms(analysis: Analysis) -> Iterator[pl.DataFrame]:
-    if analysis.scores is None:
-        return
-    groups = analysis.scores.groups
+def _curves(analysis: Analysis) -> Iterator[Row]:
+    for model, roc in analysis.curves.items():
+        columns = {"fpf": CURVE_FPF, "tpf": roc.tpf(CURVE_FPF)}
+        if analysis.has_intervals:
+            columns["tpf_low"], columns["tpf_high"] = roc.tpf_interval(CURVE_FPF)
+        yield from pl.DataFrame(columns | {"model": model, "note": _one_case(analysis)}).to_dicts()
+
+
+def _densities(analysis: Analysis) -> Iterator[Row]:
+    groups = analysis.curves["empirical"].scores.groups
     # A few far outliers would squeeze everything else into one bar.
     ends = np.array([group.sorted[[group.size // 200, -1 - group.size // 200]] for group in groups])
     margin = 0.05 * (np.ptp(ends) or np.abs(ends).max() or 1)
@@ -140,22 +112,19 @@ def _histograms(analysis: Analysis) -> Iterator[pl.DataFrame]:
     for side, group in enumerate(groups):
         shares = np.diff(np.searchsorted(group.sorted, edges)) / group.size
         columns: Row = {"group": GROUPS[side], "value": analysis.sign * middles}
-        columns["observed"] = shares / (edges[1] - edges[0])
+        columns |= {"observed": shares / (edges[1] - edges[0]), "note": _unfitted(analysis)}
         for model, roc in analysis.curves.items():
             if isinstance(roc, EsbnRoc):
                 columns[model] = roc.fits[side].pdf(middles)
-        if analysis.unfittable:
-            columns["note"] = f"Not fitted: {analysis.unfittable}."
-        yield pl.DataFrame(_names(analysis) | columns).sort("value")
+        yield from pl.DataFrame(columns).sort("value").to_dicts()
 
 
-def _fit_rows(analysis: Analysis) -> Iterator[Row]:
-    roc = analysis.curves.get("esbn")
-    if not isinstance(roc, EsbnRoc):
+def _fits(analysis: Analysis) -> Iterator[Row]:
+    if not isinstance(roc := analysis.curves.get("esbn"), EsbnRoc):
         return
     for name, group, fit in zip(GROUPS, roc.scores.groups, roc.fits, strict=True):
         shown = fit if analysis.sign > 0 else fit.mirrored()
-        row = _names(analysis) | {"group": name, "n": group.size} | shown._asdict()
+        row = {"group": name, "n": group.size} | shown._asdict()
         if not roc.scores.independent:
             yield row | {"note": "The tests of ε = 0 need independent scores."}
             continue
@@ -166,21 +135,19 @@ def _fit_rows(analysis: Analysis) -> Iterator[Row]:
             yield row | {"skewness_wald_p": skewness_test(group.sorted, "observed")}
 
 
-def _names(analysis: Analysis) -> Row:
-    return {
-        name: getattr(analysis, name) for name in ("score", "direction", "positives", "negatives")
-    }
+def _comparison(first: Analysis, second: Analysis) -> Iterator[Row]:
+    row: Row = {"versus": second.score, "note": f"{first.caveat} {_one_case(first)}".strip()}
+    if first.curves:
+        one, other = first.curves["empirical"], second.curves["empirical"]
+        row |= {"auc": one.auc, "versus_auc": other.auc, "difference": one.auc - other.auc}
+        row |= compare_aucs(one, other)._asdict() if first.has_intervals else {}
+    yield row
 
 
-def _no_intervals(analysis: Analysis) -> str:
-    return _ONE_CASE if analysis.curves and not analysis.has_intervals else ""
+def _unfitted(analysis: Analysis) -> str:
+    return analysis.unfittable and f"Not fitted: {analysis.unfittable}."
 
 
-def _note(*sentences: str) -> str | None:
-    return " ".join(filter(None, sentences)) or None
-
-
-def stacked(parts: list[pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:
-    """Return the parts as one table of this schema, with null where a part lacks a column."""
-    whole = pl.concat([schema.to_frame(), *parts], how="diagonal_relaxed")
-    return whole.select(*schema).cast(schema)
+def _one_case(analysis: Analysis) -> str:
+    alone = analysis.curves and not analysis.has_intervals
+    return "One case alone gives no standard error or interval." if alone else ""

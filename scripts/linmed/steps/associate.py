@@ -13,12 +13,12 @@ def run(job: Job) -> None:
     peaks = job.table("peak_states").filter(job.table("peaks")["flag"].is_null())
     tables = job.table("burden"), job.table("arm_states"), peaks, job.table("gene_states")
     found = find_associations(cohort, *tables, **asked)
-    job.publish("associations", found)
+    job.save("associations", found)
     outcomes = read_outcomes(cohort.sheet, asked["phenotype"], asked["survival"])
     job.notes += reading_notes(outcomes, read_covariates(cohort.sheet, asked["adjust"]))
     if asked["survival"]:
         curves = survival_curves(cohort, found, *tables, survival=asked["survival"])
-        job.publish("survival_curves", curves)
+        job.save("survival_curves", curves)
     if not asked["phenotype"]:
         return
 
@@ -32,7 +32,7 @@ def run(job: Job) -> None:
         for outcome in outcomes
         if len(outcome.classes) == 2
     }
-    job.publish("roc/phenotype", phenotype_scan(cohort, two_classes, threads=job.threads))
+    job.save("roc/phenotype", phenotype_scan(cohort, two_classes, threads=job.threads))
     if two_classes and cohort.genes.is_empty():
         stride = interval_stride(cohort)
         loci = "probes" if stride == 1 else f"one interval in {stride}"

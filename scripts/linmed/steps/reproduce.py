@@ -12,7 +12,7 @@ def run(job: Job) -> None:
     simulation = Simulation(job.settings["seed"], job.settings["replicates"])
     tables, notes = reproduce_papers(simulation, job.threads)
     for name, table in tables.items():
-        job.publish(f"papers/{name}", table)
+        job.save(f"papers/{name}", table)
     job.path("papers/tables.md").write_text(markdown_tables(tables), encoding="utf-8")
     with journal_style():
         figures = {

@@ -5,7 +5,7 @@ from pathlib import Path
 from linmed.evaluate.known_regions import analyse_probes, label_probes, operating_points
 from linmed.pipeline.job import Job
 from linmed.read.annotation.labels import read_labels
-from linmed.roc import tables
+from linmed.roc.tables import roc_tables
 
 
 def run(job: Job) -> None:
@@ -15,12 +15,8 @@ def run(job: Job) -> None:
     truth = {name: rows & measured for name, rows in label_probes(medians, labels).items()}
     median, adaptive = analyse_probes(medians, calls, truth, job.settings["seed"])
     analyses = median + adaptive
-
-    job.publish("roc/summary", tables.summary_table(analyses))
-    job.publish("roc/curves", tables.curves_table(analyses))
-    job.publish("roc/densities", tables.densities_table(analyses))
-    job.publish("roc/fits", tables.fits_table(analyses))
-    job.publish("roc/comparison", tables.comparison_table(zip(adaptive, median, strict=True)))
-    job.publish("roc/operating_points", operating_points(medians, calls, truth, job.settings["pi"]))
+    for name, table in roc_tables(analyses, zip(adaptive, median, strict=True)).items():
+        job.save(f"roc/{name}", table)
+    job.save("roc/operating_points", operating_points(medians, calls, truth, job.settings["pi"]))
     for caveat in dict.fromkeys(analysis.caveat for analysis in analyses if analysis.caveat):
         job.note(f"ROC diagnostics: {caveat[0].lower()}{caveat[1:]}")
