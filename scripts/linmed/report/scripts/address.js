@@ -47,7 +47,7 @@ function readChosen(parameters) {
   return row && extentOf(row) ? row : null;
 }
 
-export function addressOf(shown) {
+function addressOf(shown) {
   const first = firstView();
   const parts = {
     ...(shown.chosen && { [PARAMETERS[shown.chosen.kind]]: keyOf(shown.chosen) }),
@@ -83,7 +83,9 @@ function readAddress() {
 export function startAddress() {
   change(readAddress());
   let reading = false;
-  onChange(Object.keys(view), () => reading || (location.hash = addressOf(view)));
+  onChange(Object.keys(view), () => {
+    if (!reading) location.hash = addressOf(view);
+  });
   addEventListener("hashchange", () => {
     if (location.hash === addressOf(view)) return;
     reading = true;
@@ -93,7 +95,9 @@ export function startAddress() {
   // A link to a section must not take the view out of the address.
   addEventListener("click", (event) => {
     const section = byId(event.target.closest("a[href^='#']")?.hash.slice(1));
-    if (section) (event.preventDefault(), jumpTo(section));
+    if (!section) return;
+    event.preventDefault();
+    jumpTo(section);
   });
 }
 

@@ -62,7 +62,10 @@ function levelTables(tests) {
     element("div", { role: "tabpanel" }),
   ];
   const tableOf = once(({ level, rows }) => dataTable(rows, testColumns(level, rows), lociOfTest));
-  const open = (tab) => (mark(tab), fill(table, tableOf(tab)));
+  const open = (tab) => {
+    mark(tab);
+    fill(table, tableOf(tab));
+  };
   const mark = tabList(list, tabs, open);
   if (tabs.length)
     open(
@@ -109,7 +112,7 @@ function testColumns(level, rows) {
     names[level] ?? linked,
     call,
     { key: "by_class", title: level === "burden" ? "Medians" : "Carriers", className: "wraps" },
-    { key: "class", title: "For", help: "The class that the effect speaks of, against the rest" },
+    { key: "class", title: "Class", help: "The class that the effect speaks of, against the rest" },
     number(
       "effect",
       capital(measure),

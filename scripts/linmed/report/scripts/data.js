@@ -16,10 +16,9 @@ export async function unpack(base64) {
   Object.assign(data, facts, tables);
   const groups = {};
   for (const [group, name, itemSize, size] of arrays) {
-    (groups[group] ??= {})[name] = joinPlanes(
-      bytes.subarray(at, (at += itemSize * size)),
-      itemSize,
-    );
+    groups[group] ??= {};
+    groups[group][name] = joinPlanes(bytes.subarray(at, at + itemSize * size), itemSize);
+    at += itemSize * size;
   }
   const { probes, values, ...runs } = groups;
   data.values = values;
@@ -27,7 +26,8 @@ export async function unpack(base64) {
     Object.entries(runs).map(([name, parts]) => [name, new Runs(parts)]),
   );
   for (const kind of ["genes", "arms", "peaks", "regions"]) {
-    data[kind].forEach((row, index) => Object.assign(row, { kind, index: row.index ?? index }));
+    for (const [index, row] of data[kind].entries())
+      Object.assign(row, { kind, index: row.index ?? index });
   }
   for (const chromosome of data.chromosomes) chromosomeNamed.set(chromosome.chrom, chromosome);
   const last = data.chromosomes.at(-1);

@@ -62,12 +62,16 @@ export function copyButton(label, source, textOf = () => source.innerText) {
 /** The first `most` of the items, and a button that shows the rest. */
 export function expandable(items, most, show = (item) => item) {
   const list = element("span");
-  const showFirst = (number) =>
-    fill(
-      list,
-      items.slice(0, number).map((item, index) => [index ? ", " : "", show(item)]),
-    );
-  if (items.length <= most + 1) return (showFirst(items.length), list);
+  // A comma shares its item's box, so that no line starts with one.
+  const entry = (item, index, { length }) => [
+    index ? " " : "",
+    element("span", { className: "entry" }, show(item), index + 1 < length ? "," : ""),
+  ];
+  const showFirst = (number) => fill(list, items.slice(0, number).map(entry));
+  if (items.length <= most + 1) {
+    showFirst(items.length);
+    return list;
+  }
   const toggle = button("", () => setOpen(toggle.getAttribute("aria-expanded") !== "true"), {
     className: "link",
   });
@@ -96,6 +100,8 @@ export function tabList(list, tabs, open) {
     ),
   );
   list.append(...buttons);
-  return (shown) =>
-    buttons.forEach((each, index) => each.setAttribute("aria-selected", tabs[index] === shown));
+  return (shown) => {
+    for (const [index, each] of buttons.entries())
+      each.setAttribute("aria-selected", tabs[index] === shown);
+  };
 }

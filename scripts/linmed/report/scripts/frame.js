@@ -67,10 +67,10 @@ export class Frame {
   }
 
   /** The highest value of the probes in each pixel, or NaN where there is none. */
-  highest(valueOf) {
+  highest(valueAt) {
     const highest = new Float64Array(this.width).fill(NaN);
     for (let cell = 0; cell < this.#cellFirst.length; cell++) {
-      const value = valueOf(this.first + cell);
+      const value = valueAt(this.first + cell);
       if (Number.isNaN(value)) continue;
       for (let pixel = this.#cellFirst[cell]; pixel < this.#cellStop[cell]; pixel++) {
         if (!(highest[pixel] >= value)) highest[pixel] = value;

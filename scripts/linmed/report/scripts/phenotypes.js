@@ -39,10 +39,9 @@ const colours = once(() => [
 
 /** A picture with a row for each of the samples, where null is blank, and a column per phenotype. */
 export function phenotypeBars(samples, options) {
-  let next = 1;
-  const firstColours = data.phenotypes.map(
-    ({ classes }) => (next += classes.length) - classes.length,
-  );
+  const firstColours = [1];
+  for (const { classes } of data.phenotypes)
+    firstColours.push(firstColours.at(-1) + classes.length);
   const rows = samples.map((sample) =>
     data.phenotypes.map(({ classOf }, column) =>
       classOf[sample] == null ? 0 : firstColours[column] + classOf[sample],

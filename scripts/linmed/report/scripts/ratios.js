@@ -182,11 +182,15 @@ function medianLine(frame, yaxis) {
 /** One outline around the lowest and highest median of each pixel, broken where there is none. */
 function medianEnvelope(high, low, yaxis) {
   const [x, y] = [[], []];
+  const add = (place, value) => {
+    x.push(place);
+    y.push(value);
+  };
   for (let first = 0, stop = 0; first < high.length; first = ++stop) {
     while (Number.isFinite(high[stop])) stop++;
-    for (let pixel = first; pixel < stop; pixel++) (x.push(pixel + 0.5), y.push(high[pixel]));
-    for (let pixel = stop - 1; pixel >= first; pixel--) (x.push(pixel + 0.5), y.push(low[pixel]));
-    if (stop > first) (x.push(null), y.push(null));
+    for (let pixel = first; pixel < stop; pixel++) add(pixel + 0.5, high[pixel]);
+    for (let pixel = stop - 1; pixel >= first; pixel--) add(pixel + 0.5, low[pixel]);
+    if (stop > first) add(null, null);
   }
   const colour = "#3d4856";
   return polygon(x, y, colour, { yaxis, line: { color: colour, width: 0.8, simplify: false } });

@@ -46,7 +46,10 @@ export class Runs {
   shares(samples, rows) {
     const counts = Array.from({ length: 5 }, () => new Float32Array(rows + 1));
     const [deepLoss, loss, measured, gain, amplified] = counts;
-    const add = (steps, run) => (steps[this.first[run]]++, steps[this.stop[run]]--);
+    const add = (steps, run) => {
+      steps[this.first[run]]++;
+      steps[this.stop[run]]--;
+    };
     for (const sample of samples) {
       for (let run = this.begin[sample]; run < this.begin[sample + 1]; run++) {
         const state = this.state[run];
@@ -57,8 +60,10 @@ export class Runs {
     }
     for (let row = 1; row < rows; row++) measured[row] += measured[row - 1];
     for (const steps of [deepLoss, loss, gain, amplified]) {
-      for (let row = 0, sum = 0; row < rows; row++)
-        steps[row] = (sum += steps[row]) / measured[row];
+      for (let row = 0, sum = 0; row < rows; row++) {
+        sum += steps[row];
+        steps[row] = sum / measured[row];
+      }
     }
     return { deepLoss, loss, gain, amplified };
   }

@@ -149,11 +149,11 @@ function cell(row, column, matchers) {
 
 /** Cells that look blank come last in either direction. */
 function sorted(rows, column, descending) {
-  const valueOf = column.sortBy ?? ((row) => row[column.key]);
+  const sortValue = column.sortBy ?? ((row) => row[column.key]);
   const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
   const keyed = rows.map((row) => ({
     row,
-    value: isBlank(cellText(row, column)) ? null : valueOf(row),
+    value: isBlank(cellText(row, column)) ? null : sortValue(row),
   }));
   const known = keyed.filter(({ value }) => value != null);
   known.sort((a, b) => (descending ? -1 : 1) * compare(a.value, b.value));
