@@ -122,6 +122,22 @@ def test_segments_are_read_at_the_probes_of_other_samples():
     assert cohort.samples["segmented"].to_list() == [False, True]
 
 
+def test_only_samples_with_probes_are_stored():
+    log2, shapes = np.float32([[1, 2, NA], [7, 7, 7], [4, NA, 6]]), []
+    given_arrays = arrays(layout(chr1=3), a=log2[0], c=log2[2])
+    given_arrays += segmented("b", [("chr1", 1, 400_000, 9, 7.0)])
+
+    def new_matrix(shape):
+        shapes.append(shape)
+        return np.empty(shape, np.float32)
+
+    cohort = prepare_cohort(given_arrays, normalise="none", new_matrix=new_matrix)
+    assert shapes == [(2, 3)]
+    for key in np.s_[:, 2, 1, [2, 1]]:
+        for columns in np.s_[:, 1, [2, 0], 0:0]:
+            assert_array_equal(cohort.log2[key, columns], log2[key][..., columns])
+
+
 @FEW
 @given(st.integers(0, 1000))
 def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):

@@ -170,6 +170,7 @@ def test_colorectal_arms_agree_with_allele_based_calls(data):
     tumours = Scored(data / "tcga" / "coadread")
     assert tumours.error(tumours.states()) < tumours.threshold_error(0.1, centred=True) / 2
     assert min(kept_states(tumours.cohort)) >= 0.97
+    assert (tumours.states() == -2).sum() <= 3  # no cell lives without a whole arm
 
 
 def test_blood_has_no_changed_arm(data):

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, arm_rows, chromosome_slices
@@ -23,13 +23,22 @@ class Matrix(Protocol):
 
 
 class PaintedSegments:
-    """The matrix of a segmented cohort, of which only the part asked for is ever made.
+    """The matrix of a cohort with segmented samples, of which only the part asked for is made.
 
+    The samples that are `probed` take their rows, in order, from `stored` instead.
     Unlike NumPy, two lists of indices give every row at every column.
     """
 
-    def __init__(self, segments: pl.DataFrame, samples: int, probes: int) -> None:
+    def __init__(
+        self,
+        segments: pl.DataFrame,
+        samples: int,
+        probes: int,
+        probed: ArrayLike = False,
+        stored: Matrix | None = None,
+    ) -> None:
         self.segments, self.shape = segments, (samples, probes)
+        self._probed, self._stored = np.broadcast_to(probed, samples), stored
 
     def __repr__(self) -> str:
         return f"<log2 ratios of {self.shape[0]:,} samples on {self.shape[1]:,} intervals>"
@@ -51,7 +60,10 @@ class PaintedSegments:
         if np.any(columns.ravel()[1:] < columns.ravel()[:-1]):
             ordered, back = np.unique(columns, return_inverse=True)
             return self[rows, ordered][..., back.ravel()]
-        painted = self._paint(rows.ravel(), columns.ravel())
+        painted = self._paint(rows.ravel(), columns.ravel()).reshape(rows.size, columns.size)
+        if self._stored is not None and (probed := self._probed[rows.ravel()]).any():
+            own = self._probed.cumsum()[rows.ravel()[probed]] - 1
+            painted[probed] = self._stored[np.ix_(own, columns.ravel())]
         return painted.reshape([each.size for each in (rows, columns) if each.ndim])
 
     @cached_property
@@ -68,6 +80,16 @@ class PaintedSegments:
         with_gaps[1::2] = mean
         lengths = np.diff(edges.ravel(), prepend=0, append=rows.size * columns.size)
         return np.repeat(with_gaps, lengths)
+
+
+def cohort_matrix(
+    samples: pl.DataFrame, segments: pl.DataFrame, probes: pl.DataFrame, stored: Matrix | None
+) -> Matrix:
+    """Return `Cohort.log2`, given the rows of the samples that came with probes."""
+    probed = samples["probed"].to_numpy()
+    if stored is not None and probed.all():
+        return stored
+    return PaintedSegments(segments, samples.height, probes.height, probed, stored)
 
 
 def _indices(key: Any, size: int) -> NDArray[np.intp]:
@@ -100,7 +122,7 @@ class Cohort:
     log2
         Centred log2 ratios, samples × probes, float32, NaN where missing. It may be far larger
         than memory: take a chromosome, or a few samples, at a time, and never write to it.
-        If every sample came as segments, it is painted from `segments` on demand.
+        The rows of samples that are not `probed` are painted from `segments` on demand.
     build, sizes, genes, cytobands
         The genome build if it is known, `chrom length centromere`, and the annotation.
     sheet

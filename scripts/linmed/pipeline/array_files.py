@@ -35,12 +35,6 @@ STATED = ("build", "swapped", "centred")
 KEPT_FROM = 20_000  # rows; a smaller sample is segmented faster than it is saved and checked
 
 
-def parsed_arrays(parts: Parts, source: str, file: str) -> tuple[list[Array], list[str]]:
-    """Return the arrays of a file, in memory, and its notes."""
-    arrays = [array for part in parts for array in arrays_in_memory(part, file, source)]
-    return arrays, [note for part in parts for note in part.notes]
-
-
 def cached_arrays(
     cache: WorkCache, key: Any, parse: Callable[[], Parts], source: str, file: str
 ) -> tuple[list[Array], list[str]]:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.cohort import Cohort, Matrix, PaintedSegments
+from linmed.core.cohort import Cohort, cohort_matrix
 from linmed.core.errors import InputError
 from linmed.pipeline.checksums import read_json, signature, write_json
 
@@ -75,7 +75,6 @@ def load_cohort(folder: Path) -> Cohort:
 def _loaded(folder: Path, *version: int) -> Cohort:
     tables: dict[str, Any] = {path.stem: pl.read_ipc(path) for path in folder.glob("*.arrow")}
     facts = read_json(folder / FACTS_FILE)
-    log2: Matrix = DiskMatrix(folder / MATRIX_FILE)
-    if not (folder / MATRIX_FILE).exists():
-        log2 = PaintedSegments(tables["segments"], len(tables["samples"]), len(tables["probes"]))
+    stored = DiskMatrix(folder / MATRIX_FILE)
+    log2 = cohort_matrix(tables["samples"], tables["segments"], tables["probes"], stored)
     return Cohort(**tables, log2=log2, build=facts["build"], notes=tuple(facts["notes"]))

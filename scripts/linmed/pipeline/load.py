@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from linmed.core.genome import NO_CYTOBANDS, NO_GENES
 from linmed.core.parallel import thread_map
 from linmed.core.settings import READING
 from linmed.fetch.sources import named_by_source, shown_name
-from linmed.pipeline.array_files import cached_arrays, cached_segment, parsed_arrays
+from linmed.pipeline.array_files import cached_arrays, cached_segment
 from linmed.pipeline.cache import WorkCache
 from linmed.pipeline.checksums import read_json
 from linmed.pipeline.cohort_files import new_matrix
@@ -27,7 +27,7 @@ from linmed.pipeline.inputs import (
     sample_sheet,
     short_names,
 )
-from linmed.prepare.arrays import Array
+from linmed.prepare.arrays import Array, arrays_in_memory
 from linmed.prepare.builds import Annotation, source_builds
 from linmed.prepare.cohort import prepare_cohort
 from linmed.prepare.lift import chain_in
@@ -91,31 +91,13 @@ class Loader:
     checksums: Mapping[str, str] = field(default_factory=dict)
 
     def arrays(self, batch: slice = slice(None)) -> tuple[list[Array], list[str]]:
-        """Return the arrays of a batch of the files, and the readers' notes."""
-        checksums = dict(self.checksums) | {
-            str(folder / name): checksum
-            for folder, listing in self._fetched
-            for name, (_, checksum) in listing["files"].items()
-        }
-
-        def read(given: FoundFile) -> tuple[list[Array], list[str]]:
-            source, label, file = given
-            with tempfile.TemporaryDirectory(
-                dir=self.cache.root if self.cache else None
-            ) as scratch:
-                parse = partial(file.load, self.options, Path(scratch))
-                if not self.cache:
-                    return parsed_arrays(parse(), source, label)
-                own = file.options(self.options)
-                stated = vars(own) | {"probe_map": checksums.get(str(own.probe_map))}
-                content = checksums.get(str(file.path), str(file.path))
-                # A lone sample may be named after its file.
-                key = [file.path.name, content, file[2:], stated]
-                return cached_arrays(self.cache, key, parse, source, label)
-
-        with self.naming_sources():
-            results = thread_map(read, self.found()[batch], self.threads)
-        notes = self.download_notes() + sorted({note for _, some in results for note in some})
+        """Return the arrays of a batch of the files, and the notes on reading them."""
+        with named_by_source(
+            {folder / each["folder"]: each["source"] for folder, each in self._fetched}
+        ):
+            results = thread_map(self._read, [*self._local(), *self._remote()][batch], self.threads)
+        notes = [note for _, listing in self._fetched for note in listing["notes"]]
+        notes += sorted({note for _, some in results for note in some})
         return [array for some, _ in results for array in some], notes
 
     def cohort(self, folder: Path | None = None) -> Cohort:
@@ -142,19 +124,30 @@ class Loader:
         arrays = [array for sample in samples if not sample.left_out for array in sample.arrays]
         return set(source_builds(arrays, self.config["genome"]))
 
-    def found(self) -> list[FoundFile]:
-        """Return the files that hold arrays, local and downloaded."""
-        return [*self._local(), *self._remote()]
+    def _read(self, found: FoundFile) -> tuple[list[Array], list[str]]:
+        source, label, file = found
+        with tempfile.TemporaryDirectory(dir=self.cache.root if self.cache else None) as scratch:
+            parse = partial(file.load, self.options, Path(scratch))
+            if not self.cache:
+                parts = parse()
+                arrays = [
+                    array for part in parts for array in arrays_in_memory(part, label, source)
+                ]
+                return arrays, [note for part in parts for note in part.notes]
+            own = file.options(self.options)
+            stated = vars(own) | {"probe_map": self._checksums.get(str(own.probe_map))}
+            content = self._checksums.get(str(file.path), str(file.path))
+            # A lone sample may be named after its file.
+            key = [file.path.name, content, file[2:], stated]
+            return cached_arrays(self.cache, key, parse, source, label)
 
-    def download_notes(self) -> list[str]:
-        """Return what the user should know about the downloads."""
-        return [note for _, listing in self._fetched for note in listing["notes"]]
-
-    def naming_sources(self) -> AbstractContextManager[None]:
-        """Let errors name a downloaded file by its source."""
-        return named_by_source(
-            {top / each["folder"]: each["source"] for top, each in self._fetched}
-        )
+    @cached_property
+    def _checksums(self) -> dict[str, str]:
+        return dict(self.checksums) | {
+            str(folder / name): checksum
+            for folder, listing in self._fetched
+            for name, (_, checksum) in listing["files"].items()
+        }
 
     @cached_property
     def options(self) -> ReadOptions:
@@ -166,7 +159,7 @@ class Loader:
 
     @cached_property
     def _rows(self) -> list[SheetRow]:
-        rows = sheet.rows if (sheet := sample_sheet(self.config)) else []
+        rows: list[SheetRow] = getattr(sheet := sample_sheet(self.config), "rows", sheet) or []
         names = short_names({row.source for row in rows if row.source})
         named = (replace(row, source=names.get(row.source or "", row.source)) for row in rows)
         return sorted(named, key=str)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from linmed.core.cohort import Cohort, PaintedSegments
+from linmed.core.cohort import Cohort, cohort_matrix
 from linmed.core.errors import InputError
 from linmed.core.genome import PROBE_SCHEMA, SEX_CHROMOSOMES, chromosome_slices
 from linmed.core.profiles import Profiles
@@ -91,7 +91,8 @@ def prepare_cohort(
     build = settle_build(grid.probes, annotation, next((a.build for a in arrays if a.build), None))
     sizes = chromosome_table(grid.probes, annotation.cytobands, build)
 
-    matrix = None if grid.intervals else new_matrix((count, grid.probes.height))
+    probed = sum(not each.segmented for each in given[:count])
+    matrix = new_matrix((probed, grid.probes.height)) if probed else None
     genes = annotation.genes if centring else None
     values, waves = probe_values(given, samples["source"].to_list(), grid, genes, threads)
     measures, segments = segment_samples(given, values, grid, centring, segment, threads)
@@ -114,7 +115,7 @@ def prepare_cohort(
         probes=grid.probes,
         samples=samples,
         segments=segments.filter(has_probes),
-        log2=PaintedSegments(segments, count, grid.probes.height) if matrix is None else matrix,
+        log2=cohort_matrix(samples, segments, grid.probes, matrix),
         build=build,
         sizes=sizes,
         genes=annotation.genes,

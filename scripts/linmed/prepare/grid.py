@@ -30,15 +30,12 @@ class Grid:
         `probe chrom start end`, in genome order.
     columns
         By digest, the grid's row for each row of a design, unless those are the grid's own.
-    intervals
-        Whether every array came as segments, so that the probes are intervals between their ends.
     notes
         Sentences for the user on how the arrays were joined.
     """
 
     probes: pl.DataFrame
     columns: dict[str, NDArray[np.int32]]
-    intervals: bool = False
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -86,7 +83,7 @@ def interval_grid(segments: pl.DataFrame) -> Grid:
     cuts = cuts[np.diff(cuts, prepend=-1) > 0]
     covered = (opens.searchsorted(cuts, "right") > closes.searchsorted(cuts, "right"))[:-1]
     loci = as_loci(cuts[:-1][covered], cuts[1:][covered] - 1)
-    return Grid(loci.select(name_by_place().alias("probe"), pl.all()), {}, True)
+    return Grid(loci.select(name_by_place().alias("probe"), pl.all()), {})
 
 
 def as_loci(start: NDArray[np.int64], end: NDArray[np.int64]) -> pl.DataFrame:

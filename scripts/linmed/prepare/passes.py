@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.cohort import Matrix, PaintedSegments
+from linmed.core.cohort import Matrix
 from linmed.core.intervals import along_genome
 from linmed.core.parallel import thread_map
 from linmed.prepare.arrays import Load, Values, segment_rows
@@ -95,6 +95,7 @@ def segment_samples(
     has_probes = pl.col("sample").is_in(list(values)).first()
     counted = segments.group_by("sample", maintain_order=True).agg(
         probes=pl.when(has_probes).then(pl.sum("probes")).otherwise(pl.len()),
+        probed=has_probes,
         constant=pl.min("mean") == pl.max("mean"),
     )
     agreement = [
@@ -102,7 +103,7 @@ def segment_samples(
         for each in samples
     ]
     constant = counted["constant"] & (pl.col("noise") == 0)
-    table = pl.DataFrame(measures).with_columns(counted["probes"], constant=constant)
+    table = pl.DataFrame(measures).with_columns(*counted["probes", "probed"], constant=constant)
     return table.with_columns(replicate_r=pl.Series(agreement)), segments
 
 
@@ -114,7 +115,7 @@ def write_samples(
     matrix: WritableMatrix | None,
     threads: int,
 ) -> tuple[pl.DataFrame, NDArray[np.float32]]:
-    """Fill the matrix with centred values that are free of sex.
+    """Fill the matrix with the centred values, free of sex, of the samples that have probes.
 
     Return the centred `segments` less the probes that only show sex, and a sample of the noise.
     """
@@ -125,33 +126,30 @@ def write_samples(
         samples[name].to_numpy() for name in ("offset", "direction", "x_removed", "y_removed")
     )
     first_x, first_y = np.searchsorted(grid.start, [X_START, Y_START])
-    painted = PaintedSegments(segments, samples.height, grid.probes.height)
+    probed = np.flatnonzero(samples["probed"]).tolist()
     edges = np.searchsorted(segments["sample"].to_numpy(), np.arange(samples.height + 1))
     firsts = segments["first"].to_numpy()
 
     def centred(row: int) -> Values:
         return values[row]() - np.float32(offset[row])
 
-    mismatched = [row for row in np.flatnonzero(direction).tolist() if row in values]
+    mismatched = [row for row in probed if direction[row]]
     signed = ((centred(row) * int(direction[row]), abs(x_removed[row])) for row in mismatched)
     stray = stray_probes(signed, grid) if mismatched else np.empty(0, np.intp)
 
-    def write(row: int) -> SegmentColumns | None:
-        if row not in values:
-            matrix[row] = painted[row]
-            return None
-        log2 = centred(row)
+    def write(place: int) -> SegmentColumns | None:
+        log2 = centred(row := probed[place])
         log2[first_x:first_y] -= x_removed[row]
         log2[first_y:] -= y_removed[row]
         if direction[row]:
             log2[stray] = np.nan
-        matrix[row], noise[row] = log2, noise_sample(log2)
+        matrix[place], noise[row] = log2, noise_sample(log2)
         if not direction[row]:
             return None
         track, own = Track(log2, grid), grid.start[firsts[edges[row] : edges[row + 1]]]
         return track.segments(track.cuts_at(np.append(own, [0, X_START])))
 
-    written = enumerate(thread_map(write, range(samples.height), threads))
+    written = zip(probed, thread_map(write, range(len(probed)), threads), strict=True)
     if redone := {row: own for row, own in written if own}:
         kept = segments.filter(~pl.col("sample").is_in(list(redone)))
         tables = [kept, segment_table(redone, grid)]

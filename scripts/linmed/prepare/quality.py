@@ -110,7 +110,7 @@ def quality_table(
     return (
         pl.concat(parts, how="diagonal_relaxed")
         .with_columns(noise=pl.when(~pl.col("segmented")).then("noise"))
-        .select(pl.exclude("used", "flag"), pl.col("used").fill_null(False), "flag")
+        .select(pl.exclude("probed", "used", "flag"), pl.col("used").fill_null(False), "flag")
         .sort("sample")
     )
 

@@ -30,7 +30,7 @@ class Genomes:
         """Return each sample's sum of one value per segment."""
         return np.bincount(self.sample, values, self.samples).astype(float)
 
-    def quantile(self, shares: Floats, part: float = 0.5) -> Floats:
+    def quantile(self, shares: Floats, part: Floats | float = 0.5) -> Floats:
         """Return a quantile of each sample's log2 ratios, weighted by shares, or 0 without any."""
         below = self._running(shares)
         bounds = below[np.bincount(self.sample + 1, None, self.samples + 1).cumsum()]

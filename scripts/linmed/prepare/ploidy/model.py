@@ -11,7 +11,7 @@ from linmed.prepare.ploidy.scale import common_scale
 PRIOR = Prior()
 DEEP, ONE_COPY, AMPLIFIED = -1.3, 0.48, 0.9  # log2, in a fairly pure sample on the common scale
 DEEPEST, SHALLOWEST = -2.0, -0.6  # the range of the limit of a deep loss, likewise
-BROAD_LOSS = 0.015  # of the genome; no cell loses all copies of so much
+BROAD_LOSS = 20_000_000  # bases; no cell loses all copies of so much
 RIVAL = 0.02  # the posterior probability at which another baseline is named
 BATCH = 256  # samples
 
@@ -62,14 +62,18 @@ def fit_ploidy(
     assumed = np.median(scale.size) * np.interp(neutral, [0.9, 0.96], [0, 1])
     size = np.maximum(scale.size, assumed)
     # No copy at all is at least two steps down, and a step below the lowest broad level.
-    lowest = scale.linear(genomes.quantile(share, BROAD_LOSS), everyone)
+    bases = np.bincount(segments["sample"], segments["end"] - segments["start"], samples.height)
+    lowest = scale.linear(
+        genomes.quantile(share, BROAD_LOSS / bases.clip(2 * BROAD_LOSS)), everyone
+    )
     deep = scale.log2(np.minimum(low - step, lowest - step / 2)) - offset
+    deep = deep.clip(DEEPEST * size.clip(max=1), SHALLOWEST * size)
     return samples.with_columns(
         offset=offset,
         other_offset=pl.Series(np.where(has_other, other, np.nan), nan_to_null=True),
         step=np.exp2(np.maximum(scale.log2(baseline + step) - offset, ONE_COPY * assumed)) - 1,
         scatter=1.25 * genomes.total(weights * np.abs(log2 - offset[sample])) / neutral.clip(1e-9),
-        deep_below=np.minimum(deep.clip(DEEPEST * size, SHALLOWEST * size), DEEP * assumed),
+        deep_below=np.minimum(deep, DEEP * assumed),
         loss_below=scale.log2(low) - offset,
         gain_above=scale.log2(high) - offset,
         amplified_above=np.maximum(AMPLIFIED * size, scale.log2(high + step) - offset),
