@@ -19,10 +19,10 @@ from linmed.report import palette
 from linmed.report.figures.genome import cohort_shares, samples_figure
 from linmed.report.figures.names import figure_names
 from linmed.report.figures.oncoprint import oncoprint_figure
-from linmed.report.figures.strip import PIXELS, Strip
+from linmed.report.figures.strip import PIXELS, WIDTH_MM, Strip, paint, rgba, spread
 from linmed.report.figures.survival import survival_figure
 from linmed.report.figures.write import write_figures
-from linmed.report.style import journal_style, save_figure
+from linmed.report.style import add_axes, journal_style, new_figure, save_figure
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,25 @@ def test_the_landscape_and_the_oncoprint_count_the_planted_carriers(findings, st
         texts = [
             [text.get_text() for text in axes.texts] for axes in oncoprint_figure(findings, []).axes
         ]
-    assert ["1q gain", "60%"] in texts
+    assert ["1q gain", "Arms", "60%"] in texts
+
+
+def test_a_png_holds_what_matplotlib_draws(tmp_path):
+    picture = rgba("red", "blue", "#00000000", "green")[[[0, 1, 2], [3, 3, 0]]]
+    with journal_style():
+        ours, theirs = (new_figure(25.4, 25.4) for _ in "ab")
+        paint(add_axes(ours, 0, 0, 25.4, 25.4), picture)
+        add_axes(theirs, 0, 0, 25.4, 25.4).imshow(picture, aspect="auto", interpolation="none")
+        save_figure(ours, tmp_path / "ours")
+        theirs.savefig(tmp_path / "theirs.png")
+    images = [Image.open(tmp_path / f"{name}.png") for name in ("ours", "theirs")]
+    assert images[0].info["dpi"] == images[1].info["dpi"]
+    assert np.array_equal(*(np.array(image)[5:-5, 5:-5] for image in images))
+
+
+def test_crowded_labels_part_evenly_and_stay_on_the_strip():
+    places = spread(np.array([502.0, 100, 500, 501, PIXELS, PIXELS]), 10 * WIDTH_MM / PIXELS)
+    assert places == pytest.approx([511, 100, 491, 501, PIXELS - 10, PIXELS])
 
 
 def test_survival_panels_give_the_numbers_at_risk():

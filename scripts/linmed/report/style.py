@@ -1,14 +1,9 @@
 """The look of every matplotlib figure, and how figures are saved.
 
-    with journal_style():
-        figure = new_figure(height_mm=60)
-        axes = add_axes(figure, left=15, top=5, width=160, height=45)
-        ...
-        save_figure(figure, folder / "name")
-
 Axes are placed in millimetres, because a layout engine would draw each figure twice more.
 """
 
+import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
+from isal import isal_zlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, findfont, fontManager, get_font
 
@@ -44,11 +42,12 @@ STYLE: dict[Any, Any] = {
     "legend.borderaxespad": 0.2,
     "legend.columnspacing": 1.2,
     "legend.frameon": False,
-    "legend.handlelength": 1.5,
+    "legend.handlelength": 1.2,
     "legend.handletextpad": 0.5,
     "legend.labelspacing": 0.3,
     "lines.linewidth": 1.0,
     "svg.hashsalt": "linmed",
+    "pdf.compression": 1,
     "pdf.fonttype": 42,  # journals ask for TrueType, which stays editable text
     **{
         f"{axis}tick.{name}": value
@@ -63,11 +62,7 @@ STYLE: dict[Any, Any] = {
         }.items()
     },
 }
-FORMATS: dict[str, dict[str, Any]] = {
-    ".pdf": {"metadata": {"CreationDate": None}},
-    ".svg": {"metadata": {"Date": None}},
-    ".png": {"pil_kwargs": {"compress_level": 1}},
-}
+FORMATS = (".pdf", ".svg", ".png")
 _SETTINGS_IN_USE = threading.RLock()
 
 
@@ -113,10 +108,29 @@ def add_axes(figure: Figure, left: float, top: float, width: float, height: floa
 
 def write_figure(figure: Figure, path: Path) -> None:
     """Write one of the `FORMATS`. None carries a date, so a rerun gives the same bytes."""
-    figure.savefig(path, **FORMATS[path.suffix.casefold()])
+    if (suffix := path.suffix.casefold()) == ".png":
+        path.write_bytes(_png(figure))
+    else:
+        figure.savefig(path, metadata={"CreationDate" if suffix == ".pdf" else "Date": None})
 
 
 def save_figure(figure: Figure, stem: Path) -> None:
     """Write `stem`.pdf and `stem`.png."""
     for suffix in ".pdf", ".png":
         write_figure(figure, Path(f"{stem}{suffix}"))
+
+
+def _png(figure: Figure) -> bytes:
+    """Pillow's encoder takes over half as long as the drawing does, and ISA-L's next to nothing."""
+    (canvas := FigureCanvasAgg(figure)).draw()
+    width, height = canvas.get_width_height()
+    rows = np.insert(np.reshape(canvas.buffer_rgba(), (height, -1)), 0, 0, axis=1)  # unfiltered
+    per_metre = round(1000 * DPI / MM_PER_INCH)
+    chunks = [
+        b"IHDR" + struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0),  # RGBA in bytes
+        b"pHYs" + struct.pack(">2IB", per_metre, per_metre, 1),
+        b"IDAT" + isal_zlib.compress(rows.data, 1),
+        b"IEND",
+    ]
+    framed = ((len(c) - 4).to_bytes(4) + c + isal_zlib.crc32(c).to_bytes(4) for c in chunks)
+    return b"".join([b"\x89PNG\r\n\x1a\n", *framed])

@@ -1,15 +1,20 @@
 """The figures of a cohort along the genome."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from linmed.associate.phenotypes import Phenotype
 from linmed.core.intervals import coverage
 from linmed.core.states import SIGNS
+from linmed.estimate.linear_median import copy_numbers
 from linmed.report import palette, words
 from linmed.report.figures.strip import (
+    MM_PER_LETTER,
     PIXELS,
     Floats,
     Strip,
@@ -19,46 +24,58 @@ from linmed.report.figures.strip import (
     paint,
     rgba,
     shortened,
-    stacked,
+    spread,
 )
 from linmed.report.findings import Findings
 from linmed.report.similarity import similarity_order
 from linmed.report.style import has_letters, new_figure
 
-LABELS_PER_SIDE, LABEL_ROWS = 15, 3
+MOST_LABELS, LETTERS = 15, 20  # of gains, and of losses
 MOST_NAMED_SAMPLES, MOST_DRAWN_SAMPLES = 60, 1000
 MOST_PI_ROWS = 5
 MOST_DRAWN_CLASSES = 10
-CLASS_MM = 24
+LANDSCAPE_MM, CLASS_MM, DIFFERENCES_MM = 40, 24, 10
+POINTS_PER_MM = 72 / 25.4
+CLEAR, PALE = palette.STATES[2], "59"  # an opacity
 
 
 def cohort_shares(strip: Strip, states: pl.DataFrame) -> dict[int, Floats]:
     """Return each pixel's share of samples that are at least as far from neutral as each state."""
-    first, stop, state = (states[name].to_numpy() for name in ("first", "stop", "state"))
-    size = len(strip.axis.left)
-    measured = coverage(first, stop, size).clip(1)
-    reaching = {level: np.sign(level) * state >= abs(level) for level in (1, 2, -1, -2)}
-    return {
-        level: np.nan_to_num(strip.highest(coverage(first[runs], stop[runs], size) / measured))
-        for level, runs in reaching.items()
-    }
+    breaks = np.append(0, pl.concat([states["first"], states["stop"]]).unique().sort())
+    first, stop = (breaks.searchsorted(states[end], "right") - 1 for end in ("first", "stop"))
+    measured, shares = coverage(first, stop, len(breaks)).clip(1), {}
+    for level in 1, 2, -1, -2:
+        runs = np.sign(level) * states["state"].to_numpy() >= abs(level)
+        counts = coverage(first[runs], stop[runs], len(breaks))
+        shares[level] = np.nan_to_num(strip.highest(counts / measured, breaks))
+    return shares
 
 
-def landscape_figure(findings: Findings, strip: Strip, shares: dict[int, Floats]) -> Figure:
-    """Draw the shares gained and lost, with the peaks."""
-    figure = new_figure(72)
-    _draw_landscape(figure, findings, strip, shares)
-    strip.chromosomes(figure, top=63.5)
-    return figure
-
-
-def genome_figure(findings: Findings, strip: Strip, shares: dict[int, Floats]) -> Figure:
-    """Draw the landscape, the linear median, and both callers."""
-    figure = new_figure(117)
-    _draw_landscape(figure, findings, strip, shares)
-    _draw_median(strip.track(figure, top=65, height=20), findings, strip)
-    _draw_calls(strip.track(figure, top=88, height=19), findings, strip)
-    strip.chromosomes(figure, top=108.5)
+def landscape_figure(
+    findings: Findings, strip: Strip, shares: dict[int, Floats], *, calls: bool = False
+) -> Figure:
+    """Draw the shares gained and lost, with the peaks, and with `calls` those of both callers."""
+    unflagged = findings.named_peaks.filter(pl.col("flag").is_null())
+    peaks = {call: unflagged.filter(call=call).head(MOST_LABELS) for call in SIGNS}
+    top = 5 + _label_room(peaks["gain"])
+    bottom = top + LANDSCAPE_MM + _label_room(peaks["loss"])
+    figure = new_figure(bottom + 8 + 45 * calls)
+    axes = strip.track(figure, top, LANDSCAPE_MM)
+    _draw_shares(axes, shares)
+    for call, sign in SIGNS.items():
+        least = sign * findings.config["min_share"]
+        line = axes.axhline(least, color=palette.MUTED, lw=0.4, ls=(0, (4, 4)))
+        summits = strip.centres(peaks[call].select("chrom", start="summit_start", end="summit_end"))
+        tips = shares[sign][summits.astype(int).clip(max=PIXELS - 1)]
+        _label(axes, peaks[call]["label"], summits, sign * tips, sign, 2 / LANDSCAPE_MM)
+    line.set_label(f"{words.setting_percent(findings.config['min_share'])} of samples")
+    add_state_key(figure, line)
+    if calls:
+        median = findings.linear_median["median"].to_numpy()
+        extremes = np.array([strip.highest(median), -strip.highest(-median)])
+        _draw_median(strip.track(figure, bottom + 2, height=20), *extremes)
+        _draw_calls(strip.track(figure, bottom + 25, height=19), findings, strip, extremes)
+    strip.chromosomes(figure, bottom + 1 + 45 * calls)
     return figure
 
 
@@ -95,48 +112,45 @@ def classes_figure(findings: Findings, strip: Strip, phenotype: Phenotype) -> Fi
         phenotype = Phenotype(phenotype.name, halves, (f"up to {cut:g}", f"above {cut:g}"))
     sizes = phenotype.members.sum(axis=1)
     shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_DRAWN_CLASSES])
-    bottom = 7 + (CLASS_MM + 5) * len(shown)
-    figure = new_figure(bottom + 33)
+    hits = findings.associations.drop_nulls("call").filter(
+        pl.col("q") <= findings.config["fdr"], phenotype=phenotype.name
+    )
+    peaks = hits.filter(level="peak").head(2 * MOST_LABELS)
+    peaks = peaks.with_columns(
+        label=pl.Series(map(feature_label, peaks["feature"]), dtype=pl.String)
+    )
+    top = 7 + (CLASS_MM + 6) * len(shown)
+    bottom = top + 4 + _label_room(peaks)
+    figure = new_figure(bottom + 19)
     for row, index in enumerate(shown):
-        axes = strip.track(figure, top=11 + (CLASS_MM + 5) * row, height=CLASS_MM)
+        axes = strip.track(figure, top=9 + (CLASS_MM + 6) * row, height=CLASS_MM)
         members = pl.col("sample").is_in(np.flatnonzero(phenotype.members[index]).tolist())
         _draw_shares(axes, cohort_shares(strip, findings.states.filter(members)))
         name = f"{shortened(phenotype.name, 40)}: {shortened(phenotype.classes[index], 60)}"
         axes.set_title(f"{name} ({words.count(sizes[index], 'sample')})", pad=2)
-    rows = findings.associations.filter(pl.col("level") != "burden", phenotype=phenotype.name)
-    _draw_differences(figure, strip, rows, findings.config["fdr"], top=bottom + 4)
+    axes = strip.track(figure, bottom, DIFFERENCES_MM)
+    _draw_differences(axes, strip, hits, findings.config["fdr"], _label_room(peaks))
+    _label(
+        axes, peaks["label"], strip.centres(peaks), np.zeros(peaks.height), 1, -1 / DIFFERENCES_MM
+    )
     add_state_key(figure)
-    strip.chromosomes(figure, top=bottom + 24.5)
+    strip.chromosomes(figure, bottom + DIFFERENCES_MM + 1)
     return figure
 
 
-def _draw_differences(
-    figure: Figure, strip: Strip, rows: pl.DataFrame, fdr: float, top: float
-) -> None:
-    """Each level has a line for gains and one for losses, darker where burden is not the cause."""
-    hits, levels = rows.filter(pl.col("q") <= fdr), ("peak", "arm", "gene")
+def _draw_differences(axes: Axes, strip: Strip, hits: pl.DataFrame, fdr: float, pad: float) -> None:
+    """Each level has a line for gains and one for losses, pale where burden may be the cause."""
+    levels = ("peak", "arm", "gene")
     level = hits["level"].replace_strict(levels, range(len(levels)), return_dtype=pl.Int64)
-    lost, remains = (
-        (hits["call"] == "loss").to_numpy(),
-        (hits["q_burden"] <= fdr).fill_null(False).to_numpy(),
-    )
+    lost = (hits["call"] == "loss").to_numpy()
+    remains = (hits["q_burden"] <= fdr).fill_null(False).to_numpy()
     line, code = 5 * level.to_numpy() + 2 * lost, (1 - 2 * lost) * (1 + remains)
     picture = strip.picture(line, strip.spans(hits), code, 5 * len(levels))
     picture[1::5], picture[3::5] = picture[::5], picture[2::5]
-    axes = strip.track(figure, top + 9, height=10.5)
-    paint(axes, rgba(*palette.STATES)[picture + 2], [f"{name.title()}s" for name in levels])
-
-    above = strip.track(figure, top + 4, height=5)
-    above.set_axis_off()
-    marks = "none" if hits.is_empty() else "none remains once burden is allowed for"
-    marks = "the darker ones remain once burden is allowed for" if remains.any() else marks
-    above.set_title(f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=2)
-    peaks = hits.filter(level="peak").head(2 * LABELS_PER_SIDE)
-    names, centres = list(map(feature_label, peaks["feature"])), strip.centres(peaks)
-    for number, x, row in stacked(names, centres, 2):
-        colour = palette.CALLS[peaks["call"][number]]
-        above.text(x, 0.1 + 0.45 * row, names[number], ha="center", size=5.5, color=colour)
-    above.set_ylim(0, 1)
+    colours = rgba(palette.LOSS, palette.LOSS + PALE, CLEAR, palette.GAIN + PALE, palette.GAIN)
+    paint(axes, colours[picture + 2], [f"{name.title()}s" for name in levels])
+    marks = "pale if burden may explain it" if hits.height else "none"
+    axes.set_title(f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=pad * POINTS_PER_MM)
 
 
 def _draw_shares(axes: Axes, shares: dict[int, Floats]) -> None:
@@ -147,43 +161,24 @@ def _draw_shares(axes: Axes, shares: dict[int, Floats]) -> None:
     axes.set(ylim=(-1, 1), ylabel="Share of samples")
 
 
-def _draw_landscape(
-    figure: Figure, findings: Findings, strip: Strip, shares: dict[int, Floats]
-) -> None:
-    axes = strip.track(figure, top=6, height=56)
-    _draw_shares(axes, shares)
-    axes.set_ylim(-1.5, 1.5)
-    axes.spines["left"].set_bounds(-1, 1)
-    axes.yaxis.set_label_coords(-0.085, 0.5)
-    for call, sign in SIGNS.items():
-        least = sign * findings.config["min_share"]
-        axes.axhline(least, color=palette.MUTED, lw=0.4, ls=(0, (4, 4)))
-        _label_peaks(axes, findings, strip, call, shares[sign])
-        name, colour = "Gained" if call == "gain" else "Lost", palette.CALLS[call]
-        axes.text(
-            -0.064 * PIXELS, sign / 2, name, color=colour, ha="center", va="center", rotation=90
-        )
-    key = f"Dashed: {words.setting_percent(findings.config['min_share'])} of samples"
-    axes.text(0, 1.04, key, transform=axes.transAxes)
-    add_state_key(figure)
+def _label_room(peaks: pl.DataFrame) -> float:
+    """Return the millimetres that `_label` needs."""
+    lengths = (4 + MM_PER_LETTER * len(shortened(label, LETTERS)) for label in peaks["label"])
+    return max(lengths, default=1)
 
 
-def _label_peaks(axes: Axes, findings: Findings, strip: Strip, call: str, tips: Floats) -> None:
-    peaks = findings.named_peaks.filter(pl.col("flag").is_null(), call=call).head(LABELS_PER_SIDE)
-    summits = peaks.select("chrom", start="summit_start", end="summit_end")
-    centres, sign = strip.centres(summits), SIGNS[call]
-    labels = [shortened(label, 20) for label in peaks["label"]]
-    stems, box = [], {"facecolor": "white", "linewidth": 0, "pad": 0.5}
-    for number, middle, row in stacked(labels, centres, LABEL_ROWS):
-        x, y = centres[number], 1.1 + 0.15 * row
-        stems += [(x, sign * tips[min(int(x), PIXELS - 1)]), (x, sign * (y - 0.06)), (x, np.nan)]
-        axes.text(middle, sign * y, labels[number], ha="center", va="center", size=5.5, bbox=box)
-    axes.plot(*np.reshape(stems, (-1, 2)).T, color=palette.MUTED, lw=0.3, zorder=1.5)
+def _label(axes: Axes, labels: pl.Series, x: Floats, tips: Floats, side: int, mm: float) -> None:
+    """Write upright labels above or below the axes, with lines to their tips. `mm` is one in y."""
+    edge, stems = axes.get_ylim()[side > 0], []
+    style: dict[str, Any] = {"ha": "center", "va": "bottom" if side > 0 else "top", "size": 5.5}
+    for label, own, tip, moved in zip(labels, x, tips, spread(x, 2.2), strict=True):
+        stems += [(own, tip), (own, edge), (moved, edge + 2 * side * mm), (np.nan, np.nan)]
+        axes.text(moved, edge + 2.5 * side * mm, shortened(label, LETTERS), rotation=90, **style)
+    line = Line2D(*np.reshape(stems, (-1, 2)).T, lw=0.3, color=palette.MUTED, clip_on=False)
+    axes.add_artist(line)
 
 
-def _draw_median(axes: Axes, findings: Findings, strip: Strip) -> None:
-    median = findings.linear_median["median"].to_numpy()
-    high, low = strip.highest(median), -strip.highest(-median)
+def _draw_median(axes: Axes, high: Floats, low: Floats) -> None:
     fill(axes, 1, np.maximum(high, 1), palette.GAIN)
     fill(axes, 1, np.minimum(low, 1), palette.LOSS)
     axes.axhline(1, color=palette.MUTED, lw=0.5)
@@ -192,21 +187,19 @@ def _draw_median(axes: Axes, findings: Findings, strip: Strip) -> None:
     )
     axes.locator_params("y", nbins=5)
     axes.set_ylabel("Linear median")
-    axes.yaxis.set_label_coords(-0.085, 0.5)
 
 
-def _draw_calls(axes: Axes, findings: Findings, strip: Strip) -> None:
-    grid = list(findings.pi_grid.items())
-    shown = np.unique(np.linspace(0, len(grid) - 1, MOST_PI_ROWS).round()).astype(int)
-    signs = {
-        f"π = {grid[i][0]:g}": findings.linear_median[grid[i][1]].to_numpy() - 2.0 for i in shown
-    }
-    signs["Adaptive"] = findings.call_signs
+def _draw_calls(axes: Axes, findings: Findings, strip: Strip, medians: Floats) -> None:
+    """Take each pixel's highest and lowest median."""
+    grid = sorted(findings.config["pi"])
+    shown = (grid[round(row)] for row in np.linspace(0, len(grid) - 1, MOST_PI_ROWS))
+    signs = {f"π = {pi:g}": copy_numbers(medians.astype(float), pi) - 2 for pi in shown}
+    calls = findings.call_signs
+    signs["Adaptive"] = np.array([strip.highest(calls), -strip.highest(-calls)])
     # Each row has a half for gains and a half for losses, so that neither hides the other.
     picture = np.zeros((len(signs), 6, PIXELS), np.int8)
-    for row, sign in zip(picture, signs.values(), strict=True):
-        row[1:3], row[3:5] = strip.highest(sign) > 0, 2 * (strip.highest(-sign) > 0)
-    colours = rgba(palette.STATES[2], palette.GAIN, palette.LOSS)
+    for row, (high, low) in zip(picture, signs.values(), strict=True):
+        row[1:3], row[3:5] = high > 0, 2 * (low < 0)
+    colours = rgba(CLEAR, palette.GAIN, palette.LOSS)
     paint(axes, colours[picture.reshape(-1, PIXELS)], list(signs))
     axes.set_ylabel("Calls")
-    axes.yaxis.set_label_coords(-0.085, 0.5)

@@ -7,10 +7,11 @@ import polars as pl
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from linmed.associate.features import PLACE, Features, level_features
-from linmed.associate.phenotypes import Floats, Phenotype
+from linmed.associate.phenotypes import Phenotype
 from linmed.core.states import SIGNS
 from linmed.report import palette, words
 from linmed.report.figures.strip import (
@@ -27,7 +28,7 @@ from linmed.report.findings import Findings
 from linmed.report.style import add_axes, new_figure
 
 PEAKS, ARMS = 18, 12
-LEFT_MM, WIDTH_MM, ROW_MM, BURDEN_MM = 27, 146, 2.8, 10
+LEFT_MM, WIDTH_MM, ROW_MM, BURDEN_MM = 30, 143, 2.8, 10
 MOST_RULED_SAMPLES = 120
 UNKNOWN = "#ffffff"
 
@@ -40,9 +41,15 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
     keys += [-row.clip(0, most) for most in (1, 2) for block in blocks for row in block.states]
     order = np.lexsort([-burden["fraction_altered"].to_numpy(), *keys[::-1]])
 
-    lines = [line for phenotype in phenotypes for line in _key_lines(phenotype)]
-    rows = len(phenotypes) + sum(block.table.height for block in blocks) + len(lines)
-    figure = new_figure(BURDEN_MM + ROW_MM * rows + 22)
+    bars, legends, used = [], [], 0
+    for phenotype in phenotypes:
+        bar, handles = _colours(phenotype, used)
+        bars.append(bar)
+        legends.append([Patch(alpha=0, label=f"{shortened(phenotype.name, 20)}:"), *handles])
+        used += len(phenotype.classes)
+    rows = len(phenotypes) + sum(block.table.height for block in blocks)
+    height = BURDEN_MM + ROW_MM * (rows + sum(_grid(keys)[0] for keys in legends)) + 20
+    figure = new_figure(height)
     add_state_key(figure)
     _draw_burden(add_axes(figure, LEFT_MM, 7, WIDTH_MM, BURDEN_MM), burden[order])
     top = BURDEN_MM + 8.5
@@ -61,20 +68,28 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         return axes
 
     if phenotypes:
-        add_rows(
-            np.array([_colours(p, p.values) for p in phenotypes]), [p.name for p in phenotypes]
-        )
+        add_rows(np.array(bars), [phenotype.name for phenotype in phenotypes])
     for block in blocks:
         names = [
             f"{feature_label(name)} {call}" for name, call in block.table["feature", "call"].rows()
         ]
         axes = add_rows(_state_colours(block), names)
+        level = f"{block.table['level'][0].title()}s"
+        axes.text(-0.19 * PIXELS, 0.5, level, rotation=90, ha="center", va="center")
         for row, share in enumerate(
             block.carriers.mean(axis=1, where=block.known) if len(order) > 1 else []
         ):
             y = (row + 0.5) / len(names)
             axes.text(1.048 * PIXELS, y, words.percent(share), ha="right", va="center", size=5.5)
-    _draw_key(figure, words.count(len(order), "sample") + "; white is unknown", lines, top)
+    caption = words.count(len(order), "sample") + "; white is unknown"
+    figure.text(0.55, 1 - (top + 1.5) / height, caption, ha="center", size=5.5)
+    for handles in legends:
+        lines, columns = _grid(handles)
+        corner = (0.11, 1 - (top + 2.5) / height)
+        figure.legend(
+            handles=handles, loc="upper left", bbox_to_anchor=corner, ncols=columns, fontsize=5.5
+        )
+        top += ROW_MM * lines
     return figure
 
 
@@ -99,46 +114,27 @@ def _state_colours(features: Features) -> NDArray[np.uint8]:
     return colours[np.where(features.states < 0, -1, 2 + sign * features.states)]
 
 
-def _colours(phenotype: Phenotype, values: Floats) -> NDArray[np.uint8]:
-    if phenotype.classes:
-        colours = rgba(*palette.CLASSES)[np.nan_to_num(values).astype(int) % len(palette.CLASSES)]
+def _colours(phenotype: Phenotype, used: int) -> tuple[NDArray[np.uint8], list[Patch]]:
+    """Return the samples' colours and their key. Earlier bars have `used` some of the colours."""
+    values, names = phenotype.values, phenotype.classes
+    if names:
+        keys = rgba(*np.resize(np.roll(palette.CLASSES, -used), len(names)))
+        colours = keys[np.nan_to_num(values).astype(int)]
     else:
-        low, high = np.nanmin(phenotype.values), np.nanmax(phenotype.values)
-        colours = colormaps["Purples"](0.2 + 0.8 * (values - low) / (high - low), bytes=True)
-    return np.where(np.isnan(values)[:, None], rgba(UNKNOWN), colours)
+        ends = np.nanmin(values), np.nanmax(values)
+        keys = colormaps["Purples"](np.array([0.2, 1.0]), bytes=True)
+        colours = colormaps["Purples"](np.interp(values, ends, (0.2, 1)), bytes=True)
+        names = (f"from {ends[0]:.4g}", f"to {ends[1]:.4g}")
+    pairs = zip(keys / 255, names, strict=True)
+    handles = [Patch(color=colour, label=shortened(name, 30)) for colour, name in pairs]
+    return np.where(np.isnan(values)[:, None], rgba(UNKNOWN), colours), handles
 
 
-KeyLine = tuple[str, list[tuple[float, NDArray[np.uint8], str]]]
-
-
-def _key_lines(phenotype: Phenotype) -> list[KeyLine]:
-    """Return lines of a name and of entries, each with its millimetres from the left."""
-    if phenotype.classes:
-        values, names = np.arange(float(len(phenotype.classes))), list(phenotype.classes)
-    else:
-        values = np.linspace(np.nanmin(phenotype.values), np.nanmax(phenotype.values), 3)
-        names = [f"{value:.4g}" for value in values]
-    lines: list[KeyLine] = [(shortened(phenotype.name, 20), [])]
-    x = 0.0
-    for colour, name in zip(_colours(phenotype, values), names, strict=True):
-        width = MM_PER_LETTER * len(name := shortened(name, 30)) + 6
-        if x + width > WIDTH_MM:
-            lines, x = [*lines, ("", [])], 0
-        lines[-1][1].append((x, colour, name))
-        x += width
-    return lines
-
-
-def _draw_key(figure: Figure, caption: str, lines: list[KeyLine], top: float) -> None:
-    axes = add_axes(figure, LEFT_MM, top, WIDTH_MM, ROW_MM * (len(lines) + 1))
-    axes.set(xlim=(0, WIDTH_MM), ylim=(len(lines) + 0.5, -0.5))
-    axes.set_axis_off()
-    axes.text(WIDTH_MM / 2, 0, caption, ha="center", va="center", size=5.5)
-    for y, (name, entries) in enumerate(lines, start=1):
-        axes.text(-1.2, y, name, ha="right", va="center", size=5.5)
-        for x, colour, label in entries:
-            axes.plot(x + 1, y, "s", color=colour / 255, ms=5, mew=0, clip_on=False)
-            axes.text(x + 2.6, y, label, va="center", size=5.5)
+def _grid(handles: list[Patch]) -> tuple[int, int]:
+    """Return the lines and columns of a legend."""
+    widest = max(MM_PER_LETTER * len(str(handle.get_label())) + 6 for handle in handles)
+    columns = int(WIDTH_MM // widest)
+    return -(-len(handles) // columns), columns
 
 
 def _draw_burden(axes: Axes, burden: pl.DataFrame) -> None:

@@ -17,14 +17,15 @@ from linmed.report import palette, words
 from linmed.report.axis import genome_axis
 from linmed.report.figures.locus import Locus, find_locus
 from linmed.report.figures.strip import (
+    MM_PER_LETTER,
     NEUTRAL,
     PIXELS,
+    WIDTH_MM,
     Strip,
     add_state_key,
     paint,
     rgba,
     shortened,
-    stacked,
 )
 from linmed.report.style import FORMATS, journal_style, new_figure, write_figure
 
@@ -121,18 +122,24 @@ def _draw_ratios(axes: Axes, cohort: Cohort, strip: Strip, sample: int) -> None:
 def _draw_genes(axes: Axes, strip: Strip, genes: pl.DataFrame, chosen: str | None) -> None:
     """Name as many genes as there is room for: the chosen one, and then the longest."""
     left, right = (strip.x(places).clip(0, PIXELS) for places in strip.spans(genes))
-    names = [shortened(name) for name in genes["gene"]]
-    for number, x, row in stacked(names, (left + right) / 2, GENE_ROWS):
-        own = genes["gene"][number] == chosen
-        colour = palette.INK if own else palette.MUTED
-        axes.plot([left[number], right[number]], [row + 0.1] * 2, color=colour, lw=1 + own)
-        axes.text(x, row + 0.8, names[number], color=colour, ha="center", size=5 + own)
+    taken = np.zeros((GENE_ROWS, PIXELS + 1), bool)
+    for gene, begin, end in zip(genes["gene"], left, right, strict=True):
+        half = (len(name := shortened(gene)) + 2) * MM_PER_LETTER * PIXELS / WIDTH_MM / 2
+        x = np.clip((begin + end) / 2, half, PIXELS - half)
+        needed = slice(int(min(begin, x - half)), int(max(end, x + half)) + 1)
+        for row in np.flatnonzero(~taken[:, needed].any(axis=1))[:1]:
+            taken[row, needed], own = True, gene == chosen
+            colour = palette.INK if own else palette.MUTED
+            axes.plot([begin, end], [row + 0.1] * 2, color=colour, lw=1 + own)
+            axes.text(x, row + 0.8, name, color=colour, ha="center", size=5 + own)
     axes.set_ylim(min(genes.height, GENE_ROWS), -0.1)
     axes.set_axis_off()
 
 
 def _name_positions(axes: Axes, strip: Strip, locus: Locus) -> None:
-    ticks = np.array(MaxNLocator(8, integer=True).tick_values(locus.start, locus.end))
+    ticks = np.array(
+        MaxNLocator(8, steps=[1, 2, 5, 10], integer=True).tick_values(locus.start, locus.end)
+    )
     for tick in ticks[(ticks >= locus.start) & (ticks <= locus.end)]:
         x = float(strip.x(strip.left + tick - locus.start))
         axes.plot([x, x], [1, 1.4], color=palette.MUTED, lw=0.5, clip_on=False, scaley=False)

@@ -22,7 +22,7 @@ def roc_figure(findings: Findings) -> Figure:
     panels = findings.roc_curves["score", "direction"].unique().sort("score", "direction").rows()
     figure = new_figure(PANEL_MM + 27, LEFT_MM + STEP_MM * len(panels) - 3)
     for column, (score, direction) in enumerate(panels):
-        axes = _panel(figure, column, "True positives")
+        axes = _panel(figure, column, "True-positive fraction")
         own = {"score": score, "direction": direction}
         _draw_curves(axes, findings.roc_curves.filter(**own), findings.roc_summary.filter(**own))
         points = findings.operating_points.filter(pl.col("pi").is_null() == (score == "adaptive"))
@@ -40,15 +40,13 @@ def power_figure(findings: Findings) -> Figure:
     for column, rows in enumerate(kinds):
         axes = _panel(figure, column, "Planted probes called")
         axes.axhline(RELIABLE, color=palette.RULE, lw=0.5)
-        widths = rows.partition_by("probes")
-        for rank, width in enumerate(widths):
+        for rank, width in enumerate(rows.partition_by("probes")):
             axes.plot(
                 width["share"],
                 width["sensitivity"],
-                color=palette.CALLS[width["direction"][0]],
-                alpha=0.4 + 0.6 * (rank + 1) / len(widths),
+                color=palette.CLASSES[rank],
                 marker="osD^v"[rank % 5],
-                markersize=2.5,
+                markersize=4.5 - 0.6 * rank,
                 markeredgewidth=0,
                 label=words.span(width["width_bp"][0])
                 if findings.segmented
@@ -57,7 +55,7 @@ def power_figure(findings: Findings) -> Figure:
         axes.set(
             title=kind_of_change(rows["copy_number"][0]).capitalize(), xlabel="Share of carriers"
         )
-        _legend_below(axes, columns=2)
+    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=5, title="Width")
     return figure
 
 
@@ -87,8 +85,8 @@ def _draw_curves(axes: Axes, curves: pl.DataFrame, fits: pl.DataFrame) -> None:
             ls="--" if fit["model"] == "binormal" else "-",
             label=label if fit["auc_low"] is None else f"{label} ({interval})",
         )
-    axes.set_xlabel("False positives")
-    _legend_below(axes, columns=1)
+    axes.set_xlabel("False-positive fraction")
+    axes.legend(loc="upper left", bbox_to_anchor=(-0.08, -8.5 / PANEL_MM), fontsize=5.5)
 
 
 def _draw_points(axes: Axes, points: pl.DataFrame, direction: str) -> None:
@@ -101,8 +99,3 @@ def _draw_points(axes: Axes, points: pl.DataFrame, direction: str) -> None:
         x = min(fpf + 0.12, 0.78)
         axes.plot([fpf, x], [tpf, y], color=palette.MUTED, lw=0.3, zorder=1.5)
         axes.text(x + 0.01, y, "calls" if pi is None else f"π = {pi:g}", va="center", size=5.5)
-
-
-def _legend_below(axes: Axes, columns: int) -> None:
-    corner = (-0.08, -8.5 / PANEL_MM)
-    axes.legend(loc="upper left", bbox_to_anchor=corner, ncols=columns, fontsize=5.5)

@@ -3,14 +3,19 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
+from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 
 from linmed.associate.phenotypes import Floats
 from linmed.report import palette
@@ -49,15 +54,22 @@ class Strip:
         axes.spines["bottom"].set_visible(False)
         axes.yaxis.set_label_coords(-0.07, 0.5)
         borders = self.x(self.axis.chromosomes["offset"].to_numpy()[1:]).repeat(3)
-        heights = np.resize([0, 1, np.nan], borders.size)
-        place = axes.get_xaxis_transform()
-        axes.plot(borders, heights, palette.RULE, lw=0.3, transform=place, zorder=1)
+        heights, place = np.resize([0, 1, np.nan], borders.size), axes.get_xaxis_transform()
+        axes.add_artist(
+            Line2D(borders, heights, lw=0.3, color=palette.RULE, transform=place, zorder=1)
+        )
         return axes
 
-    def highest(self, values: NDArray[np.number]) -> Floats:
-        """Return the highest value of the probes in each pixel, or NaN where there is none."""
+    def highest(self, values: NDArray[np.number], breaks: Positions | None = None) -> Floats:
+        """Return the highest value of the probes in each pixel, or NaN where there is none.
+
+        With `breaks`, each value holds from that probe up to the next.
+        """
         first, stop = self._probes
-        highest = np.fmax.reduceat(np.append(values, np.nan), np.c_[first, stop].ravel())[::2]
+        ranges = np.c_[first, stop]
+        if breaks is not None:
+            ranges = np.c_[breaks.searchsorted(first, "right") - 1, breaks.searchsorted(stop)]
+        highest = np.fmax.reduceat(np.append(values, np.float32(np.nan)), ranges.ravel())[::2]
         return np.where(stop > first, highest, np.nan)
 
     @cached_property
@@ -106,42 +118,29 @@ class Strip:
 
     def chromosomes(self, figure: Figure, top: float) -> None:
         """Draw the ideogram of the whole genome, with the chromosomes' names."""
-        axes, free_from = self.ideogram(figure, top), -np.inf
-        for chrom, offset, length in self.axis.chromosomes["chrom", "offset", "length"].rows():
-            name, centre = chrom.removeprefix("chr"), (offset + length / 2) / self.axis.length
-            half = (len(name) + 0.2) * MM_PER_LETTER / WIDTH_MM / 2
-            crowded = centre - half < free_from
-            free_from = free_from if crowded else centre + half
-            y = -1.6 if crowded else -0.4
-            axes.text(centre, y, name, ha="center", va="top", size=5.5, transform=axes.transAxes)
-        axes.text(
-            -0.008, -0.4, "Chromosome", ha="right", va="top", size=6, transform=axes.transAxes
-        )
+        axes, chromosomes = self.ideogram(figure, top), self.axis.chromosomes
+        centres = self.x((chromosomes["offset"] + chromosomes["length"] // 2).to_numpy())
+        for chrom, x in zip(chromosomes["chrom"], spread(centres, 2.9), strict=True):
+            axes.text(x, 2.2, chrom.removeprefix("chr"), ha="center", size=5.5)
+        axes.text(-8, 2.2, "Chromosome", ha="right", size=6)
 
 
-def stacked(labels: list[str], centres: Floats, rows: int) -> list[tuple[int, float, int]]:
-    """Return the number, x and row of each label that does not touch an earlier one."""
-    taken: list[list[tuple[float, float]]] = [[] for _ in range(rows)]
-    places = []
-    for number, (label, x) in enumerate(zip(labels, centres, strict=True)):
-        half = (len(label) + 2) * MM_PER_LETTER * PIXELS / WIDTH_MM / 2
-        middle = min(max(x, half), PIXELS - half)
-        for level, row in enumerate(taken):
-            if all(abs(middle - other) >= half + reach for other, reach in row):
-                row.append((middle, half))
-                places.append((number, middle, level))
-                break
-    return places
+def spread(centres: Floats, gap_mm: float) -> Floats:
+    """Return the places nearest to `centres` that keep their order and lie a gap apart."""
+    order = np.argsort(centres, kind="stable")
+    gaps = np.arange(len(order)) * gap_mm * PIXELS / WIDTH_MM
+    packed = isotonic_regression(centres[order] - gaps).x.clip(8, PIXELS - gaps.max(initial=0))
+    return (packed + gaps)[np.argsort(order)]
 
 
-def add_state_key(figure: Figure) -> None:
-    """Explain the colours of the states, in the top right corner."""
+def add_state_key(figure: Figure, *more: Line2D) -> None:
+    """Explain the colours of the states, and any lines, in the top right corner."""
     keys = [
         Patch(color=colour, label=name)
         for colour, name in zip(palette.STATES, palette.STATE_NAMES, strict=True)
         if colour != palette.STATES[2]
     ]
-    figure.legend(handles=keys, loc="upper right", ncols=len(keys), handlelength=1)
+    figure.legend(handles=[*keys, *more], loc="upper right", ncols=len(keys) + len(more))
 
 
 def fill(axes: Axes, base: float, tips: Floats, colour: str) -> None:
@@ -156,12 +155,36 @@ def paint(
     axes: Axes, picture: NDArray[np.uint8], names: list[str] | None = None, size: float = 6
 ) -> None:
     """Fill the axes with a picture, and name its equal bands on the left."""
-    axes.imshow(picture, aspect="auto", interpolation="none", extent=(0, PIXELS, 1, 0), zorder=2)
+    axes.add_artist(_Picture(picture))
+    axes.set(xlim=(0, PIXELS), ylim=(1, 0))
     axes.set_yticks([])
     # Plain text is several times cheaper to draw than ticks.
     for row, name in enumerate(names := names or []):
-        y = 1 - (row + 0.5) / len(names)
-        axes.text(-0.008, y, name, ha="right", va="center", size=size, transform=axes.transAxes)
+        axes.text(-8, (row + 0.5) / len(names), name, ha="right", va="center", size=size)
+
+
+class _Picture(Artist):
+    """Colours that fill their axes. `imshow` takes many times as long, by way of floats."""
+
+    zorder = 2
+
+    def __init__(self, colours: NDArray[np.uint8]) -> None:
+        super().__init__()
+        self.colours = np.ascontiguousarray(colours[::-1])
+
+    def draw(self, renderer: Any) -> None:
+        left, bottom, width, height = self.get_clip_box().bounds  # type: ignore[union-attr]
+        context = renderer.new_gc()
+        if renderer.option_scale_image():
+            renderer.draw_image(
+                context, left, bottom, self.colours, Affine2D().scale(width, height)
+            )
+        else:
+            dots = self.colours
+            for axis, size in (1, round(width)), (0, round(height)):
+                dots = dots.take((2 * np.arange(size) + 1) * dots.shape[axis] // (2 * size), axis)
+            renderer.draw_image(context, round(left), round(bottom), dots)
+        context.restore()
 
 
 def rgba(*colours: str) -> NDArray[np.uint8]:

@@ -11,7 +11,6 @@ from linmed.associate.survival import CURVES_PER_LEVEL
 from linmed.report.figures.genome import (
     classes_figure,
     cohort_shares,
-    genome_figure,
     landscape_figure,
     samples_figure,
 )
@@ -38,7 +37,7 @@ def write_figures(findings: Findings, folder: Path) -> None:
         return survival_figure(tests, curves, config["adjust"])
 
     drawings: dict[str, Callable[[str], Figure]] = {
-        "genome": lambda _: genome_figure(findings, strip, shares),
+        "genome": lambda _: landscape_figure(findings, strip, shares, calls=True),
         "landscape": lambda _: landscape_figure(findings, strip, shares),
         "samples": lambda _: samples_figure(findings, strip),
         "oncoprint": lambda _: oncoprint_figure(findings, list(phenotypes.values())),
