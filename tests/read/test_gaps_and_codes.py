@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from linmed.core.errors import InputError
 from linmed.core.genome import CHROM, CHROMOSOMES
-from linmed.core.profiles import with_neutral_gaps
 from linmed.read.arrays import ArrayFile
 from linmed.read.options import ReadOptions
+from linmed.read.profiles.gaps import with_neutral_gaps
 from reading import read, save, table, tabs
 
 HEADER = "sample|chrom|start|end|markers|log2"

@@ -16,6 +16,7 @@ BINS = [(chrom, n * 10**6 + 1, (n + 1) * 10**6) for chrom in range(1, 7) for n i
 def fields(name, places):
     """Yield all that a tool may say of each place."""
     rng = np.random.default_rng(ord(name[-1]))
+    others = np.random.default_rng(0)
     for number, (chrom, start, end) in enumerate(places, start=1):
         copies = 3 if chrom == 2 and start > 60_000_000 else 2
         log2 = round(np.log2(copies / 2) + rng.normal(0, 0.04 if places is SEGMENTS else 0.15), 4)
@@ -28,6 +29,7 @@ def fields(name, places):
                 "copies": copies,
                 "major": copies - 1,
                 "call": copies - 2,
+                "noise": round(others.normal(0, 0.15), 4),
                 "level": copies / 2 - 1.01,
             },
         }
@@ -87,6 +89,12 @@ QUANTILES = [
         ("chr|start|end|Segment_Mean|P_log10", "{place}|{log2}|-2.5", SEGMENTS, "T"),
         ("chr|start|end|tumor|normal|log2", "{place}|{probes}|100|{log2}", BINS, "T"),
         ("chr|start|end|cp|flat_log2", "{place}|{copies}|{log2}", BINS, "T"),
+        (
+            "chr|start|end|Log2Ratio (T1)|NormalDiploid (T1)|BAF (T1)",
+            "{place}|{log2}|1|{p}",
+            BINS,
+            "T1",
+        ),
         ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
         (
             "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",
@@ -134,6 +142,11 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
             "Sample|Chr|Start|End|CopyNr|A|B|Is_Subclonal_CN",
             "{name}|{place}|{copies}|{major}|1|0",
             "copies",
+        ),
+        (
+            "case|chr|first|last|left|right|lrr",
+            "{name}|{chrom}|{n}|{probes}|{start}|{end}|{log2}",
+            "log2",
         ),
         ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
         ("sample|chr|start|end|A_cn|B_cn", "{name}|{place}|{major}|1", "copies"),
@@ -211,6 +224,10 @@ def test_a_word_in_a_name_takes_no_sample_away(tmp_path, names):
         ({"log2": "log2", "S1": "low", "S2": "high"}, "LOG2", ["T"]),
         ({"estimate": "log2", "conf.bottom": "low"}, "estimate", ["T"]),
         ({"{}_raw": "p", "{}_norm": "log2"}, "norm", ["tumA", "tumB"]),
+        ({"lfc": "log2", "tstat": "z"}, "lfc", ["T"]),
+        ({"signal": "log2", "lor": "noise"}, "signal", ["T"]),
+        ({"LOG2_RATIO_N": "noise", "LOG2_RATIO_T": "log2"}, "log2_ratio_t", ["T"]),
+        ({"fit": "level", "one": "z", "two": "log2"}, "one,two", ["one", "two"]),
         ({"M": "log2", "A": "ratio"}, "M", ["T"]),
         ({"observed": "log2", "fitted": "level"}, "observed", ["T"]),
         ({"{} score": "log2", "{} zscore": "z"}, "score", ["tumA", "tumB"]),
@@ -227,15 +244,30 @@ def test_what_is_unclear_is_asked_and_the_answer_works(tmp_path, columns, cure, 
         read(path, value_column="absent")
 
 
-def test_bins_of_several_samples_need_a_column_that_names_them(tmp_path):
-    row, names = "{place}|{log2}|{name}", ["tumA", "tumB"]
-    parts = read(written(tmp_path, "chr|start|end|log2|sample", row, BINS, names))
-    assert [(part.samples, part.segments) for part in parts] == [
-        (["tumA"], False),
-        (["tumB"], False),
-    ]
-    with pytest.raises(InputError, match="'who' is known to name them"):
-        read(written(tmp_path, "chr|start|end|log2|who", row, BINS, names))
+@pytest.mark.parametrize("places", [BINS, SEGMENTS], ids=["bins", "segments"])
+def test_the_column_that_takes_stacked_rows_apart_names_the_samples(tmp_path, places):
+    header, row = "study|chr|start|end|log2|who", "S|{place}|{log2}|{name}"
+    parts = read(written(tmp_path, header, row, places, ["tumA", "tumB"]))
+    assert [part.samples for part in parts] == [["tumA"], ["tumB"]]
+    assert {part.segments for part in parts} == {places is SEGMENTS}
+    np.testing.assert_allclose(table(parts[1])["tumB"], truth("tumB", places), atol=1e-6)
+
+
+@pytest.mark.parametrize("names", [["CBS", "GLAD"], ["1", "2"]])
+def test_stacked_rows_that_may_be_one_sample_need_the_sample_column(tmp_path, names):
+    path = written(tmp_path, "chr|start|end|log2|run", "{place}|{log2}|{name}", BINS, names)
+    with pytest.raises(InputError, match=r"'run' names them.*--sample-column"):
+        read(path)
+    assert list(samples(path, sample_column="Run")) == names
+
+
+@pytest.mark.parametrize("names", [["HeLa", "Jurkat"], ["tumour", "blood"], ["a", "b"]])
+def test_two_arrays_need_no_numbers_in_their_names(tmp_path, names):
+    second = "{}" if names[0] == "HeLa" else "flat {}"
+    frame = pl.read_csv(wide(tmp_path, {"{}": "log2", "flat {}": "noise"}))
+    kept = {"tumA": names[0], second.format("tumB"): names[1]}
+    frame.select("chrom", "start", *kept).rename(kept).write_csv(tmp_path / "T.csv")
+    assert list(samples(tmp_path / "T.csv")) == names
 
 
 def test_a_position_along_the_genome_is_no_end(tmp_path):
@@ -291,7 +323,11 @@ def test_only_the_text_in_use_must_be_utf8(tmp_path):
             "which",
         ),
         ("sample|chr|start|end|MEAN_RD|MEAN_ORIG_RD", "{name}|{place}|{z}|{ratio}", "which"),
-        ("against|who|chr|start|end|mu", "ref|{name}|{place}|{log2}", "a column called sample"),
+        (
+            "chr|start|end|x1|x2|M|df|pHet|stat|altStat",
+            "{place}|{start}|{end}|{log2}|{probes}|{probes}|{z}|{low}",
+            "most columns",
+        ),
     ],
 )
 def test_segments_under_unknown_headings_are_not_guessed(tmp_path, header, row, message):
@@ -307,12 +343,16 @@ def test_a_sample_that_has_gained_all_of_a_small_array_is_not_dropped(tmp_path):
     frame.write_csv(path)
     with pytest.raises(InputError, match="'tumB' is never negative"):
         read(path)
-    assert list(samples(path, scale="log2")) == ["tumA", "tumB"]
+    assert list(samples(path, value_column="*")) == ["tumA", "tumB"]
 
 
-def test_a_few_linear_ratios_do_not_pass_for_logarithms(tmp_path):
-    lines = ("a|1|1|9000000|0.5", "a|2|1|9000000|1.5", "b|3|1|9000000|0.5")
-    path = save(tmp_path, tabs("sample|chr|start|end|ratio", *lines))
+@pytest.mark.parametrize(
+    ("heading", "chroms", "second"),
+    [("ratio", "123", 0.5), ("value", "123", 1.02), ("seg.mean", "111", 1.02)],
+)
+def test_a_few_linear_ratios_do_not_pass_for_logarithms(tmp_path, heading, chroms, second):
+    lines = map("{}|{}|1|9000000|{}".format, "acb", chroms, (1.5, second, 0.5))
+    path = save(tmp_path, tabs(f"sample|chr|start|end|{heading}", *lines))
     with pytest.raises(InputError, match="--scale ratio or --scale log2"):
         read(path)
-    assert samples(path, scale="ratio")["b"].min() == -1
+    assert samples(path, scale="ratio", unlisted="missing")["b"].min() == -1

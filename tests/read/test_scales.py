@@ -47,6 +47,7 @@ def test_other_scales_are_caught_and_then_converted(tmp_path, scale, change):
     ("draw", "name", "message"),
     [
         (lambda rng, shape: rng.beta(0.5, 0.5, shape), "p{}", "methylation"),
+        (lambda rng, shape: rng.integers(-2, 3, shape), "p{}", "like calls"),
         (lambda rng, shape: rng.normal(8, 2, shape), "p{}", "expression"),
         (lambda rng, shape: rng.poisson(rng.lognormal(3, 2, shape)), "p{}", "expression"),
         (lambda rng, shape: rng.normal(0, 2.5, shape), "p{}", "expression or methylation"),

@@ -140,7 +140,7 @@ def test_the_samples_and_values_of_other_callers(tmp_path, header, row):
 @pytest.mark.parametrize(
     ("header", "row", "message"),
     [
-        ("chrom|start|end|seg.mean|who", "{1}|{2}|{0}", "Call that column sample"),
+        ("chrom|start|end|seg.mean|who", "{1}|{2}|{0}x", "--sample-column"),
         ("sample|chr|start|end|this|that", "{0}|{1}|0.5|0.25", "holds the values"),
     ],
 )

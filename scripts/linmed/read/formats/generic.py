@@ -10,25 +10,28 @@ from linmed.core.errors import InputError
 from linmed.core.profiles import Parts
 from linmed.core.tables import unguard
 from linmed.read.options import Reading
+from linmed.read.profiles import names as sample_names
 from linmed.read.profiles import probe_map
 from linmed.read.profiles.checks import ask_for_scale
 from linmed.read.profiles.columns import Located, locate
+from linmed.read.profiles.evidence import sample_columns
 from linmed.read.profiles.headings import parse_heading
-from linmed.read.profiles.layout import Layout, find_layout, find_statistics
+from linmed.read.profiles.layout import Layout, find_layout, refuse_empty
 from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
-from linmed.read.tables.cells import LINE, key, listed, numbers, refuse_cell
-from linmed.read.tables.header import is_number
-from linmed.read.tables.table import Table
+from linmed.read.tables.cells import LINE, key, listed, numbers, require_column
 
 _IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
 _CHANGE = re.compile(r"(?i)gain|loss|\b(dup|amp|del|loh)|imbalance")
 _LONGEST_BIN_BP = 10_000_000
 
 
-def read(source: Reading) -> Parts:
-    """Read segments, or every row as its own probe, even if it repeats a name and a position."""
+def read(source: Reading, names: str | None = None) -> Parts:
+    """Read segments, or every row as its own probe, even if it repeats a name and a position.
+
+    `names` is the column of samples' names, once the rows have shown it.
+    """
     table, path, options = source.table, source.path, source.options
     columns = locate(table)
     if not (columns.has_positions or (table.has_header and columns.probe and table.names[1:])):
@@ -37,17 +40,25 @@ def read(source: Reading) -> Parts:
             f"position. Line {table.top + 1} starts {source.head[table.top][:60]!r}. Give a table "
             "with the columns probe, chrom, start, end and one for each sample."
         )
-    layout = find_layout(table, columns, options.value_column)
+    if options.sample_column:
+        names = require_column(table.names, path, options.sample_column)
+    layout = find_layout(source, columns, names)
     columns = locate(table, besides=layout.names) if layout.names else columns
     table.verbatim = set(filter(None, [layout.names]))
     text = [*columns.names, *filter(None, [layout.names, layout.markers])]
     rows, values = read_wide(table, text, layout.values or list(layout.samples), source.scratch)
     loci = _loci(source, rows, columns, layout)
-    if layout.samples and not options.value_column:
-        found = find_statistics(source, loci, values)
-        layout.samples = {n: own for n, own in layout.samples.items() if n not in found}
-        if len(layout.samples) == 1 and parse_heading(*layout.samples.values()).names_value:
-            layout.values, values = list(layout.samples), values.drop(found)
+    are_segments = _are_segments(loci, columns, layout)
+    if not names and (not layout.names or rows[layout.names].n_unique() == 1):
+        taken = {*columns[1:], *layout.values, *layout.samples}
+        others = [name for name in table.names if name not in taken]
+        if found := sample_names.by_rows(table, loci, others, are_segments):
+            return read(source, found)
+    if layout.samples and options.value_column in (None, "*"):
+        kept = sample_columns(source, loci, values) or refuse_empty(table)
+        layout.samples = {name: layout.samples[name] for name in kept}
+        if len(kept) == 1 and parse_heading(*layout.samples.values()).names_value:
+            layout.values, values = kept, values.select(pl.selectors.by_name(kept))
     values = _named(source, layout, values)
     used = {*text, *layout.values, *layout.samples}
     rest = [name for name in table.names if name not in used]
@@ -58,11 +69,8 @@ def read(source: Reading) -> Parts:
     suggested = "copies" if is_igv else layout.scale
     scale = options.scale or _scale(path, suggested, layout.values, values)
     build = stated_build(" ".join([re.sub("(?m)^@.*", "", source.preamble), *columns.names]))
-    are_segments = _are_segments(loci, columns, layout)
-    if not layout.names:
-        _refuse_stacked(table, loci, rest, are_segments)
     if are_segments:
-        calls = [*map(table.preview.get, rest), layout.values]
+        calls = [*map(table.preview.get, [*rest, columns.probe or ""]), layout.values]
         are_changes = any(all(map(_CHANGE.search, cells)) for cells in calls if cells)
         segments = pl.concat(
             loci.with_columns(value=log2, sample="sample" if layout.names else pl.lit(log2.name))
@@ -94,21 +102,10 @@ def _loci(source: Reading, rows: pl.DataFrame, columns: Located, layout: Layout)
     if not table.has_header and columns.chrom == table.names[0] and columns.end:
         loci = from_zero_based(loci)  # BED
     if layout.names:
-        nameless = rows[layout.names].is_null() & loci["chrom"].is_not_null()
-        refuse_cell(rows, layout.names, nameless, path, "names no sample. Name it on every row.")
-        _refuse_mistyped(rows, layout.names, path)
+        sample_names.check_names(rows, layout.names, loci["chrom"].is_not_null(), path)
         loci = loci.with_columns(sample=rows[layout.names])
     markers = numbers(rows, layout.markers, path, whole=True) if layout.markers else None
     return loci.with_columns(rows[LINE], markers=markers)
-
-
-def _refuse_mistyped(rows: pl.DataFrame, column: str, path: Path) -> None:
-    """A few rows under another spelling of a sample's name would become a sample of their own."""
-    plain = pl.nth(0).str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
-    counts = rows[column].alias("name").value_counts()
-    if len(rare := counts.filter(2 * pl.col("count") <= pl.col("count").max().over(plain))["name"]):
-        why = "is spelled otherwise in other rows. Give each sample one name, unlike any other."
-        refuse_cell(rows, column, rows[column].is_in(rare.implode()), path, why)
 
 
 def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFrame:
@@ -158,24 +155,3 @@ def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:
         is_often_long = 10 * (lengths > _LONGEST_BIN_BP).sum() > len(lengths)  # not a stray clone
         return bool(is_long and layout.values and is_often_long)
     return is_long or bool(layout.names and rows < 1000)
-
-
-def _refuse_stacked(table: Table, loci: pl.DataFrame, rest: list[str], are_segments: bool) -> None:
-    """Refuse the rows of several samples in a table in which no column is known to name them."""
-    if are_segments:
-        start, end = pl.col("start"), pl.col("end")
-        sizes = loci.drop_nulls("chrom").group_by("chrom")
-        total = sizes.agg(length=(end - start).sum(), span=end.max() - start.min())
-        is_stacked = 2 * total["length"].sum() > 3 * total["span"].sum()
-    else:  # the spots of one probe also repeat its place, but no column tells them apart
-        rest = [name for name in rest if not all(map(is_number, table.preview[name][:3]))]
-        places = loci["chrom", "start"].drop_nulls().n_unique() if rest else loci.height
-        is_stacked = 0 < 2 * places <= loci.height and any(
-            (cells.unique_counts() >= 0.9 * places).sum() > 1
-            for cells in table.read(rest).drop(LINE)
-        )
-    if is_stacked:
-        raise InputError(
-            f"{table.path}: the rows lie on top of each other, like those of several samples, but "
-            f"none of {listed(rest or table.names)} is known to name them. Call that column sample."
-        )

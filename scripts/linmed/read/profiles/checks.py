@@ -5,7 +5,7 @@ Offsets and aneuploidy are no ground for doubt: only what log2 ratios hardly eve
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 import polars as pl
@@ -17,6 +17,7 @@ from linmed.read.options import Reading
 
 _SAMPLES_SEEN = 12
 _SMALL_REGION_ROWS = 100
+_HIGHEST_LOG2 = 10
 _WINDOWS_SEEN = 4000
 _WINDOW = 9  # probes whose median is one level
 _LOOKS = {"ratio": "linear ratios", "copies": "copies", "log10": "log10 ratios"}
@@ -24,8 +25,14 @@ _PROBE_NAMES = {
     "methylation": r"^cg\d{8}$",
     "expression": r"^(\d+(_[a-z])?_at|ILMN_\d+|A_(23|24|32|33)_P\d+|ENS[GT]\d{11}.*)$",
 }
-# One sample's probe noise, and how far its usual and its highest changes lie from neutral.
-_Spread = tuple[float, float, float]
+
+
+class Spread(NamedTuple):
+    """One sample's probe noise, and how far its usual and its highest changes lie from neutral."""
+
+    noise: float
+    changes: float
+    extremes: float
 
 
 def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> None:
@@ -37,13 +44,13 @@ def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> N
     seen = values.select(pl.selectors.by_name(_some(values.collect_schema().names()))).collect()
     genome = loci["chrom"].to_physical().to_numpy().astype(np.int64) << 32
     order = np.argsort(genome + loci["start"].to_numpy(), kind="stable")
-    _check_linear(source, seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci)
+    _check_levels(source, seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci)
 
     autosomal = order[: (~loci["chrom"].is_in(SEX_CHROMOSOMES)).sum()]
     windows = autosomal[: len(autosomal) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     seen = seen[windows[:: 1 + len(windows) // _WINDOWS_SEEN].ravel()]
     samples = (column.filter(column.is_finite()).to_numpy() for column in seen)
-    if spreads := [_probe_spread(sample) for sample in samples if len(sample) >= 500]:
+    if spreads := [probe_spread(sample) for sample in samples if len(sample) >= 500]:
         noise, changes, _ = np.median(spreads, axis=0)
         if noise > 1.2:
             like = "as in expression or methylation data"
@@ -58,7 +65,7 @@ def check_segments(source: Reading, segments: pl.DataFrame) -> None:
         ask_for_scale(source.path, "every value is a count", "copies")
     if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
         _refuse(source.path, "every value is between 0 and 0.5, like minor allele fractions")
-    _check_linear(source, values, segments)
+    _check_levels(source, values, segments)
     names = _some(segments["sample"].unique().to_list())
     autosomal = segments.filter(
         pl.col("sample").is_in(names),
@@ -93,30 +100,38 @@ def ask_for_scale(path: Path, finding: str, scale: str) -> NoReturn:
     )
 
 
-def _check_linear(source: Reading, values: NDArray[np.floating], loci: pl.DataFrame) -> None:
+def _check_levels(source: Reading, values: NDArray[np.floating], loci: pl.DataFrame) -> None:
     """Log2 ratios fall on both sides of 0, or come close to it, unless a small region is gained."""
-    values = values[np.isfinite(values) & (values != -1)]  # a code for missing on a linear scale
-    if len(values) < 10 or np.mean(values < 0) > 0.01 or values.min() == values.max():
+    path, values = source.path, values[np.isfinite(values)]
+    is_small = loci.height <= _SMALL_REGION_ROWS and loci["chrom"].n_unique() <= 2
+    levels = np.unique(values)
+    if len(levels) < 2:
         return
-    path, levels = source.path, np.unique(values)
+    if values.size > 100 and not is_small and {-1, 1} <= set(levels[:6]) <= {-2, -1, 0, 1, 2}:
+        _refuse(path, "every value is a whole number from -2 to 2, like calls")
+    if values.size >= 10 and (np.median(values) > 5 or np.mean(values > _HIGHEST_LOG2) > 0.1):
+        _refuse(path, f"values reach {levels[-1]:.3g}, like expression levels, counts or scores")
+    if values.size >= 10:
+        values = values[values != -1]  # a code for missing on a linear scale
+    if np.mean(values < 0) > 0.01:
+        return
     low, median, high = np.quantile(values, [0.1, 0.5, 0.9])
     is_fraction = values.min() >= 0 and values.max() <= 1 and np.mean(values == 0) < 0.05
     if is_fraction and high - low > 0.45 and len(levels) > 20:
         _refuse(path, "every value is between 0 and 1, like methylation fractions")
-    if median > 5 or (high > 50 and low >= 0):
-        _refuse(path, f"values reach {values.max():.3g}, like expression levels or intensities")
     are_counts = (levels % 1 == 0).all() and levels[-1] >= 3 and median >= 1
     has_exact_gain = len(levels) <= 10 and np.isclose(levels, np.log2(3 / 2), atol=0.006).any()
-    if has_exact_gain or not (are_counts or (median > 0.7 and low > 0)):
+    if has_exact_gain or np.ptp(values) == 0 or not (are_counts or (median > 0.7 and low > 0)):
         return
-    scale = "copies" if are_counts or median > 1.5 else "ratio"
-    if are_counts or loci.height > _SMALL_REGION_ROWS or loci["chrom"].n_unique() > 2:
+    scale, neutral = ("copies", 2) if are_counts or median > 1.5 else ("ratio", 1)
+    has_changes = abs(median / neutral - 1) < 0.15 and high - low > 0.4 * neutral
+    if are_counts or has_changes or not is_small:
         ask_for_scale(path, f"the median is {median:.3g} and hardly any value is negative", scale)
     cure = f"For {_LOOKS[scale]}, give --scale {scale}."
     source.notes.append(f"{path.name} has few negative values. {cure}")
 
 
-def _check_log10(spreads: list[_Spread], is_quiet: bool, path: Path) -> None:
+def _check_log10(spreads: list[Spread], is_quiet: bool, path: Path) -> None:
     """In log10, noise and changes both shrink 3.3-fold, while an impure tumour keeps its noise.
 
     Either the noise is lower than any array's, or it `is_quiet` and nothing reaches the height
@@ -131,14 +146,15 @@ def _check_log10(spreads: list[_Spread], is_quiet: bool, path: Path) -> None:
         ask_for_scale(path, f"{finding} are both small for log2", "log10")
 
 
-def _probe_spread(sample: NDArray[np.floating]) -> _Spread:
+def probe_spread(sample: NDArray[np.floating]) -> Spread:
+    """Measure a sample from its values in genome order."""
     windows = sample[: len(sample) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     levels = np.sort(windows)[:, _WINDOW // 2]
     changes, extremes = np.quantile(np.abs(levels - np.median(levels)), [0.99, 0.999])
-    return float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes
+    return Spread(float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes)
 
 
-def _segment_spread(sample: pl.DataFrame) -> _Spread | None:
+def _segment_spread(sample: pl.DataFrame) -> Spread | None:
     """Infer the noise from the weakest breakpoints, which are about five standard errors high."""
     levels, markers = sample["value"].to_numpy(), sample["markers"].to_numpy()
     inside = np.diff(sample["chrom"].to_physical().to_numpy()) == 0
@@ -149,4 +165,4 @@ def _segment_spread(sample: pl.DataFrame) -> _Spread | None:
     changes, extremes = np.quantile(
         np.abs(levels - neutral), [0.998, 0.999], weights=markers, method="inverted_cdf"
     )
-    return float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes
+    return Spread(float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes)

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -51,6 +52,7 @@ SAMPLE = (
 )
 KNOWN = frozenset((*PROBE, *CHROM, *START, *END, *POSITION, *RANGE, *SAMPLE))
 FARTHEST_BP = 2**31 - 1
+LONGEST_CHROMOSOME_BP = 300_000_000
 RANGE_PATTERN = r"(?:^|[\[:|])(\w+):([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+]\])?$"
 
 
@@ -107,21 +109,41 @@ def _by_content(table: Table, named: Located) -> Located:
     if ranges and named.start and 2 * len(set(preview[ranges])) <= len(preview[named.start]) + 1:
         return named._replace(chrom=ranges)  # the sequences of a design, which many probes share
     chroms = [named.chrom] if named.chrom else [n for n in names if _holds_chromosomes(preview[n])]
-    found, least = [], 300_000 if table.has_header else 10_000  # ranks are not positions
+    found = []
     for chrom in chroms:
         after = table.names[table.names.index(chrom) + 1 :][:2]
-        starts, ends = ([_positions(preview[name]) for name in after] + [[], []])[:2]
-        has_end = 0 < len(starts) == len(ends) and all(map(operator.le, starts, ends))
-        has_end = has_end and 2 * sum(map(operator.lt, starts, ends)) > len(starts)
-        rises = sum(map(operator.lt, starts, starts[1:])) > 0.8 * len(starts)
-        if named.start and (after[:1] == [named.start] or "chr" in key(chrom + preview[chrom][0])):
+        if not named.start:
+            span = _span(table, names if named.chrom else after, after[:1])
+            found += [Located(None, chrom, *span)] * bool(span)
+        elif after[:1] == [named.start] or "chr" in key(chrom + preview[chrom][0]):
             found.append(named._replace(chrom=chrom))
-        elif not named.start and (has_end or rises) and max(ends if has_end else starts) > least:
-            found.append(Located(None, chrom, after[0], after[1] if has_end else None))
     if ranges and (table.has_header or not found):
         return Located(range=ranges)
     # Samples may be numbered like chromosomes, and then stand before them.
     return max(reversed(found), key=lambda located: bool(located.end), default=Located())
+
+
+def _span(table: Table, names: list[str], lone: list[str]) -> tuple[str, ...]:
+    """Return the first two neighbours that start and end rows, or else a `lone` one that rises."""
+    columns = {name: _positions(table.preview[name]) for name in [*names, *lone]}
+    reach = {name: max(cells, default=0) for name, cells in columns.items()}
+    least = 300_000 if table.has_header else 10_000  # ranks are not positions
+    pairs = [
+        (start, end)
+        for start, end in pairwise(names)
+        if least < reach[end] < LONGEST_CHROMOSOME_BP
+        and len(columns[start]) == len(columns[end])
+        and all(map(operator.le, columns[start], columns[end]))
+        and 2 * sum(map(operator.lt, columns[start], columns[end])) > len(columns[end])
+        and ([start] == lone or 50 * reach[start] > reach[end])
+    ]
+    if pairs:
+        return next(p for p in pairs if all(50 * reach[p[1]] > reach[end] for _, end in pairs))
+    return tuple(n for n in lone if reach[n] > least and _rises(columns[n]))
+
+
+def _rises(cells: list[float]) -> bool:
+    return sum(map(operator.lt, cells, cells[1:])) > 0.8 * len(cells)
 
 
 def _holds_chromosomes(cells: list[str]) -> bool:

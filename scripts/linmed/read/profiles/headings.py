@@ -5,6 +5,7 @@ Tools build their headings from few words, so `LOG2_COPY_RATIO_POSTERIOR_10`, `p
 """
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ _VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _LEVELS | _CORRECTED
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
     "z zscore score smooth smoothed smoothing ci lcl ucl quantile percentile posterior "
-    "difference statistic likelihood amplification deletion"
+    "difference statistic likelihood loglik odds lod amplification deletion"
 )
 # Those that cannot, and annotation. A column that is negative after all is a sample.
 _PROBABILITIES = _words("p q pval qval pvalue qvalue fdr prob probability")
@@ -37,10 +38,11 @@ _UNSIGNED = _PROBABILITIES | _words(
     "bins snps clones gc cpg map mappability uniqueness repeat rmask blacklist conservation tm "
     "temp reptiming bases len length width size mid cm order index idx rank limit row col column "
     "block strand arm band gene entrez refseq unigene locuslink genbank accession symbol sequence "
-    "description note notes comment comments remarks build version use unnamed"
+    "description note notes comment comments remarks build version use unnamed "
+    "spot replicate"
 )
 _QUALIFIERS = _words(
-    "r nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
+    "r no nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of id "
     "name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp del "
     "dloss ballele lo hi low high"
 )
@@ -50,6 +52,10 @@ _NUMBERED = r"(?:posterior(?![ _.]?50)|ci(?=[ _.]?9)|quantile|percentile|unnamed
 _TOKEN = re.compile(
     rf"(?i:(?:{_NUMBERED}|posterior|log)[ _.:]*\d+(?![a-z])|[pq][ _.-]val(?:ue)?|b[ _.-]allele)"
     r"|[^\W_]+?(?=[\W_]|$|(?<=[a-z\d])[A-Z][A-Za-z])"
+)
+_SAMPLE_NAME = re.compile(
+    r"(?i:tum|normal|control|primar|metast|relaps|recurr|blood|germl|sample|patient)"
+    r"|(^|[\W_])[a-hA-HTN]$|[a-z][A-H]$"
 )
 
 
@@ -87,7 +93,7 @@ Heading(owner='P1_N', words=()))
             return "log10" if "log10" in self.words else None
         return "ratio" if self.says(_RATIOS) else "copies" if self.says(_COPIES) else None
 
-    def is_statistic(self, signed: bool) -> bool:
+    def is_statistic(self, signed: bool = False) -> bool:
         """Tell whether the column describes a profile. It is `signed` if it holds log ratios."""
         if self.owner.isdigit():  # as samples are: GC 12
             return False
@@ -117,6 +123,7 @@ def _split(text: str) -> tuple[str, ...] | None:
     return None if text else ()
 
 
+@lru_cache(maxsize=2**16)
 def parse_heading(text: str) -> Heading:
     """Take the words of a quantity off both ends of a heading."""
     plain = re.sub(r"\([^()]*/[^()]*\)", "", text[:120])  # (Cy5/Cy3)
@@ -134,3 +141,24 @@ def parse_heading(text: str) -> Heading:
     heading = Heading(owner, _split("".join(keys[:first] + keys[stop:])) or ())
     is_quantity = len(text) > 1 and heading.says(_VALUES | _SIGNED | _UNSIGNED)
     return heading if is_quantity else Heading(text)
+
+
+def is_numbered(text: str) -> bool:
+    """Tell whether a heading has a digit, other than that of `log2`."""
+    return any(map(str.isdigit, parse_heading(text).owner))
+
+
+def names_sample(text: str) -> bool:
+    """Tell whether a name is numbered, lettered or that of a tissue, as no quantity's is.
+
+    >>> [names_sample(name) for name in ("T1", "tumB", "blood", "HeLa", "fitted_log2")]
+    [True, True, True, False, False]
+    """
+    return is_numbered(text) or bool(_SAMPLE_NAME.search(parse_heading(text).owner))
+
+
+def owner_among(text: str, owners: Container[str]) -> str | None:
+    """Return the longest of the `owners` with which a heading begins or ends."""
+    cuts = list(re.finditer(r"[ _.:(-]", text := text.removesuffix(")")))
+    ends = [part for cut in cuts for part in (text[: cut.start()], text[cut.end() :]) if part]
+    return max(filter(owners.__contains__, ends), key=len, default=None)

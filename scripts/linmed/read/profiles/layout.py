@@ -6,39 +6,36 @@ the file or to the samples that another column names. Headings and content must 
 
 import re
 from collections import defaultdict
-from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.read.options import Reading
+from linmed.read.profiles import names as sample_names
 from linmed.read.profiles.columns import KNOWN, PROBE, Located
-from linmed.read.profiles.headings import Heading, parse_heading
-from linmed.read.tables.cells import as_numbers, find_column, is_missing, key, listed
-from linmed.read.tables.header import is_number, shows_ratios
+from linmed.read.profiles.headings import (
+    Heading,
+    is_numbered,
+    names_sample,
+    owner_among,
+    parse_heading,
+)
+from linmed.read.tables.cells import as_numbers, find_column, is_missing, key, listed, matching
+from linmed.read.tables.header import has_fractions, is_number, shows_ratios
 from linmed.read.tables.table import Table
 
-# In order of precedence, since a patient may have several samples.
-_SAMPLE = (
-    r"sample(name)?",
-    r"(?!matched|normal|control|ref).*(sample|aliquot)(id|name|barcode)?",
-    r".*specimen(id|name)?|barcode|(array|hybridi[sz]ation)(id|name)?",
-    r"(.*patient|case|.*donor|subject|tumou?r|cellline|model|depmap|ccle|profile|file)(id|name)?",
-)
 _MARKERS = (
-    r"(n|num|no|nr|numberof|seg)?(marks?|markers|probes|snps|bins|(data)?points|targets|clones)"
-    r"(copyratio)?|(marker|probe|bin|snp)count"
+    r"(n|num|no|nr|(no|number)of|seg)?"
+    r"(marks?|markers|probes|snps|bins|(data)?points|targets|clones)(copyratio)?"
+    r"|(marker|probe|bin|snp)count"
 )
 # Two columns whose sum is the value, and its scale.
 _HALVES = (
     (r".*maj.*|na|acn|cna", r".*minor.*|nmin.*|nb|bcn|cnb", "copies"),
     ("amplification", "deletion", None),
 )
-_LARGEST_VALUE = 30  # in any scale, as the middle of a column
-_SEPARATOR = re.compile(r"[ _.:-]")
 
 
 @dataclass
@@ -57,25 +54,37 @@ class Layout:
     names_segments: bool = False
 
 
-def find_layout(table: Table, located: Located, value_column: str | None) -> Layout:
-    """Return the layout that the headings and the first rows show, or ask for `value_column`."""
-    free = [name for name in table.names if name not in located.names]
+def find_layout(source: Reading, located: Located, names: str | None) -> Layout:
+    """Return the layout that the headings and the first rows show, or ask for the values.
+
+    `names` is the column of samples' names, if that is known.
+    """
+    table, asked = source.table, source.options.value_column
+    free = [name for name in table.names if name not in (*located, names)]
     numeric = [name for name in free if _holds_numbers(table.preview[name])]
-    markers = _matching([n for n in numeric if not shows_ratios(table.preview[n])], _MARKERS)
+    markers = matching([n for n in numeric if not shows_ratios(table.preview[n])], _MARKERS)
     if not table.has_header:
         numeric = [name for name in numeric if table.preview[name] and name != table.names[0]]
-        whole = [name for name in numeric if not _has_fractions(table.preview[name])]
+        whole = [name for name in numeric if not has_fractions(table.preview[name])]
         markers = whole[0] if len(numeric) == 2 and len(whole) == 1 else None
     columns = _Columns(table, [name for name in numeric if name != markers])
     is_segmented = bool(markers) or any(h.names_segments for h in columns.values.values())
-    names = _names_column(table, located, columns, is_segmented)
+    has_value = is_segmented or any(heading.names_value for heading in columns.values.values())
+    # A matrix stays one, whatever its annotation is called.
+    if has_value or len(columns.signed) < 2 or key(located.probe or "") not in PROBE:
+        names = names or sample_names.by_heading(table, columns.numeric, has_value)
+    if has_value or len(columns.values) < 2:
+        names = names or sample_names.by_place(table, located, is_segmented)
     columns.values.pop(names or "", None)
 
-    if value_column and (chosen := find_column(free, value_column)):
-        layout = columns.one(chosen)
-    elif value_column:
-        layout = columns.of_quantity(value_column)
+    if asked == "*" and not names:
+        layout = columns.several(list(columns.values))
+    elif asked and asked != "*":
+        layout = columns.chosen(asked, free)
     else:
+        if table.has_header and (unnamed := set(table.unnamed).intersection(columns.values)):
+            why = f"{min(unnamed)} holds values but has no heading"
+            columns.refuse(f"{why}. Name it, or choose the values with --value-column.")
         layout = columns.one_profile(is_named=bool(names)) or columns.wide()
     layout.markers, layout.names = markers, names if layout.values else None
     return layout
@@ -93,12 +102,10 @@ class _Columns:
 
     def _may_be_value(self, name: str, heading: Heading) -> bool:
         if not self.text[name] and self.table.has_header:
-            if _has_fractions(self.table.preview[name]):
-                self.refuse(f"{name} holds values but has no heading. Name it, or delete it.")
-            return False
+            return has_fractions(self.table.preview[name])
         if name in self.signed:
             return not heading.is_statistic(signed=True)
-        # One with an owner may yet turn negative, which `find_statistics` sees.
+        # One with an owner may yet turn negative, which `sample_columns` sees.
         return key(name) not in KNOWN and not heading.is_statistic(signed=bool(heading.owner))
 
     def one(self, name: str) -> Layout:
@@ -111,19 +118,22 @@ class _Columns:
         named = [name for name, heading in self.values.items() if heading.names_value]
         unowned = [name for name in named if not self.values[name].owner]
         others = [name for name in self.values if name not in unowned]
-        numbered = [name for name in others if _is_numbered(self.values[name].owner)]
+        numbered = [name for name in others if is_numbered(self.text[name])]
         if unowned:
             best = self._best(unowned)
             if self.values[best].names_ratio:
-                rivals = self.signed.intersection(numbered)
-                return self.one(best) if is_long or len(rivals) < 2 else self.ask([best, *others])
+                # Beside LOG2_RATIO_T, the N of LOG2_RATIO_N is a name too.
+                is_name = self.values[best].is_statistic() and self.signed.intersection(others)
+                if is_long or not (is_name or len(self.signed.intersection(numbered)) > 1):
+                    return self.one(best)
+                self.ask([best, *others])
             rivals = self.signed.intersection(others).union(numbered)
             if len(rivals) > 1 and not is_long:
                 return None  # samples, beside their mean
             is_clear = best in self.signed or not self.signed.intersection(others)
             return self.one(best) if is_clear else self.ask([best, *others])
         for *patterns, scale in _HALVES:
-            halves = [_matching(self.numeric, str(pattern)) for pattern in patterns]
+            halves = [matching(self.numeric, str(pattern)) for pattern in patterns]
             if all(halves) and not self.signed.intersection(others):
                 return Layout(values=list(map(str, halves)), scale=scale, names_segments=True)
         if not is_long:
@@ -132,25 +142,34 @@ class _Columns:
             heading = self.values[best := self._best(named)]
             is_clear = not named[1:] or heading.names_ratio or "total" in heading.words
             return self.one(best) if is_clear else self.ask(named)
-        measured = [n for n in others if _has_fractions(self.table.preview[n])]
+        measured = [n for n in others if has_fractions(self.table.preview[n])]
         measured = measured or (others if is_named else [])
         return self.one(measured[0]) if len(measured) == 1 else self.ask(self.numeric)
 
-    def of_quantity(self, quantity: str) -> Layout:
-        """Return the columns of one quantity, such as `chip.T1` and `chip.T2`."""
-        word = re.escape(quantity)
+    def several(self, names: list[str]) -> Layout:
+        """Without a header, samples are known by their file and their column."""
+        stem = self.table.source.stem
+        return Layout({name: name if self.text[name] else f"{stem} {name}" for name in names})
+
+    def chosen(self, asked: str, names: list[str]) -> Layout:
+        """Return one column, several, or those of one quantity such as `chip.T1` and `chip.T2`."""
+        if found := find_column(names, asked):
+            return self.one(found)
+        if all(columns := [find_column(names, part) for part in asked.split(",")]):
+            return self.several(list(map(str, columns)))
+        word = re.escape(asked)
         pattern = re.compile(rf"(?i){word}[ _.:-]+(.+)|(.+?)[ _.:-]+{word}")
         matches = {name: pattern.fullmatch(self.text[name]) for name in self.numeric}
         if not any(matches.values()):
             there = listed(self.table.names)
-            self.refuse(f"no column is called {quantity!r}, only {there}. Correct --value-column.")
+            self.refuse(f"no column is called {asked!r}, only {there}. Correct --value-column.")
         samples = {name: match[1] or match[2] for name, match in matches.items() if match}
-        return Layout(samples, scale=parse_heading(quantity).scale)
+        return Layout(samples, scale=parse_heading(asked).scale)
 
     def wide(self) -> Layout:
         """Return the best column of each owner, named after the owner if that has several."""
         of_ratios = {heading.owner for heading in self.values.values() if heading.names_ratio}
-        parents = {name: _owned(self.text[name], of_ratios) for name in self.table.names}
+        parents = {name: owner_among(self.text[name], of_ratios) for name in self.table.names}
         # Where all ratios are `owner.quantity`, so are columns whose quantity has no known word.
         is_grid = all(parents[name] for name in self.signed.intersection(self.values))
         owners = defaultdict[str, list[str]](list)
@@ -166,20 +185,21 @@ class _Columns:
         if not chosen:
             self.ask(self.numeric)
         rest = (name for name in self.table.names if name not in chosen)
-        several = {_owned(self.text[name], owners) for name in rest}.intersection(owners)
+        several = {owner_among(self.text[name], owners) for name in rest}.intersection(owners)
 
         measured = [n for n in chosen if not self.values[n].is_statistic(n in self.signed)]
         unknown = [name for name in measured if not self.values[name].names_value]
         valued = {h.owner for h in self.values.values() if h.names_value and h.scale != "copies"}
         valued -= set(unknown)
-        is_rare = not (self.signed or several) and 2 * len(measured) < len(self.numeric) - 1
-        if is_rare or any(_owned(n, valued) for n in unknown if not self.values[n].words):
+        is_rare = 2 * len(measured) < len(self.numeric) - 1 and not several
+        is_rare = is_rare and not (self.signed and all(map(names_sample, measured)))
+        if is_rare or any(owner_among(n, valued) for n in unknown if not self.values[n].words):
             self.ask(self.numeric)  # words that may be quantities: BF among counts, or T1_norm
         if not (unknown or several):
             if len(measured) == 1:
                 return self.one(measured[0])
-            is_numbered = all(_is_numbered(self.values[name].owner) for name in measured)
-            if len({self.values[name].words for name in measured}) > 1 and not is_numbered:
+            quantities = {self.values[name].words for name in measured}
+            if len(quantities) > 1 and not all(map(is_numbered, measured)):
                 self.ask(measured)
         scales = {self.values[name].scale for name in measured}
         samples = {name: owner if owner in several else name for name, owner in chosen.items()}
@@ -200,124 +220,24 @@ class _Columns:
     def ask(self, names: list[str]) -> NoReturn:
         names = [name for name in names if self.text[name] or not self.table.has_header]
         if not names:
-            _refuse_empty(self.table)
+            refuse_empty(self.table)
         which = "which of" if names[1:] else "whether"
         why = "it is not clear" if self.table.has_header else "there is no header to say"
         self.refuse(
-            f"{why} {which} {listed(names)} holds the values. Name it with --value-column or, "
-            "for several samples, keep one column for each and name it after its sample."
+            f"{why} {which} {listed(names)} holds the values. Name it with --value-column, which "
+            "also takes several samples with commas between them, or '*' for all."
         )
 
     def refuse(self, why: str) -> NoReturn:
         raise InputError(f"{self.table.path}, line {self.table.top + 1}: {why}")
 
 
-def find_statistics(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> list[str]:
-    """Return the columns of a wide table whose values show that they are no samples.
-
-    Such a column is unlike the others: it has no negative fraction or no noise, or it bounds its
-    neighbour. Most samples are numbered, but not named after another. In doubt the user is asked.
-    """
-    first = {name: source.table.preview[name] for name in values.collect_schema()}
-    plain = {name for name in first if _is_numbered(name) and not _owned(name, first)}
-    if not (doubted := [n for n in first if n not in plain or not shows_ratios(first[n])]):
-        return []
-    noisy = {n for n, c in first.items() if 2 * len(set(c)) > len(c) >= 5 and _has_fractions(c)}
-    step = 1 + loci.height * len(doubted) // 500_000
-    seen = values.select(pl.selectors.by_name(doubted)).gather_every(step).collect()
-    columns = {c.name: c.filter(c.is_finite() & (c != 999)).to_numpy() for c in seen}
-    unsigned = {n: c for n, c in columns.items() if c.size and not (c[c < 0] % 1).any()}
-    beside_signed = len(unsigned) + sum(not c.size for c in columns.values()) < len(first)
-    is_genome = loci["chrom"].n_unique() > 2  # a smaller part may be gained throughout
-
-    large = [name for name, cells in unsigned.items() if np.median(cells) > _LARGEST_VALUE]
-    found = large if 2 * len(large) <= len(first) or beside_signed else []
-    unlike, previous = [], np.empty(0)
-    for name, cells in columns.items():
-        is_whole, is_open = not (cells % 1).any(), name not in plain
-        is_positive = name in unsigned and beside_signed and is_open and len(set(cells)) > 100
-        if name in unsigned:
-            is_constant = beside_signed and (cells[0] >= 10 or key(name) == "control")
-            is_code = is_whole and (is_constant or (noisy and np.ptp(cells) > 0))
-            is_fraction = is_positive and is_genome and cells.max() <= 1
-            if is_code or is_fraction or parse_heading(name).is_statistic(False):
-                found.append(name)
-        is_smooth = noisy and not is_whole and 10 * np.count_nonzero(np.diff(cells)) < cells.size
-        is_paired = is_genome and name in noisy and cells.size == previous.size > 100
-        is_bound = is_paired and abs(np.sign(cells - previous).mean()) == 1
-        if is_open and name not in found and (is_positive or is_smooth or is_bound):
-            unlike.append(name)
-        previous = previous if name in found else cells
-    if unlike and not source.options.scale:
-        raise InputError(
-            f"{source.path}: unlike a sample, {unlike[0]!r} is never negative, has no noise or "
-            "bounds another column. Delete it if it is no sample, name the one column of values "
-            "with --value-column, or confirm with --scale log2 that all are samples."
-        )
-    if len(set(found)) == len(first):
-        _refuse_empty(source.table)
-    return found
-
-
-def _refuse_empty(table: Table) -> NoReturn:
+def refuse_empty(table: Table) -> NoReturn:
+    """Stop, since no column can hold values."""
     raise InputError(
         f"{table.path}: there is no column of ratios among {listed(table.names)}. Give a column of "
         "log2 ratios for each sample or, if one is there after all, name it with --value-column."
     )
-
-
-def _names_column(
-    table: Table, located: Located, columns: _Columns, is_segmented: bool
-) -> str | None:
-    """Return the column that names each row's sample, by its heading or else by its content."""
-    has_value = any(heading.names_value for heading in columns.values.values()) or is_segmented
-    if not has_value and located.probe and key(located.probe) in PROBE and len(columns.signed) > 1:
-        return None  # a matrix, whatever its annotation is called
-    values = {n for n in columns.numeric if not (has_value and _are_ids(n, table.preview[n]))}
-    fitting = [name for name in table.names if name not in values]
-    if found := next(filter(None, (_matching(fitting, pattern) for pattern in _SAMPLE)), None):
-        return found
-    first = find_column(fitting, "ID") or located.probe
-    if not table.has_header and located.chrom == table.names[1]:
-        first = table.names[0]
-    if not first or (parse_heading(first).is_statistic(signed=False) and table.has_header):
-        return None
-    if not has_value and len(columns.values) > 1:
-        return None
-    cells, is_id = table.preview[first], key(first) == "id"
-    if is_segmented or ".seg" in table.path.suffixes:
-        return first if is_id or not table.has_header or len(set(cells)) < len(cells) else None
-    # The name of a sample recurs on other chromosomes or throughout, unlike that of a probe.
-    places = set(zip(cells, table.preview.get(located.chrom or "", []), strict=False))
-    recurs = len(places) >= 2 * len(set(cells)) > 0 or len(set(cells)) == 1 < len(cells)
-    return first if recurs and (is_id or not find_column([first], *PROBE)) else None
-
-
-def _owned(heading: str, owners: Container[str]) -> str | None:
-    """Return the longest of the `owners` with which a heading begins or ends."""
-    cuts = [match.start() for match in _SEPARATOR.finditer(heading)]
-    ends = [*(heading[:cut] for cut in cuts), *(heading[cut + 1 :] for cut in cuts)]
-    return max(filter(owners.__contains__, filter(None, ends)), key=len, default=None)
-
-
-def _matching(names: list[str], pattern: str) -> str | None:
-    return next((name for name in names if re.fullmatch(pattern, key(name))), None)
-
-
-def _is_numbered(name: str) -> bool:
-    return any(map(str.isdigit, name))
-
-
-def _are_ids(heading: str, cells: list[str]) -> bool:
-    """Samples may have numbers, which come in runs, unlike the reads of a column called tumor."""
-    in_runs = 2 * sum(map(str.__ne__, cells, cells[1:])) < len(cells)
-    return not _has_fractions(cells) and (
-        in_runs or bool(re.search("id$|name|sample", key(heading)))
-    )
-
-
-def _has_fractions(cells: list[str]) -> bool:
-    return any(re.search(r"[.,]\d*[1-9]", cell) and is_number(cell) for cell in cells)
 
 
 def _holds_numbers(cells: list[str]) -> bool:

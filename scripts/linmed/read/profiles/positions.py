@@ -10,11 +10,10 @@ from linmed.core.errors import InputError
 from linmed.core.genome import builds
 from linmed.core.profiles import ByContent
 from linmed.read.options import Reading
-from linmed.read.profiles.columns import FARTHEST_BP, RANGE_PATTERN, Located
+from linmed.read.profiles.columns import FARTHEST_BP, LONGEST_CHROMOSOME_BP, RANGE_PATTERN, Located
 from linmed.read.tables.cells import chromosomes, key, numbers, refuse_cell
 
 _BASES = {"bp": 1, "kb": 1_000, "Mb": 1_000_000}
-_LONGEST_CHROMOSOME_BP = 300_000_000
 _BP_BY_CONVENTION = {"start", "locstart", "chromstart", "physicalposition", "column2", "column3"}
 
 
@@ -78,10 +77,10 @@ def _find_unit(loci: pl.DataFrame, column: str, asked: str | None, path: Path) -
     placed = loci.drop_nulls()
     largest = placed.select(pl.max_horizontal("start", "end").max()).item()
     stated = stated_unit(column)
-    if largest is None or (not stated and largest * _BASES["kb"] > _LONGEST_CHROMOSOME_BP):
+    if largest is None or (not stated and largest * _BASES["kb"] > LONGEST_CHROMOSOME_BP):
         return "bp"
     if unit := stated or asked:
-        if unit != "bp" and largest * _BASES[unit] > _LONGEST_CHROMOSOME_BP:
+        if unit != "bp" and largest * _BASES[unit] > LONGEST_CHROMOSOME_BP:
             raise InputError(
                 f"{path}, column {column!r}: {largest:,.0f} {unit} is past the end of any "
                 "chromosome. Correct the unit in the heading or in --position-unit."
@@ -93,7 +92,7 @@ def _find_unit(loci: pl.DataFrame, column: str, asked: str | None, path: Path) -
             return fitting
     elif not fitting and (placed["start"] % 0.5 == 0).all():
         return "bp"
-    likely = fitting or ("Mb" if largest * _BASES["Mb"] <= _LONGEST_CHROMOSOME_BP else "kb")
+    likely = fitting or ("Mb" if largest * _BASES["Mb"] <= LONGEST_CHROMOSOME_BP else "kb")
     raise InputError(
         f"{path}, column {column!r}: the largest position is {largest:,.7g}, so the unit may be "
         f"{likely}. State it with --position-unit {likely} or --position-unit bp."

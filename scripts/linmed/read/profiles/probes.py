@@ -57,7 +57,7 @@ def probe_profiles(
         values = values.select(to_log2(pl.all(), scale or "log2"))
     if spots:
         loci, values = _median_of_repeats(loci, values.collect())
-    return Profiles(loci, values, format, build=build)
+    return Profiles(loci, values, format=format, build=build)
 
 
 def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataFrame, pl.LazyFrame]:

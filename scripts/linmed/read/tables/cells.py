@@ -39,6 +39,11 @@ def find_column(columns: Iterable[str], *names: str) -> str | None:
     return next(filter(None, found), None)
 
 
+def matching(columns: Iterable[str], pattern: str) -> str | None:
+    """Return the first column whose `key` matches a pattern."""
+    return next((name for name in columns if re.fullmatch(pattern, key(name))), None)
+
+
 def require_column(columns: Iterable[str], path: Path, *names: str) -> str:
     """Like `find_column`, for a column that must be there."""
     columns = [column for column in columns if column != LINE]

@@ -37,6 +37,11 @@ def shows_ratios(cells: Iterable[str]) -> bool:
     return any(map(_NEGATIVE_FRACTION.fullmatch, cells))
 
 
+def has_fractions(cells: Iterable[str]) -> bool:
+    """Tell whether some cell is a number that is not whole."""
+    return any(re.search(r"[.,]\d*[1-9]", cell) and is_number(cell) for cell in cells)
+
+
 def find_separator(head: Sequence[str]) -> str:
     """Return the separator that splits most lines. A table of one column gets a tab."""
     lines = [head[row][:5000] for row in _table_rows(head)]

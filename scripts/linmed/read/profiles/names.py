@@ -1,0 +1,99 @@
+"""Which column says whose sample each row of a table is."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from linmed.core.errors import InputError
+from linmed.read.profiles.columns import PROBE, Located
+from linmed.read.profiles.headings import names_sample, parse_heading
+from linmed.read.tables.cells import LINE, find_column, key, listed, matching, refuse_cell
+from linmed.read.tables.header import has_fractions, is_number
+from linmed.read.tables.table import Table
+
+# In order of precedence, since a patient may have several samples.
+_HEADINGS = (
+    r"sample(name)?",
+    r"(?!matched|normal|control|ref).*(sample|aliquot)(id|name|barcode|no|number)?",
+    r".*specimen(id|name)?|barcode|(array|hybridi[sz]ation)(id|name)?",
+    r"(.*patient|case|.*donor|subject|tumou?r|cell(line)?|model|depmap|ccle|profile|file)"
+    r"(id|name|no|number)?",
+)
+
+
+def by_heading(table: Table, numeric: list[str], has_value: bool) -> str | None:
+    """Return the column whose heading says that it names samples. It may be `numeric`."""
+    values = {n for n in numeric if not (has_value and _are_ids(n, table.preview[n]))}
+    fitting = [name for name in table.names if name not in values]
+    return next(filter(None, (matching(fitting, pattern) for pattern in _HEADINGS)), None)
+
+
+def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
+    """Return the first column if it names samples, as in a SEG file, and not probes."""
+    first = find_column(table.names, "ID") or located.probe
+    if not table.has_header and located.chrom == table.names[1]:
+        first = table.names[0]
+    if not first or (table.has_header and parse_heading(first).is_statistic()):
+        return None
+    cells, is_id = table.preview[first], key(first) == "id"
+    if is_segmented or ".seg" in table.path.suffixes:
+        return first if is_id or not table.has_header or len(set(cells)) < len(cells) else None
+    # The name of a sample recurs on other chromosomes or throughout, unlike that of a probe.
+    places = set(zip(cells, table.preview.get(located.chrom or "", []), strict=False))
+    recurs = len(places) >= 2 * len(set(cells)) > 0 or len(set(cells)) == 1 < len(cells)
+    return first if recurs and (is_id or not find_column([first], *PROBE)) else None
+
+
+def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
+    """Where rows lie on top of each other, return the one of the `others` that takes them apart."""
+    is_named = "sample" in loci.columns  # by a column of one name, which may be the study's
+    loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
+    if not _is_stacked(loci, are_segments):
+        return None
+    others = [name for name in others if not has_fractions(table.preview[name])]
+    if not are_segments:  # the spots of one probe also repeat its place
+        others = [name for name in others if not parse_heading(name).is_statistic()]
+    rows = table.read(others or table.names[:1])
+    rows = loci[[LINE]].join(rows, LINE, "left", maintain_order="left").drop(LINE)
+    # A sample has several segments, or most probes.
+    most = loci.height / (2 if are_segments else loci.n_unique(["chrom", "start"]) / 2)
+    few = (cells for cells in rows if cells.n_unique() <= most)
+    found = [c for c in few if not _is_stacked(loci.with_columns(sample=c), are_segments)]
+    for cells in found:  # which may also be two methods, or two alleles
+        names = cells.drop_nulls().unique()
+        are_named = not any(map(is_number, names)) or key(cells.name).endswith("id")
+        if are_named and (len(names) > 4 or all(map(names_sample, names))):
+            return cells.name
+    if is_named or not (found or are_segments):
+        return None
+    raise InputError(
+        f"{table.path}: the rows lie on top of each other, like those of several samples. If "
+        f"one of {listed([c.name for c in found] or others or table.names)} names them, give it "
+        "as --sample-column; otherwise keep the rows of one profile."
+    )
+
+
+def _is_stacked(loci: pl.DataFrame, are_segments: bool) -> bool:
+    if not are_segments:
+        return 0 < 2 * loci.n_unique(["sample", "chrom", "start"]) <= loci.height
+    span = loci.group_by("sample", "chrom").agg(pl.col("end").max() - pl.col("start").min())
+    return 2 * (loci["end"] - loci["start"]).sum() > 3 * span["end"].sum()
+
+
+def _are_ids(heading: str, cells: list[str]) -> bool:
+    """Samples may have numbers, which come in runs, unlike the reads of a column called tumor."""
+    in_runs = 2 * sum(map(str.__ne__, cells, cells[1:])) < len(cells)
+    says_so = re.search("id$|name|sample", key(heading)) is not None
+    return (in_runs or says_so) and not has_fractions(cells)
+
+
+def check_names(rows: pl.DataFrame, column: str, placed: pl.Series, path: Path) -> None:
+    """Refuse rows with no name, and the few under another spelling that would become a sample."""
+    nameless = rows[column].is_null() & placed
+    refuse_cell(rows, column, nameless, path, "names no sample. Name it on every row.")
+    plain = pl.nth(0).str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
+    counts = rows[column].alias("name").value_counts()
+    if len(rare := counts.filter(2 * pl.col("count") <= pl.col("count").max().over(plain))["name"]):
+        why = "is spelled otherwise in other rows. Give each sample one name, unlike any other."
+        refuse_cell(rows, column, rows[column].is_in(rare.implode()), path, why)
