@@ -22,7 +22,7 @@ def test_every_column_in_the_spellings_people_use(sheet, tmp_path):
         "b;GSM447252;?;;;\n"
         "c;lost.txt;1;XX;0;bubble\n",
         sources=True,
-    ).rows
+    )
     assert rows == [
         SheetRow("007", str(tmp_path / "raw" / "a.txt"), None, True, "female", "male"),
         SheetRow("b", "GSM447252", dye_swap=False),
@@ -32,14 +32,14 @@ def test_every_column_in_the_spellings_people_use(sheet, tmp_path):
 
 def test_a_word_for_keeping_is_no_reason_to_exclude(sheet):
     words = ["keep", "OK", "none", "PASS", "passed QC", "good", "wavy", "not ok"]
-    rows = sheet("sample,exclude\n" + "".join(f"{word},{word}\n" for word in words)).rows
+    rows = sheet("sample,exclude\n" + "".join(f"{word},{word}\n" for word in words))
     assert [row.exclude for row in rows] == [None] * 6 + ["excluded: wavy", "excluded: not ok"]
 
 
 def test_replicates_share_a_sample_or_name_it(sheet):
     expected = [SheetRow("T"), SheetRow("T", array="T2")]
-    assert sheet("sample,array\nT,\nT,T2\n").rows == expected
-    assert sheet("sample,replicate_of\nT,\nT2,T\n").rows == expected
+    assert sheet("sample,array\nT,\nT,T2\n") == expected
+    assert sheet("sample,replicate_of\nT,\nT2,T\n") == expected
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_cbioportal_and_tcga_spell_missing_in_their_own_ways(sheet):
         "#Patient,Sample,Type\n#STRING,STRING,STRING\nPATIENT_ID,SAMPLE_ID,TYPE\n"
         "p,a,[Not Available]\np,b,[Discrepancy]\np,c,'--\np,d,Not Reported\np,e,-\np,f,Primary\n"
     )
-    rows = sheet(text).rows
+    rows = sheet(text)
     assert [(row.sample, row.cells["TYPE"]) for row in rows[3:]] == [
         ("d", None),
         ("e", "-"),
@@ -82,33 +82,33 @@ def test_cbioportal_and_tcga_spell_missing_in_their_own_ways(sheet):
 
 def test_tcgas_header_has_three_rows(sheet):
     text = "bcr_patient_barcode,gender\nbcr_patient_barcode,gender\nCDE_ID:2003301,CDE_ID:2200604\n"
-    assert sheet(text + "TCGA-1,MALE\n").rows == [SheetRow("TCGA-1", sex="male")]
+    assert sheet(text + "TCGA-1,MALE\n") == [SheetRow("TCGA-1", sex="male")]
 
 
 def test_offset_normal_and_genome(sheet):
-    rows = sheet("Sample;Offset;NORMAL;Genome\na;-0,2;no;GRCh37\nb;;Yes;hg38\nc;NA;;\n").rows
+    rows = sheet("Sample;Offset;NORMAL;Genome\na;-0,2;no;GRCh37\nb;;Yes;hg38\nc;NA;;\n")
     assert [(row.offset, row.normal, row.genome) for row in rows] == [
         (-0.2, False, "hg19"),
         (None, True, "hg38"),
         (None, False, None),
     ]
-    assert [row.normal for row in sheet("sample,normal\na,T\nb,N\n").rows] == [False, True]
+    assert [row.normal for row in sheet("sample,normal\na,T\nb,N\n")] == [False, True]
 
 
 def test_a_trait_of_the_same_name_is_no_setting(sheet):
-    rows = sheet("sample,offset,normal,genome\na,30,a_N,doubled\nb,365,b_N,diploid\n").rows
+    rows = sheet("sample,offset,normal,genome\na,30,a_N,doubled\nb,365,b_N,diploid\n")
     assert rows == [SheetRow("a"), SheetRow("b")]
     assert rows[0].cells["genome"] == "doubled"
 
 
 def test_only_a_filled_column_says_anything_about_dyes(sheet):
-    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,\n").rows] == [None, None]
-    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,yes\n").rows] == [False, True]
+    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,\n")] == [None, None]
+    assert [row.dye_swap for row in sheet("sample,dye_swap\na,\nb,yes\n")] == [False, True]
 
 
 def test_only_the_columns_in_use_must_be_utf8(tmp_path):
     (path := tmp_path / "sheet.csv").write_bytes("sample,seen by\na,Müller\n".encode("cp1252"))
-    assert read_sheet(path, False).rows == [SheetRow("a")]
+    assert read_sheet(path, False) == [SheetRow("a")]
     path.write_bytes("sample,sex\nMüller,F\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"line 2, column 'sample'.*not UTF-8"):
         read_sheet(path, False)
@@ -116,17 +116,17 @@ def test_only_the_columns_in_use_must_be_utf8(tmp_path):
 
 def test_the_real_sheets_work_as_they_are(data):
     neve = read_sheet(data / "neve2006_breast_lines" / "samples.tsv", sources=False)
-    assert neve.rows[1] == SheetRow("AU565")
-    assert [row.cells["her2_positive"] for row in neve.rows].count("1") == 11
+    assert neve[1] == SheetRow("AU565")
+    assert [row.cells["her2_positive"] for row in neve].count("1") == 11
     nakao = read_sheet(data / "nakao2004_colorectal" / "samples.tsv", sources=False)
     for path in data.glob("tcga/*/samples.tsv"):
-        stages = {row.cells["stage"] for row in read_sheet(path, sources=False).rows}
+        stages = {row.cells["stage"] for row in read_sheet(path, sources=False)}
         assert not any(stage.startswith("[") for stage in stages - {None})
-    assert {row.sex for row in nakao.rows} == {"0", "1", None}
+    assert {row.sex for row in nakao} == {"0", "1", None}
 
 
 def test_a_sample_may_be_called_na(sheet):
-    assert sheet("sample,sex\nNA,NA\nnull,F\n").rows == [
+    assert sheet("sample,sex\nNA,NA\nnull,F\n") == [
         SheetRow("NA"),
         SheetRow("null", sex="female"),
     ]

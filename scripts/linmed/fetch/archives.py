@@ -7,8 +7,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any
 
 from linmed.core.errors import InputError
 from linmed.fetch.failures import MAX_MEMBERS, check_unpacked_size
@@ -18,13 +19,6 @@ from linmed.fetch.sources import plain_name
 _TABLES = re.compile(
     r"(?i)^(?!\.|readme).*(?<!pair)\.(txt|gpr|tsv|csv|seg|cnr|cns|cn|sproc|xlsx?|gff|adf|sdrf)(\.gz)?$"
 )
-
-
-class _Member(NamedTuple):
-    name: str
-    size: int
-    is_file: bool
-    open: Callable[[], IO[bytes] | None]
 
 
 def may_hold_ratios(name: str) -> bool:
@@ -48,14 +42,14 @@ def unpack(path: Path, folder: Path, wanted: Callable[[str], bool], url: str) ->
     folder.mkdir(parents=True, exist_ok=True)
     written, unpacked_bytes = [], 0
     try:
-        for count, member in enumerate(_members(path), 1):
+        for count, (name, size, opened) in enumerate(_members(path), 1):
             if count > MAX_MEMBERS:
                 raise InputError(f"{url} passes the limit of {MAX_MEMBERS:,} files an archive.")
-            unpacked_bytes += member.size
+            unpacked_bytes += size
             check_unpacked_size(unpacked_bytes, path.stat().st_size, url)
-            target = folder / plain_name(member.name)
-            if member.is_file and wanted(target.name) and (content := member.open()):
-                with content, target.open("xb") as file:
+            target = folder / plain_name(name)
+            if wanted(target.name):
+                with opened() as content, target.open("xb") as file:
                     shutil.copyfileobj(content, file)
                 written.append(target)
     except FileExistsError:
@@ -70,14 +64,14 @@ def unpack(path: Path, folder: Path, wanted: Callable[[str], bool], url: str) ->
     return sorted(written)
 
 
-def _members(path: Path) -> Iterator[_Member]:
+def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], Any]]]:
+    """Yield the name and the size of each regular file, and how to open it."""
     # Tar comes first: a tar archive whose last member is a workbook also passes for a zip file.
     if tarfile.is_tarfile(path):
         with tarfile.open(path) as tar:
-            for item in tar:
-                yield _Member(item.name, item.size, item.isfile(), partial(tar.extractfile, item))
+            for item in filter(tarfile.TarInfo.isfile, tar):
+                yield item.name, item.size, partial(tar.extractfile, item)
     else:
         with zipfile.ZipFile(path) as archive:
-            for entry in archive.infolist():
-                opener = partial(archive.open, entry)
-                yield _Member(entry.filename, entry.file_size, not entry.is_dir(), opener)
+            for entry in filterfalse(zipfile.ZipInfo.is_dir, archive.infolist()):
+                yield entry.filename, entry.file_size, partial(archive.open, entry)

@@ -5,11 +5,11 @@ the content together with its checksum, so runs can share a cache without locks.
 """
 
 import hashlib
+import math
 import shutil
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from time import sleep
 
@@ -29,7 +29,6 @@ from linmed.fetch.failures import (
     check_status,
 )
 
-FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 120.0
 TIMEOUT_SECONDS = (15.0, 120.0)  # to connect, and between two blocks
 # With a transfer encoding, the stated length would no longer tell a cut stream from a whole one.
@@ -78,7 +77,7 @@ class Cache:
             raise NotFoundError(f"{url} is not in the cache")
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(DownloadError),
-            stop=_should_stop,
+            stop=lambda state: state.upcoming_sleep > LONGEST_WAIT_SECONDS,
             wait=_seconds_to_wait,
             sleep=sleep,
             reraise=True,
@@ -93,15 +92,6 @@ class Cache:
                 "Choose another folder with --cache."
             ) from None
         return Download(url, path, path.name)
-
-    def get_any(self, urls: Sequence[str]) -> Download:
-        """Return the first of `urls` that is in the cache, or else the first that exists."""
-        for cache, url in product((replace(self, offline=True), self), urls):
-            try:
-                return cache.get(url)
-            except (NotFoundError, ForbiddenError) as error:
-                missing = error
-        raise missing
 
 
 def _download(url: str, entry: Path, check: Check) -> Path:
@@ -146,17 +136,9 @@ def _stream(url: str, path: Path) -> None:
         ) from None
 
 
-def _failure(state: tenacity.RetryCallState) -> DownloadError:
+def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
+    """Back off, or obey the server. A failure that is not worth another attempt waits for ever."""
     error = state.outcome and state.outcome.exception()
     assert isinstance(error, DownloadError)
-    return error
-
-
-def _should_stop(state: tenacity.RetryCallState) -> bool:
-    error = _failure(state)
-    return state.attempt_number >= error.attempts or error.retry_after > LONGEST_WAIT_SECONDS
-
-
-def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
-    back_off = tenacity.wait_exponential(FIRST_WAIT_SECONDS)(state)
-    return max(back_off, _failure(state).retry_after)
+    is_last = state.attempt_number >= error.attempts
+    return math.inf if is_last else max(tenacity.wait_exponential()(state), error.wait)

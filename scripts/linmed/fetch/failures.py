@@ -34,9 +34,9 @@ class DownloadError(InputError):
 
     attempts = 5
 
-    def __init__(self, message: str, retry_after: float = 0.0) -> None:
+    def __init__(self, message: str, wait: float = 0.0) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.wait = wait  # the seconds that the server asks for
 
 
 class NotFoundError(DownloadError):
@@ -117,34 +117,22 @@ def check_content(path: Path, url: str) -> None:
             "the answer is a web page, such as a CAPTCHA, a login or a preview, and not data. "
             "Try again later, or download the file in a browser and give its path."
         )
-    if not _is_whole(path, head, url):
-        raise DownloadError("the file arrives cut short or damaged. Try again later.")
+    with suppress(EOFError, gzip.BadGzipFile, isal_zlib.error, tarfile.TarError):  # type: ignore[arg-type]
+        if _is_whole(path, head, url):
+            return
+    raise DownloadError("the file arrives cut short or damaged. Try again later.")
 
 
 def _is_whole(path: Path, head: bytes, url: str) -> bool:
+    """Read to the end, where gzip checks its own sum and no GEO table may still be open."""
     if head.startswith(b"PK\x03\x04"):
         return zipfile.is_zipfile(path)  # the index is at the very end
     if head[257:262] == b"ustar":
-        return _tar_is_whole(path)
-    try:
-        return _stream_is_whole(path, head.startswith(b"\x1f\x8b"), url)
-    except (EOFError, gzip.BadGzipFile, isal_zlib.error):  # type: ignore[misc]  # isal's stub errs
-        return False
-
-
-def _tar_is_whole(path: Path) -> bool:
-    try:
         with tarfile.open(path, "r:") as archive:
             archive.getmembers()
             return archive.offset + tarfile.BLOCKSIZE <= path.stat().st_size  # the end marker
-    except tarfile.TarError:
-        return False
-
-
-def _stream_is_whole(path: Path, packed: bool, url: str) -> bool:
-    """Read to the end, where gzip checks its own sum and no GEO table may still be open."""
     in_table, tail = False, b""
-    with igzip.open(path) if packed else path.open("rb") as stream:
+    with igzip.open(path) if head.startswith(b"\x1f\x8b") else path.open("rb") as stream:
         while block := stream.read(_BLOCK_BYTES):
             check_unpacked_size(stream.tell(), path.stat().st_size, url)
             if markers := _GEO_TABLE.findall(tail + block):

@@ -49,29 +49,18 @@ class Geo:
 
     def _file(self, accession: str, kind: str, name: str) -> Download:
         branch = "series" if accession.startswith("GSE") else "samples"
-        parts = (branch, stub(accession), accession, kind, name)
-        path = "/".join(quote(part, safe="") for part in parts)
+        thousand = re.sub(r"\d{1,3}$", "nnn", accession)  # GSE2221 is in GSE2nnn
+        path = "/".join(quote(part, safe="") for part in (branch, thousand, accession, kind, name))
         return self.cache.get(f"{self.files_url.rstrip('/')}/{path}")
-
-
-def stub(accession: str) -> str:
-    """Return the folder that holds an accession and its 999 neighbours.
-
-    >>> stub("GSE2221"), stub("GSE16"), stub("GSM104737")
-    ('GSE2nnn', 'GSEnnn', 'GSM104nnn')
-    """
-    return re.sub(r"\d{1,3}$", "nnn", accession)
 
 
 def _check_record(path: Path, url: str, accession: str) -> None:
     with path.open("rb") as file:
         head = file.read(1 << 20).decode(errors="replace").lstrip()
-    is_soft = head.startswith("^")
-    if not is_soft:
-        page = " ".join(html.unescape(head).lower().split())
-        for words, refusal in _REFUSALS.items():
-            if words in page:
-                raise InputError(f"{accession} {refusal}.")
+    if head.startswith("^"):
+        return check_content(path, url)
+    page = " ".join(html.unescape(head).lower().split())
+    if refusal := next((why for words, why in _REFUSALS.items() if words in page), None):
+        raise InputError(f"{accession} {refusal}.")
     check_content(path, url)
-    if not is_soft:
-        raise DownloadError(f"the answer is not a GEO record. Check that {accession} is public.")
+    raise DownloadError(f"the answer is not a GEO record. Check that {accession} is public.")

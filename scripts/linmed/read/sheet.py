@@ -62,14 +62,7 @@ class SheetRow:
     cells: dict[str, str | None] = field(default_factory=dict, compare=False)  # the row as text
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A sheet's rows."""
-
-    rows: list[SheetRow]
-
-
-def read_sheet(path: Path, sources: bool) -> Sheet:
+def read_sheet(path: Path, sources: bool) -> list[SheetRow]:
     """Read a sample sheet. Unless it gives the `sources`, a `source` column is like any other."""
     known = [name for names in COLUMNS.values() for name in names]
     table = read_table(path, known, lines=True, names=COLUMNS["sample"])
@@ -94,14 +87,18 @@ def read_sheet(path: Path, sources: bool) -> Sheet:
     if "dye_swap" in fields and not fields["dye_swap"].count():
         del fields["dye_swap"]
     fields |= _setting(table, path, "offset", _offset, "a log2 ratio, such as -0.2")
-    fields |= _setting(table, path, "normal", _normal_answers(table).get, "yes or no")
+    kinds = _ANSWERS | {"normal": True, "tumor": False, "tumour": False}
+    normal = find_column(table.columns, "normal")
+    if normal and {"n", "t"} <= set(table[normal].str.to_lowercase()):
+        kinds |= {"n": True, "t": False}  # beside T, N is normal and not no
+    fields |= _setting(table, path, "normal", kinds.get, "yes or no")
     fields |= _setting(table, path, "genome", stated_build, "a build from hg16 to hg38")
     rows = [
         _row(stated, cells, path, f"{path}, line {cells.pop(LINE)}")
         for stated, cells in zip(pl.DataFrame(fields).to_dicts(), table.to_dicts(), strict=True)
     ]
     _check_replicates(rows, table[LINE].to_list(), path, sources)
-    return Sheet(rows)
+    return rows
 
 
 def _setting(
@@ -130,17 +127,8 @@ def _offset(cell: str) -> float | None:
     return None
 
 
-def _normal_answers(table: pl.DataFrame) -> dict[str, bool]:
-    """Beside T, N is normal and not no."""
-    column = find_column(table.columns, "normal")
-    kinds = {"normal": True, "tumor": False, "tumour": False}
-    if column and {"n", "t"} <= set(table[column].str.to_lowercase()):
-        kinds |= {"n": True, "t": False}
-    return _ANSWERS | kinds
-
-
 def _row(stated: dict[str, Any], cells: dict[str, str | None], path: Path, place: str) -> SheetRow:
-    name, group, source = stated["sample"], stated.get("replicate_of"), stated.get("source")
+    name, group, source = stated["sample"], stated.pop("replicate_of", ""), stated.get("source")
     swap, exclude = stated.get("dye_swap") or "no", _reason(stated.get("exclude"))
     if not name:
         raise InputError(f"{place}: the sample has no name. Name it, or remove the row.")
@@ -148,19 +136,17 @@ def _row(stated: dict[str, Any], cells: dict[str, str | None], path: Path, place
         raise InputError(f"{place}: dye_swap is {swap!r}. Write yes or no.")
     if "source" in stated and not exclude:
         source = _source(source, path.parent, place)
-    return SheetRow(
-        sample=group or name,
-        source=None if exclude else source,  # an excluded file may well be unreadable
-        array=stated.get("array") or (name if group and group != name else None),
-        dye_swap=_ANSWERS[swap.casefold()] if "dye_swap" in stated else None,
-        sex=_sex(stated.get("sex")),
-        reference_sex=_sex(stated.get("reference_sex")),
-        exclude=exclude,
-        offset=stated.get("offset"),
-        normal=bool(stated.get("normal")),
-        genome=stated.get("genome"),
-        cells=cells,
-    )
+    for role in filter(stated.get, ("sex", "reference_sex")):
+        stated[role] = _SEXES.get(key(stated[role]), stated[role]) if key(stated[role]) else None
+    stated |= {
+        "sample": group or name,
+        "source": None if exclude else source,  # an excluded file may well be unreadable
+        "array": stated.get("array") or (name if group and group != name else None),
+        "dye_swap": _ANSWERS[swap.casefold()] if "dye_swap" in stated else None,
+        "exclude": exclude,
+        "normal": bool(stated.get("normal")),
+    }
+    return SheetRow(**stated, cells=cells)
 
 
 def _source(cell: str | None, folder: Path, place: str) -> str:
@@ -176,10 +162,6 @@ def _source(cell: str | None, folder: Path, place: str) -> str:
         f"{place}: {path} does not exist. Check the source; a relative path starts at the "
         "sheet's folder."
     )
-
-
-def _sex(cell: str | None) -> str | None:
-    return _SEXES.get(key(cell), cell) if cell and key(cell) else None
 
 
 def _reason(cell: str | None) -> str | None:

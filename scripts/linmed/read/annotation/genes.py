@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
@@ -24,14 +23,7 @@ _ZERO_BASED_START = ("txstart", "chromstart")
 _START = (*_ZERO_BASED_START, "genestart", "genestartbp", *columns.START)
 _END = ("txend", "geneend", "geneendbp", *columns.END)
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(-\d+)?|[A-Z][a-z]{2}-\d\d|\d+([-/.])\d+\2\d+( [\d:]+)?")
-
-
-class _Layout(NamedTuple):
-    gene: str
-    chrom: str
-    start: str
-    end: str
-    first_base: int = 0
+_Layout = tuple[str, str, str, str, int]  # gene, chromosome, start, end, and the first base
 
 
 def read_genes(path: Path) -> pl.DataFrame:
@@ -95,8 +87,8 @@ def _read_table(source: Source) -> pl.DataFrame:
             "Give one of those, or a table with the columns gene, chrom, start and end."
         )
     rows = table.read(layout[:4])
-    places = parse_intervals(rows, *layout[1:4], source.path, first_base=layout.first_base)
-    return rows.select(gene=rows[layout.gene]).hstack(places)
+    places = parse_intervals(rows, *layout[1:4], source.path, first_base=layout[4])
+    return rows.select(gene=rows[layout[0]]).hstack(places)
 
 
 def _named_layout(names: list[str]) -> _Layout | None:
@@ -106,7 +98,7 @@ def _named_layout(names: list[str]) -> _Layout | None:
         return None
     is_bed = names[:3] == [chrom, start, end] and key(start) == "start"
     from_zero = is_bed or key(start) in _ZERO_BASED_START
-    return _Layout(gene, chrom, start, end, first_base=0 if from_zero else 1)
+    return gene, chrom, start, end, 0 if from_zero else 1
 
 
 def _standard_layout(table: Table) -> _Layout | None:
@@ -117,9 +109,9 @@ def _standard_layout(table: Table) -> _Layout | None:
         if len(names) > strand + 2 and table.preview[names[strand]][:1] in (["+"], ["-"]):
             leading_name = int(strand == 3 and numeric[0])  # past the `bin` column
             symbol = strand + 9 if len(names) > strand + 11 else leading_name
-            return _Layout(names[symbol], names[strand - 1], names[strand + 1], names[strand + 2])
+            return names[symbol], names[strand - 1], names[strand + 1], names[strand + 2], 0
     is_bed = len(names) > 3 and all(numeric[1:3])
-    return _Layout(names[3], names[0], names[1], names[2]) if is_bed else None
+    return (names[3], names[0], names[1], names[2], 0) if is_bed else None
 
 
 def _loci(transcripts: pl.DataFrame) -> pl.DataFrame:

@@ -25,15 +25,14 @@ def read_gff(source: Source) -> pl.DataFrame:
     for block in source.blocks():
         rows = _rows(block, line, source)
         line += block.count(b"\n")
-        gene_rows = rows.filter(_IS_GENE)
-        if gene_rows.height:
-            genes.append(
-                _features(gene_rows, source, ("gene_name", "Name", "gene", "gene_id", "ID"))
-            )
+        if (gene_rows := rows.filter(_IS_GENE)).height:
+            genes.append(_features(gene_rows, source, "gene_name", "Name", "gene", "gene_id", "ID"))
         elif not genes:
-            names = ("gene_name", "gene", "gene_id", "Name")
-            parts.append(_transcripts(_features(rows, source, names)))
-    return (pl.concat(genes) if genes else _transcripts(pl.concat(parts))).drop("transcript")
+            parts.append(_features(rows, source, "gene_name", "gene", "gene_id", "Name"))
+    if genes:
+        return pl.concat(genes).drop("transcript")
+    spans = pl.col("start").min(), pl.col("end").max()
+    return pl.concat(parts).group_by("gene", "transcript", "chrom").agg(spans).drop("transcript")
 
 
 def _rows(block: bytes, line: int, source: Source) -> pl.DataFrame:
@@ -55,10 +54,9 @@ def _rows(block: bytes, line: int, source: Source) -> pl.DataFrame:
     return rows
 
 
-def _features(rows: pl.DataFrame, source: Source, name_keys: tuple[str, ...]) -> pl.DataFrame:
-    names = rows.select(
-        gene=_attribute(*name_keys), transcript=_attribute("transcript_id", "Parent", "ID")
-    )
+def _features(rows: pl.DataFrame, source: Source, *name_keys: str) -> pl.DataFrame:
+    transcript = _attribute("transcript_id", "Parent", "ID")
+    names = rows.select(gene=_attribute(*name_keys), transcript=transcript)
     return names.hstack(parse_intervals(rows, "seqid", "start", "end", source.path, first_base=1))
 
 
@@ -67,8 +65,3 @@ def _attribute(*keys: str) -> pl.Expr:
     attributes = pl.col("attributes")
     values = (attributes.str.extract(rf'(?:^|;)[\s"]*{key}[\s=]+"*([^";\t\r]+)') for key in keys)
     return pl.coalesce(values).str.strip_chars()
-
-
-def _transcripts(features: pl.DataFrame) -> pl.DataFrame:
-    spans = pl.col("start").min(), pl.col("end").max()
-    return features.group_by("gene", "transcript", "chrom").agg(spans)

@@ -16,7 +16,7 @@ from linmed.read.profiles.checks import ask_for_scale
 from linmed.read.profiles.columns import Located, locate
 from linmed.read.profiles.evidence import sample_columns
 from linmed.read.profiles.headings import parse_heading
-from linmed.read.profiles.layout import Layout, find_layout, refuse_empty
+from linmed.read.profiles.layout import Layout, find_layout
 from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
@@ -45,6 +45,7 @@ def read(source: Reading, names: str | None = None) -> Parts:
     layout = find_layout(source, columns, names)
     columns = locate(table, besides=layout.names) if layout.names else columns
     table.verbatim = set(filter(None, [layout.names]))
+    table.whole = set(filter(None, [columns.start, columns.end, layout.markers]))
     text = [*columns.names, *filter(None, [layout.names, layout.markers])]
     rows, values = read_wide(table, text, layout.values or list(layout.samples), source.scratch)
     loci = _loci(source, rows, columns, layout)
@@ -55,7 +56,7 @@ def read(source: Reading, names: str | None = None) -> Parts:
         if found := sample_names.by_rows(table, loci, others, are_segments):
             return read(source, found)
     if layout.samples and options.value_column in (None, "*"):
-        kept = sample_columns(source, loci, values) or refuse_empty(table)
+        kept = sample_columns(source, loci, values)
         layout.samples = {name: layout.samples[name] for name in kept}
         if len(kept) == 1 and parse_heading(*layout.samples.values()).names_value:
             layout.values, values = kept, values.select(pl.selectors.by_name(kept))

@@ -10,11 +10,10 @@ from linmed.core.errors import InputError
 from linmed.read.formats.soft import Record, is_soft, soft_records
 from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
-from linmed.read.profiles.columns import END, START, Located, locate
-from linmed.read.profiles.positions import read_loci, stated_build, without_accessions
+from linmed.read.profiles.columns import Located, locate
+from linmed.read.profiles.positions import read_loci, stated_build
 from linmed.read.tables.cells import find_column
 from linmed.read.tables.source import Source
-from linmed.read.tables.table import Table
 
 _PROBE_NAMES = ("probe_name", "probe_id", "clone_name", "clone_id", "clone", "name", "spot_id")
 _CHR1_VERSIONS = {"8": "hg17", "9": "hg18", "10": "hg19", "11": "hg38"}  # of NC_000001
@@ -36,7 +35,7 @@ def read_platform(record: Record, path: Path, unit: str | None) -> Platform:
     naming = list(dict.fromkeys(filter(None, (find_column(table.names, n) for n in _PROBE_NAMES))))
     control = find_column(table.names, "control_type")
     sequence = find_column(table.names, "gb_range", "range_gb")
-    columns = _position_columns(table, sequence)._replace(probe=identifier)
+    columns = locate(table)._replace(probe=identifier)
     wanted = [*columns.names, *naming, *filter(None, [control, sequence])]
     rows = table.read(wanted, ragged=True).unique(identifier, keep="first", maintain_order=True)
     names = rows[[identifier, *(name for name in naming if name != identifier)]]
@@ -48,10 +47,6 @@ def read_platform(record: Record, path: Path, unit: str | None) -> Platform:
     if control:
         is_control = rows[control].str.contains(r"(?i)^(pos|neg|ignore|true|-?1$)").fill_null(False)
         rows = rows.with_columns(pl.when(~is_control).then(columns.range or columns.chrom))
-    if sequence in columns.names:
-        parts = rows[sequence].str.split_exact("[", 1).struct.unnest()
-        chrom, span = without_accessions(parts[:, 0]), parts[:, 1].str.strip_chars("]")
-        rows = rows.with_columns((chrom + ":" + span if columns.range else chrom).alias(sequence))
     loci = read_loci(rows, columns, unit, table.path)[0]
     if loci["chrom"].null_count() == loci.height:
         return Platform(names)
@@ -99,16 +94,6 @@ def _by_map(source: Reading, rows: pl.DataFrame, name: str, platform: Platform |
     if platform := mapped or platform:
         rows = _look_up(rows, platform.names)
     return probe_map.place(source, rows.get_columns()[::-1]), None
-
-
-def _position_columns(table: Table, sequence: str | None) -> Located:
-    """GEO's standard columns name a chromosome by its accession; any others are the usual ones."""
-    columns = locate(table)
-    if columns.has_positions or not sequence:
-        return columns
-    if start := find_column(table.names, *START):
-        return Located(chrom=sequence, start=start, end=find_column(table.names, *END))
-    return Located(range=sequence) if sequence.upper() == "GB_RANGE" else columns
 
 
 def _build(record: Record, columns: Located, sequences: pl.Series) -> str | None:

@@ -63,10 +63,7 @@ def read(source: Reading) -> list[Profiles]:
             quantities[sample][name] = quantity
     if not quantities:
         raise InputError(f"{path}, line {top + 1} names no sample. Check the two header lines.")
-    ratios = {
-        _ratio_column(sample, found, options.value_column, path): sample
-        for sample, found in quantities.items()
-    }
+    ratios = {_ratio_column(source, sample, found): sample for sample, found in quantities.items()}
     rows, values = read_wide(table, columns.names, list(ratios), source.scratch)
     loci = probe_map.own_or_mapped(source, rows, columns)
     build = stated_build(" ".join(columns.names) if columns.has_positions else _design(options))
@@ -80,19 +77,17 @@ def _first_line(source: Source) -> tuple[int, str] | None:
     return next(((top, match[1]) for top, match in matches if match), None)
 
 
-def _ratio_column(sample: str, quantities: dict[str, str], asked: str | None, path: Path) -> str:
-    if asked:
-        column = require_column(quantities.values(), path, asked)
-        return next(name for name, quantity in quantities.items() if quantity == column)
+def _ratio_column(source: Reading, sample: str, quantities: dict[str, str]) -> str:
     headings = {name: parse_heading(quantity) for name, quantity in quantities.items()}
-    values = {
-        n: h.rank(False) for n, h in headings.items() if h.names_value and not h.is_statistic(False)
-    }
-    found = [name for name in values if values[name] == min(values.values())] or list(quantities)
+    values = {n: h for n, h in headings.items() if h.names_value and not h.is_statistic()}
+    ranks = {name: heading.rank(False) for name, heading in values.items()}
+    found = [name for name in ranks if ranks[name] == min(ranks.values())] or list(quantities)
+    if asked := source.options.value_column:
+        found = [name for name in quantities if key(quantities[name]) == key(asked)]
     if len(found) == 1:
         return found[0]
     raise InputError(
-        f"{path}: {sample!r} has the quantities {listed(quantities.values())}, of which not "
+        f"{source.path}: {sample!r} has the quantities {listed(quantities.values())}, of which not "
         "exactly one is a ratio. Name the one to read with --value-column."
     )
 
@@ -129,9 +124,7 @@ def read_test_dyes(path: Path) -> dict[str, str]:
     label, file = (find_column(table.columns, name) for name in ("Label", "Array Data File"))
     if not (label and file):
         return {}
-    details = [
-        name for name in table.columns if key(name).startswith(("characteristics", "factor"))
-    ]
+    details = [n for n in table.columns if key(n).startswith(("characteristics", "factor"))]
     channels: dict[str, dict[str | None, tuple[str, str]]] = {}
     for row in table.fill_null("").iter_rows(named=True):
         if row[file] not in ("", "->"):

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from linmed.core.errors import InputError
 from linmed.read.profiles.columns import KNOWN
 from linmed.read.tables.header import split
@@ -15,7 +13,7 @@ from linmed.read.tables.table import Table
 
 _SOFT_START = re.compile(r'"?(\^(DATABASE|SERIES|PLATFORM|SAMPLE|DATASET)|#ID(_REF)?) *=', re.I)
 _MATRIX_START = re.compile(r'"?!(series|sample)_\w+"?([\t,;])|"?!series_matrix_table_begin', re.I)
-_MARKS = np.frombuffer(b"^!#", np.uint8)
+_MARKED = re.compile(rb'\n(?="?[\^!#])')
 
 
 @dataclass
@@ -128,16 +126,12 @@ def matrix_records(source: Source) -> tuple[Record, list[Record], Table]:
 def _pieces(source: Source) -> Iterator[str | bytes]:
     """Yield each line that starts with a mark as text, and the lines between them as bytes."""
     for block in source.blocks():
-        block = block.removeprefix(b"\xef\xbb\xbf")
-        codes = np.frombuffer(block, np.uint8)
-        edges = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)
-        starts = edges[:-1]
-        first_codes = codes[starts + (codes[starts] == ord('"'))]
-        done = 0
-        for line in np.flatnonzero(np.isin(first_codes, _MARKS)):
-            yield block[done : edges[line]]
-            done = edges[line + 1]
-            text = decode(block[edges[line] : done]).strip()
+        block = b"\n" + block.removeprefix(b"\xef\xbb\xbf")
+        done = 1
+        for mark in _MARKED.finditer(block):
+            yield block[done : mark.end()]
+            done = block.index(b"\n", mark.end()) + 1
+            text = decode(block[mark.end() : done]).strip()
             yield text.strip('"') if text.startswith('"') else text
         yield block[done:]
 

@@ -4,8 +4,9 @@ Offsets and aneuploidy are no ground for doubt: only what log2 ratios hardly eve
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
 from linmed.core.genome import SEX_CHROMOSOMES
+from linmed.core.intervals import along_genome
 from linmed.read.options import Reading
 
 _SAMPLES_SEEN = 12
@@ -25,14 +27,8 @@ _PROBE_NAMES = {
     "methylation": r"^cg\d{8}$",
     "expression": r"^(\d+(_[a-z])?_at|ILMN_\d+|A_(23|24|32|33)_P\d+|ENS[GT]\d{11}.*)$",
 }
-
-
-class Spread(NamedTuple):
-    """One sample's probe noise, and how far its usual and its highest changes lie from neutral."""
-
-    noise: float
-    changes: float
-    extremes: float
+# One sample's probe noise, and how far its usual and its highest changes lie from neutral.
+Spread = tuple[float, float, float]
 
 
 def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> None:
@@ -42,8 +38,7 @@ def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> N
         if 2 * len(matching := first.filter(first.str.contains(pattern))) > len(first):
             _refuse(source.path, f"probes such as {matching[0]!r} measure {kind}, not copy number")
     seen = values.select(pl.selectors.by_name(_some(values.collect_schema().names()))).collect()
-    genome = loci["chrom"].to_physical().to_numpy().astype(np.int64) << 32
-    order = np.argsort(genome + loci["start"].to_numpy(), kind="stable")
+    order = np.argsort(along_genome(loci, "start"), kind="stable")
     _check_levels(source, seen[order[:: 1 + len(order) // 20_000]].to_numpy(), loci)
 
     autosomal = order[: (~loci["chrom"].is_in(SEX_CHROMOSOMES)).sum()]
@@ -110,7 +105,7 @@ def _check_levels(source: Reading, values: NDArray[np.floating], loci: pl.DataFr
     if values.size > 100 and not is_small and {-1, 1} <= set(levels[:6]) <= {-2, -1, 0, 1, 2}:
         _refuse(path, "every value is a whole number from -2 to 2, like calls")
     if values.size >= 10 and (np.median(values) > 5 or np.mean(values > _HIGHEST_LOG2) > 0.1):
-        _refuse(path, f"values reach {levels[-1]:.3g}, like expression levels, counts or scores")
+        _refuse(path, f"values reach {levels[-1]:.3g}, like expression levels or intensities")
     if values.size >= 10:
         values = values[values != -1]  # a code for missing on a linear scale
     if np.mean(values < 0) > 0.01:
@@ -151,7 +146,7 @@ def probe_spread(sample: NDArray[np.floating]) -> Spread:
     windows = sample[: len(sample) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     levels = np.sort(windows)[:, _WINDOW // 2]
     changes, extremes = np.quantile(np.abs(levels - np.median(levels)), [0.99, 0.999])
-    return Spread(float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes)
+    return float(np.median(np.abs(np.diff(windows)))) / 0.954, changes, extremes
 
 
 def _segment_spread(sample: pl.DataFrame) -> Spread | None:
@@ -161,8 +156,6 @@ def _segment_spread(sample: pl.DataFrame) -> Spread | None:
     if inside.sum() < 20:
         return None
     heights = np.abs(np.diff(levels)) / np.sqrt(1 / markers[1:] + 1 / markers[:-1])
-    neutral = np.quantile(levels, 0.5, weights=markers, method="inverted_cdf")
-    changes, extremes = np.quantile(
-        np.abs(levels - neutral), [0.998, 0.999], weights=markers, method="inverted_cdf"
-    )
-    return Spread(float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes)
+    quantile = partial(np.quantile, weights=markers, method="inverted_cdf")
+    changes, extremes = quantile(np.abs(levels - quantile(levels, 0.5)), [0.998, 0.999])
+    return float(np.quantile(heights[inside], 0.1)) / 5, changes, extremes

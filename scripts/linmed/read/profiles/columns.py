@@ -26,7 +26,7 @@ PROBE = (
 )
 CHROM = (
     *("chrom", "chromosome", "chr", "chrname", "chromname", "chromosomename", "chromo", "chrnum"),
-    *("chromosomenumber", "chrid", "seqnames", "seqname", "contig"),
+    *("chromosomenumber", "chrid", "seqnames", "seqname", "contig", "rangegb"),
 )
 START = _with_units(
     *("start", "locstart", "chromstart", "chrstart", "startpos", "startposition", "posstart"),
@@ -44,7 +44,7 @@ POSITION = (
 )
 RANGE = (
     *("systematicname", "chromosomallocation", "compositechrcoords", "coordinates", "location"),
-    *("locus", "region", "chromosomeregion", "position"),
+    *("locus", "region", "chromosomeregion", "position", "gbrange"),
 )
 SAMPLE = (
     *("sample", "sampleid", "samplename", "gdcaliquot", "gdcaliquotid", "tumorsamplebarcode"),
@@ -53,7 +53,7 @@ SAMPLE = (
 KNOWN = frozenset((*PROBE, *CHROM, *START, *END, *POSITION, *RANGE, *SAMPLE))
 FARTHEST_BP = 2**31 - 1
 LONGEST_CHROMOSOME_BP = 300_000_000
-RANGE_PATTERN = r"(?:^|[\[:|])(\w+):([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+]\])?$"
+RANGE_PATTERN = r"(?:^|[\[:|])([\w.]+)[:\[]([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+])?\]?$"
 
 
 class Located(NamedTuple):
@@ -81,9 +81,10 @@ def locate(table: Table, besides: str | None = None) -> Located:
     names = [name for name in table.names if name != besides]
     chrom = find_column(names, *CHROM)
     start = find_column(names, *START) or find_column(names, *POSITION)
-    for other in (name for name in names[:50] if key(name).endswith("start")):
+    for other in (name for name in names[:50] if key(name).endswith("start") and name != start):
         # Segments may also have the numbers of their first and last probes.
-        start = other if not start or _are_ranks(table, start, other) else start
+        own, far = (max([0, *_positions(table, name)]) for name in (start or other, other))
+        start = other if not start or 0 < 50 * own < far < FARTHEST_BP else start
     start = None if start and _holds_ranges(table, start) else start
     stem = key(start or "").removesuffix("start")
     end = find_column(names, f"{stem}end", f"{stem}stop", *END)
@@ -125,7 +126,7 @@ def _by_content(table: Table, named: Located) -> Located:
 
 def _span(table: Table, names: list[str], lone: list[str]) -> tuple[str, ...]:
     """Return the first two neighbours that start and end rows, or else a `lone` one that rises."""
-    columns = {name: _positions(table.preview[name]) for name in [*names, *lone]}
+    columns = {name: _positions(table, name) for name in [*names, *lone]}
     reach = {name: max(cells, default=0) for name, cells in columns.items()}
     least = 300_000 if table.has_header else 10_000  # ranks are not positions
     pairs = [
@@ -139,20 +140,17 @@ def _span(table: Table, names: list[str], lone: list[str]) -> tuple[str, ...]:
     ]
     if pairs:
         return next(p for p in pairs if all(50 * reach[p[1]] > reach[end] for _, end in pairs))
-    return tuple(n for n in lone if reach[n] > least and _rises(columns[n]))
-
-
-def _rises(cells: list[float]) -> bool:
-    return sum(map(operator.lt, cells, cells[1:])) > 0.8 * len(cells)
+    rises = {n: sum(map(operator.lt, columns[n], columns[n][1:])) for n in lone}
+    return tuple(n for n in lone if reach[n] > least and rises[n] > 0.8 * len(columns[n]))
 
 
 def _holds_chromosomes(cells: list[str]) -> bool:
     return 2 * sum(map(bool, map(chromosome, cells[:50]))) > len(cells[:50])
 
 
-def _positions(cells: list[str]) -> list[float]:
-    """Return the cells as numbers, if they are all whole ones."""
-    values = as_numbers(pl.Series(cells, dtype=pl.String), whole=True)
+def _positions(table: Table, column: str) -> list[float]:
+    """Return the first cells as numbers, if they are all whole ones."""
+    values = as_numbers(pl.Series(table.preview[column], dtype=pl.String), whole=True)
     return [] if values.has_nulls() or (values % 1 != 0).any() else values.to_list()
 
 
@@ -163,12 +161,9 @@ def _holds_names(cells: list[str]) -> bool:
     return len(numbers) < len(cells) and 10 * fractions < len(cells)
 
 
-def _are_ranks(table: Table, column: str, beside: str) -> bool:
-    own, other = (max(_positions(table.preview[name]), default=0) for name in (column, beside))
-    return 0 < 50 * own < other < FARTHEST_BP
-
-
 def _holds_ranges(table: Table, column: str) -> bool:
     cells = table.preview[column]
-    matches = filter(None, (re.search(RANGE_PATTERN, cell) for cell in cells if ":" in cell))
+    matches = filter(
+        None, (re.search(RANGE_PATTERN, cell) for cell in cells if not is_number(cell))
+    )
     return 4 * sum(bool(chromosome(match[1])) for match in matches) > len(cells)

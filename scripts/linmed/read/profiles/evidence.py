@@ -51,10 +51,10 @@ def sample_columns(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) ->
         is_expected = is_named or is_plain or len(samples) > 4
         kept = {name: cells for name, cells in columns.items() if name not in annotation}
         doubt = doubt or _no_measurement(kept, numbered, is_expected)
-    if doubt and not source.options.value_column:
+    if not samples or (doubt and not source.options.value_column):
         raise InputError(
-            f"{source.path}: it is not clear which of {listed(samples)} hold values, since "
-            f"{doubt}. Name one or several with --value-column, or confirm with "
+            f"{source.path}: it is not clear which of {listed(samples or names)} hold ratios, "
+            f"since {doubt or 'none looks it'}. Name one or several with --value-column, or confirm with "
             "--value-column '*' that all are samples."
         )
     return samples
@@ -67,7 +67,8 @@ def _never_negative(
     columns = {name: cells[~np.isnan(cells)] for name, cells in columns.items()}
     unsigned = {n: c for n, c in columns.items() if c.size and not (c[c < 0] % 1).any()}
     beside_signed = any(cells.size for name, cells in columns.items() if name not in unsigned)
-    beside_noise = any(map(_is_noisy, columns.values()))
+    heads = (cells[:50] for cells in columns.values())
+    beside_noise = any(2 * len(set(c)) > len(c) >= 5 and (c % 1).any() for c in heads)
     highest = 5 if beside_signed else 30  # as the middle of log ratios, or of copies
     annotation = {name for name, cells in unsigned.items() if np.median(cells) > highest}
     if not beside_signed and 2 * len(annotation) > len(columns):
@@ -85,30 +86,22 @@ def _never_negative(
     return annotation, doubtful
 
 
-def _is_noisy(cells: NDArray[np.float32]) -> bool:
-    return bool((cells[:50] % 1).any()) and 2 * len(set(cells[:50])) > len(cells[:50]) >= 5
-
-
 def _no_measurement(columns: _Columns, numbered: set[str], is_expected: bool) -> str | None:
     """Say why a column looks worked out from another, or like no copy number."""
     measured = {name: cells[~np.isnan(cells)] for name, cells in columns.items()}
-    spreads = {
-        name: probe_spread(cells)
-        for name, cells in measured.items()
-        if cells.size > _FEWEST_ROWS and (cells % 1).any()
-    }
+    spreads = {n: probe_spread(c) for n, c in measured.items() if (c[_FEWEST_ROWS:] % 1).any()}
     if len(spreads) < 2:
         return None
-    usual = np.quantile([spread.noise for spread in spreads.values()], 0.5, method="higher")
+    usual = np.quantile([noise for noise, *_ in spreads.values()], 0.5, method="higher")
     for name, (noise, _, extremes) in spreads.items():
         if name not in numbered and _NOISE_RANGE * noise < usual:
             return f"{name!r} has far less noise than the rest"
         if not (is_expected or names_sample(name)) and extremes < 2 * noise:
             return f"{name!r} shows no gain or loss, and is not named like a sample"
     for pair in pairwise(spreads):
-        one, other = (np.nan_to_num(np.diff(columns[name])) for name in pair)
-        agree = np.sign(one * other)
+        one, other = (np.nan_to_num(columns[name]) for name in pair)
+        agree = np.sign(np.diff(one) * np.diff(other))
         is_shared = abs(agree.sum()) > _SAME_NOISE * np.count_nonzero(agree)
-        if usual and is_shared and not (all(map(names_sample, pair)) or (one == other).all()):
+        if usual and is_shared and (one != other).any() and not all(map(names_sample, pair)):
             return f"{listed(pair)} have the same noise"
     return None

@@ -15,13 +15,7 @@ from linmed.core.errors import InputError
 from linmed.read.options import Reading
 from linmed.read.profiles import names as sample_names
 from linmed.read.profiles.columns import KNOWN, PROBE, Located
-from linmed.read.profiles.headings import (
-    Heading,
-    is_numbered,
-    names_sample,
-    owner_among,
-    parse_heading,
-)
+from linmed.read.profiles.headings import Heading, is_numbered, owner_among, parse_heading
 from linmed.read.tables.cells import as_numbers, find_column, is_missing, key, listed, matching
 from linmed.read.tables.header import has_fractions, is_number, shows_ratios
 from linmed.read.tables.table import Table
@@ -191,16 +185,11 @@ class _Columns:
         unknown = [name for name in measured if not self.values[name].names_value]
         valued = {h.owner for h in self.values.values() if h.names_value and h.scale != "copies"}
         valued -= set(unknown)
-        is_rare = 2 * len(measured) < len(self.numeric) - 1 and not several
-        is_rare = is_rare and not (self.signed and all(map(names_sample, measured)))
+        is_rare = not (self.signed or several) and 2 * len(measured) < len(self.numeric) - 1
         if is_rare or any(owner_among(n, valued) for n in unknown if not self.values[n].words):
             self.ask(self.numeric)  # words that may be quantities: BF among counts, or T1_norm
-        if not (unknown or several):
-            if len(measured) == 1:
-                return self.one(measured[0])
-            quantities = {self.values[name].words for name in measured}
-            if len(quantities) > 1 and not all(map(is_numbered, measured)):
-                self.ask(measured)
+        if len(measured) == 1 and not (unknown or several):
+            return self.one(measured[0])
         scales = {self.values[name].scale for name in measured}
         samples = {name: owner if owner in several else name for name, owner in chosen.items()}
         return Layout(samples, scale=scales.pop() if len(scales) == 1 else None)
@@ -220,7 +209,8 @@ class _Columns:
     def ask(self, names: list[str]) -> NoReturn:
         names = [name for name in names if self.text[name] or not self.table.has_header]
         if not names:
-            refuse_empty(self.table)
+            there = listed(self.table.names)
+            self.refuse(f"there is no column of ratios among {there}. Add one for each sample.")
         which = "which of" if names[1:] else "whether"
         why = "it is not clear" if self.table.has_header else "there is no header to say"
         self.refuse(
@@ -230,14 +220,6 @@ class _Columns:
 
     def refuse(self, why: str) -> NoReturn:
         raise InputError(f"{self.table.path}, line {self.table.top + 1}: {why}")
-
-
-def refuse_empty(table: Table) -> NoReturn:
-    """Stop, since no column can hold values."""
-    raise InputError(
-        f"{table.path}: there is no column of ratios among {listed(table.names)}. Give a column of "
-        "log2 ratios for each sample or, if one is there after all, name it with --value-column."
-    )
 
 
 def _holds_numbers(cells: list[str]) -> bool:

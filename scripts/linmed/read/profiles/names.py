@@ -1,6 +1,7 @@
 """Which column says whose sample each row of a table is."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 import polars as pl
@@ -24,7 +25,12 @@ _HEADINGS = (
 
 def by_heading(table: Table, numeric: list[str], has_value: bool) -> str | None:
     """Return the column whose heading says that it names samples. It may be `numeric`."""
-    values = {n for n in numeric if not (has_value and _are_ids(n, table.preview[n]))}
+    values = set(numeric)
+    for name in filter(lambda name: has_value and not has_fractions(table.preview[name]), numeric):
+        # Samples' numbers come in runs, unlike the reads of a column called tumor.
+        runs = len(list(groupby(cells := table.preview[name])))
+        if 2 * (runs - 1) < len(cells) or re.search("id$|name|sample", key(name)):
+            values.remove(name)
     fitting = [name for name in table.names if name not in values]
     return next(filter(None, (matching(fitting, pattern) for pattern in _HEADINGS)), None)
 
@@ -39,21 +45,19 @@ def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
     cells, is_id = table.preview[first], key(first) == "id"
     if is_segmented or ".seg" in table.path.suffixes:
         return first if is_id or not table.has_header or len(set(cells)) < len(cells) else None
-    # The name of a sample recurs on other chromosomes or throughout, unlike that of a probe.
-    places = set(zip(cells, table.preview.get(located.chrom or "", []), strict=False))
-    recurs = len(places) >= 2 * len(set(cells)) > 0 or len(set(cells)) == 1 < len(cells)
-    return first if recurs and (is_id or not find_column([first], *PROBE)) else None
+    is_probe = not is_id and find_column([first], *PROBE)
+    return first if len(set(cells)) == 1 < len(cells) and not is_probe else None
 
 
 def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
     """Where rows lie on top of each other, return the one of the `others` that takes them apart."""
     is_named = "sample" in loci.columns  # by a column of one name, which may be the study's
     loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
-    if not _is_stacked(loci, are_segments):
-        return None
     others = [name for name in others if not has_fractions(table.preview[name])]
     if not are_segments:  # the spots of one probe also repeat its place
         others = [name for name in others if not parse_heading(name).is_statistic()]
+    if not (others or are_segments) or not _is_stacked(loci, are_segments):
+        return None
     rows = table.read(others or table.names[:1])
     rows = loci[[LINE]].join(rows, LINE, "left", maintain_order="left").drop(LINE)
     # A sample has several segments, or most probes.
@@ -76,16 +80,10 @@ def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: b
 
 def _is_stacked(loci: pl.DataFrame, are_segments: bool) -> bool:
     if not are_segments:
-        return 0 < 2 * loci.n_unique(["sample", "chrom", "start"]) <= loci.height
+        some = loci.filter(pl.col("chrom") == pl.col("chrom").first())
+        return 0 < 2 * some.n_unique(["sample", "start"]) <= some.height
     span = loci.group_by("sample", "chrom").agg(pl.col("end").max() - pl.col("start").min())
     return 2 * (loci["end"] - loci["start"]).sum() > 3 * span["end"].sum()
-
-
-def _are_ids(heading: str, cells: list[str]) -> bool:
-    """Samples may have numbers, which come in runs, unlike the reads of a column called tumor."""
-    in_runs = 2 * sum(map(str.__ne__, cells, cells[1:])) < len(cells)
-    says_so = re.search("id$|name|sample", key(heading)) is not None
-    return (in_runs or says_so) and not has_fractions(cells)
 
 
 def check_names(rows: pl.DataFrame, column: str, placed: pl.Series, path: Path) -> None:

@@ -8,7 +8,6 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.core.genome import builds
-from linmed.core.profiles import ByContent
 from linmed.read.options import Reading
 from linmed.read.profiles.columns import FARTHEST_BP, LONGEST_CHROMOSOME_BP, RANGE_PATTERN, Located
 from linmed.read.tables.cells import chromosomes, key, numbers, refuse_cell
@@ -22,7 +21,8 @@ def read_loci(
 ) -> tuple[pl.DataFrame, list[str]]:
     """Return `probe chrom start end` in bases, null where unplaced, and a note on the unit."""
     if columns.range:
-        chrom, start, end = _parse_ranges(ByContent(rows[[columns.range]]))
+        ranges = rows[columns.range].fill_null("").str.replace_all("\n", " ", literal=True) + "\n"
+        chrom, start, end = _parse_ranges(ranges.str.join().item())
     else:
         assert columns.chrom and columns.start
         chrom = chromosomes(rows[columns.chrom])
@@ -56,9 +56,10 @@ def read_loci(
 
 
 @lru_cache(maxsize=2)
-def _parse_ranges(ranges: ByContent) -> tuple[pl.Series, pl.Series, pl.Series]:
-    """Split `chr1:100-160`. The files of one array design all hold the same ranges."""
-    chrom, *ends = ranges.frame.to_series().str.extract_groups(RANGE_PATTERN).struct.unnest()
+def _parse_ranges(ranges: str) -> tuple[pl.Series, pl.Series, pl.Series]:
+    """Split each `chr1:100-160`. They come as one text, which all files of a design share."""
+    cells = pl.Series(ranges.split("\n")[:-1], dtype=pl.String)
+    chrom, *ends = cells.str.extract_groups(RANGE_PATTERN).struct.unnest()
     start, end = (text.str.replace_all(",", "").cast(pl.Float64, strict=False) for text in ends)
     return chromosomes(chrom), start, end
 
@@ -151,15 +152,5 @@ def parse_intervals(
         bad = ~(values.is_between(0, FARTHEST_BP) & (values % 1 == 0)).fill_null(False)
         refuse_cell(rows, name, bad, path, "is not a position in bases. Correct it.")
     refuse_cell(rows, end, ends < starts, path, "is an end before its start. Swap the two.")
-    loci = pl.DataFrame({"chrom": chromosomes(without_accessions(rows[chrom])), "start": starts})
-    loci = loci.with_columns(end=ends).cast({"start": pl.Int64, "end": pl.Int64})
+    loci = pl.select(chrom=chromosomes(rows[chrom]), start=starts.cast(int), end=ends.cast(int))
     return loci if first_base else from_zero_based(loci)
-
-
-def without_accessions(sequences: pl.Series) -> pl.Series:
-    """Replace the RefSeq accessions of human chromosomes by their numbers.
-
-    >>> without_accessions(pl.Series(["NC_000023.10", "chr1"])).to_list()
-    ['23', 'chr1']
-    """
-    return sequences.str.replace(r"^NC_0000(\d\d)(\.\d+)?$", "${1}")

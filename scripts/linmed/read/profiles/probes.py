@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from linmed.core.profiles import Profiles, name_by_place
@@ -62,19 +61,13 @@ def probe_profiles(
 
 def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataFrame, pl.LazyFrame]:
     """Merge rows of one name and place. Most rows start where no other does, and are skipped."""
-    starts = np.sort(loci["start"].to_numpy())  # several times faster than hashing them all
-    shared = pl.Series(starts[1:][starts[1:] == starts[:-1]])
-    suspects = loci["start"].is_in(shared.implode()).arg_true()
-    numbered = {str(n): column[suspects].fill_nan(None) for n, column in enumerate(log2)}
-    spots = loci[suspects].with_columns(row=suspects, **numbered)
-    repeats = spots.group_by(loci.columns).agg(pl.col("row").min(), pl.col(*numbered).median())
-    is_kept = pl.repeat(True, loci.height, eager=True)
-    is_kept = is_kept.scatter(suspects, False).scatter(repeats["row"], True)
-    medians = (
-        column.scatter(repeats["row"], repeats[str(n)].fill_null(float("nan")))
-        for n, column in enumerate(log2)
-    )
-    return loci.filter(is_kept), pl.DataFrame(list(medians)).filter(is_kept).lazy()
+    numbered = {str(n): column.fill_nan(None) for n, column in enumerate(log2)}
+    spots, is_shared = loci.with_row_index().with_columns(**numbered), loci["start"].is_duplicated()
+    medians = pl.col("index").min(), pl.col(*numbered).median()
+    repeats = spots.filter(is_shared).group_by(loci.columns).agg(medians)[spots.columns]
+    probes = spots.filter(~is_shared).merge_sorted(repeats.sort("index"), "index")
+    merged = pl.LazyFrame(probes[list(numbered)].get_columns(), log2.columns)
+    return probes[loci.columns], merged.fill_null(math.nan)
 
 
 def read_wide(
@@ -94,7 +87,7 @@ def read_wide(
             held.clear()
         rows.append(chunk[[LINE, *dict.fromkeys(text)]])
         held.append(chunk[list(samples)])
-    return pl.concat(rows), pl.concat([*aside, _packed(held).lazy()])
+    return pl.concat(rows, how="vertical_relaxed"), pl.concat([*aside, _packed(held).lazy()])
 
 
 def _packed(chunks: list[pl.DataFrame]) -> pl.DataFrame:

@@ -123,18 +123,19 @@ def numbers(table: pl.DataFrame, column: str, path: Path, whole: bool = False) -
 def chromosomes(text: pl.Series) -> pl.Series:
     """Return chromosomes as `genome.CHROM`, with null for anything but 1 to 22, X and Y.
 
-    >>> chromosomes(pl.Series(["chr1", "23", "y", "07", "chr6_random"])).to_list()
+    >>> chromosomes(pl.Series(["chr1", "23", "y", "NC_000007.13", "chr6_random"])).to_list()
     ['chr1', 'chrX', 'chrY', 'chr7', None]
     """
     text = text.cast(pl.String)
-    spellings = text.drop_nulls().unique().to_list()
-    names = list(map(chromosome, spellings))
-    return text.replace_strict(spellings, names, default=None, return_dtype=CHROM)
+    spellings = text.drop_nulls().unique()
+    names = pl.Series(text.name, list(map(chromosome, spellings)), CHROM)
+    return names.gather(text.cast(pl.Enum(spellings)).to_physical())
 
 
 def chromosome(spelling: str) -> str | None:
     """Return the name of one chromosome, as `chromosomes` does."""
     plain = unicodedata.normalize("NFKC", spelling).strip().upper()
+    plain = re.sub(r"^NC_0000(\d\d)(\.\d+)?$", r"\1", plain)  # RefSeq's accession
     match = re.fullmatch(r"(?:CHR(?:OM(?:OSOME)?)?[ _.]?)?0*(\d+|X|Y)(?:[.,]0*|:\d+-\d+)?", plain)
     name = f"chr{_SEX_CODES.get(match[1], match[1])}" if match else None
     return name if name in CHROMOSOMES else None

@@ -169,25 +169,22 @@ def _with_plain_line_ends(block: bytes) -> bytes:
 
 def _sheet_as_text(path: Path, known: Collection[str]) -> bytes:
     """Return the sheet with `known` column names and ratios, or most names, or the first table."""
-    sheets = _visible_sheets(path)
-    keys = set(map(key, known))
-    cells = {name: filter(None, chain(*sheet[:200, :50].rows())) for name, sheet in sheets.items()}
-    hits = {
-        name: max(
-            (len(keys & {key(c) for c in row if c}) for row in sheet[:30, :50].rows()), default=0
-        )
-        for name, sheet in sheets.items()
-    }
-    best = max(sheets, key=lambda name: (hits[name], min(*sheets[name].shape, 3)), default=None)
-    equals = [name for name in sheets if 1 < hits[name] == hits[str(best)]]
-    equals = [name for name in sheets if hits[name] > 1 and shows_ratios(cells[name])] or equals
-    if len(equals) > 1:
+    sheets, keys = _visible_sheets(path), set(map(key, known))
+
+    def merit(sheet: pl.DataFrame) -> tuple[bool, int, int]:
+        rows = [list(filter(None, row)) for row in sheet[:200, :50].rows()]
+        names = max((len(keys.intersection(map(key, row))) for row in rows[:30]), default=0)
+        has_ratios = names > 1 and shows_ratios(chain(*rows))
+        return has_ratios, 2 if has_ratios else names, min(*sheet.shape, 3)
+
+    merits = {name: merit(sheet) for name, sheet in sheets.items()}
+    best = [name for name in sheets if merits[name] == max(merits.values())]
+    if best[1:] and merits[best[0]][1] > 1:
         raise InputError(
-            f"{path} has tables of the same kind on the sheets {listed(equals)}. "
+            f"{path} has tables of the same kind on the sheets {listed(best)}. "
             "Save those that you mean as separate files."
         )
-    best = next(iter(equals), best)
-    return sheets[best].write_csv(separator="\t", include_header=False).encode() if best else b""
+    return sheets[best[0]].write_csv(separator="\t", include_header=False).encode() if best else b""
 
 
 def _visible_sheets(path: Path) -> dict[str, pl.DataFrame]:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +61,7 @@ class Table:
     `comments` gathers the lines below the header that reading passed over: those that start with
     one of `comment_marks` and do not fill a row. In `verbatim` columns, NA is just a name.
     While `strict`, the columns that are read must be UTF-8. The others never matter.
+    Text in `whole` columns comes as integers where it is nothing else, which is faster.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Table:
         self.comment_marks: tuple[str, ...] = COMMENT
         self.comments: list[str] = []
         self.verbatim: set[str] = set()
+        self.whole: set[str] = set()
         self.strict = True
 
         lines = source.head if top + 10 < len(source.head) else source.lines()
@@ -99,13 +101,10 @@ class Table:
     @cached_property
     def preview(self) -> dict[str, list[str]]:
         """The cells of each column in the first rows, leaving out the missing ones."""
+        columns = chain(zip_longest(*self._first_rows), repeat(()))
         return {
-            name: [
-                cells[place]
-                for cells in self._first_rows
-                if place < len(cells) and cells[place] and cells[place] not in MISSING
-            ]
-            for place, name in enumerate(self.names)
+            name: [cell for cell in cells if cell and cell not in MISSING]
+            for name, cells in zip(self.names, columns, strict=False)
         }
 
     def has(self, *names: str) -> bool:
@@ -116,7 +115,7 @@ class Table:
         self, text: Sequence[str], values: Sequence[str] = (), *, ragged: bool = False
     ) -> pl.DataFrame:
         """Return all `chunks` as one frame."""
-        return pl.concat(self.chunks(text, values, ragged=ragged))
+        return pl.concat(self.chunks(text, values, ragged=ragged), how="vertical_relaxed")
 
     def chunks(
         self, text: Sequence[str], values: Sequence[str] = (), *, ragged: bool = False
@@ -125,7 +124,8 @@ class Table:
 
         A row that ends before one of these columns is an error, unless the table is `ragged`.
         """
-        wanted: _Schema = dict.fromkeys(text, pl.String()) | dict.fromkeys(values, pl.Float32())
+        wanted: _Schema = {name: pl.Int64() if name in self.whole else pl.String() for name in text}
+        wanted |= dict.fromkeys(values, pl.Float32())
         schema = {name: wanted[name] for name in self.names if name in wanted}
         if odd := [name for name in schema if UNDECODED in name and self.strict]:
             raise InputError(f"{self.path}, line {self.top + 1}: {odd[0]!r} {NOT_UTF8}")
@@ -211,7 +211,8 @@ class Table:
                 cells = [cell.strip() for cell in row]
                 if any(self.separator in cell and "\n" in cell for cell in row):
                     raise csv.Error("a quote is not closed")
-                if cells and self._is_comment(cells):
+                fills_row = len(cells) >= len(self.names) and any(cells[1:])
+                if cells and cells[0].startswith("# " if fills_row else self.comment_marks):
                     self.comments.append(self.separator.join(row))
                 elif any(cells):
                     yield number, cells
@@ -220,10 +221,6 @@ class Table:
             raise InputError(
                 f"{self.path}, line {number}: {error}. Check the quotes on this line."
             ) from error
-
-    def _is_comment(self, cells: list[str]) -> bool:
-        fills_row = len(cells) >= len(self.names) and any(cells[1:])
-        return cells[0].startswith("# " if fills_row else self.comment_marks)
 
     def _tidy(self, frame: pl.DataFrame, schema: _Schema, piece: bytes) -> pl.DataFrame:
         """Clean the columns that came as text. Those that polars read as numbers cost nothing."""
@@ -236,11 +233,10 @@ class Table:
             missing = [""] if name in self.verbatim else ["", *MISSING]
             return pl.when(~cells.is_in(missing)).then(cells)
 
-        types = zip(frame.columns, frame.dtypes, strict=True)
-        texts = [name for name, dtype in types if isinstance(dtype, pl.String)]
+        texts = frame.select(pl.selectors.string()).columns
         cleaned = frame[[LINE, *texts]].with_columns(map(clean, texts))
         for name in texts:
-            is_text = schema[name] == pl.String
+            is_text = schema[name] != pl.Float32
             if self.strict and not is_ascii:
                 require_utf8(cleaned, name, self.path)
             cells = cleaned[name] if is_text else numbers(cleaned, name, self.path).cast(pl.Float32)
