@@ -21,7 +21,6 @@ from linmed.core.checksum import sha256
 from linmed.core.errors import InputError
 from linmed.fetch.failures import (
     DownloadError,
-    ForbiddenError,
     NotFoundError,
     UnreachableError,
     check_content,

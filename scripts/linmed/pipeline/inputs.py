@@ -12,7 +12,7 @@ from linmed.pipeline.config import Config, as_list
 from linmed.pipeline.publish import SET_ASIDE, published_paths
 
 if TYPE_CHECKING:
-    from linmed.read.sheet import Sheet
+    from linmed.read.sheet import SheetRow
 
 # What lies beside arrays in a real folder. Any other file must be readable, or the run stops:
 # a damaged array is never passed over.
@@ -28,8 +28,7 @@ LISTING = "downloads.json"
 
 def find_arrays(config: Config, skip: Collection[Path] = ()) -> tuple[list[list[str]], list[str]]:
     """Return the source and path of each local file of arrays, and the sources to download."""
-    sheet = sample_sheet(config)
-    rows = sheet.rows if sheet else []
+    rows = sample_sheet(config)
     if config["phenotype"] or config["survival"] or config["adjust"]:
         import polars as pl
 
@@ -40,7 +39,7 @@ def find_arrays(config: Config, skip: Collection[Path] = ()) -> tuple[list[list[
         try:
             check_columns(table, config["phenotype"], config["survival"], config["adjust"])
         except InputError as error:
-            raise InputError(f"{config['samples']}: {error}" if sheet else str(error)) from None
+            raise InputError(f"{config['samples']}: {error}" if rows else str(error)) from None
     sources = {*config["inputs"], *(row.source for row in rows if row.source)}
     skip = {*skip, *(path.resolve() for path in named_files(config))}
     files = [
@@ -51,10 +50,10 @@ def find_arrays(config: Config, skip: Collection[Path] = ()) -> tuple[list[list[
     return files, sorted(filter(is_remote, sources))
 
 
-def sample_sheet(config: Config) -> "Sheet | None":
+def sample_sheet(config: Config) -> "list[SheetRow]":
     """Read the sample sheet, if there is one."""
     if not config["samples"]:
-        return None
+        return []
     from linmed.read.sheet import read_sheet
 
     return read_sheet(Path(config["samples"]), sources=not config["inputs"])

@@ -30,9 +30,7 @@ def read_arrays(
     Large tables wait in the folder `scratch`, if given, which must then outlive the result.
     """
     parts = ArrayFile(Path(path)).load(options or ReadOptions(), scratch)
-    return [
-        one for part in parts for one in ([part] if isinstance(part, Profiles) else part.split())
-    ]
+    return [one for p in parts for one in ([p] if isinstance(p, Profiles) else p.split())]
 
 
 class ArrayFile(NamedTuple):
@@ -46,11 +44,8 @@ class ArrayFile(NamedTuple):
     def options(self, given: ReadOptions) -> ReadOptions:
         """Return how to read the file. The user's word wins, unless no one dye fits the study."""
         dye = self.test_channel if self.swaps or given.test_channel not in scanners.DYES else None
-        return replace(
-            given,
-            probe_map=given.probe_map or self.probe_map,
-            test_channel=dye or given.test_channel,
-        )
+        probe_map = given.probe_map or self.probe_map
+        return replace(given, probe_map=probe_map, test_channel=dye or given.test_channel)
 
     def load(self, given: ReadOptions, scratch: Path | None = None) -> Parts:
         """Return the file's samples, as `read_arrays` does, but with its segments in one table."""

@@ -24,9 +24,8 @@ def read_cytobands(path: Path) -> pl.DataFrame:
             f"{path} has {len(table.names)} columns, but cytobands need chromosome, start, end, "
             "band and stain. Give UCSC's cytoBand.txt."
         )
-    chrom, start, end, band = (
-        find_column(table.names, *names) or table.names[place] for place, names in enumerate(_NAMES)
-    )
+    found = (find_column(table.names, *names) for names in _NAMES)
+    chrom, start, end, band = (name or table.names[place] for place, name in enumerate(found))
     stain = find_column(table.names, *_STAIN) or next(iter(table.names[4:]), None)
     rows = table.read([chrom, start, end, band, *filter(None, [stain])], ragged=True)
     bands = parse_intervals(rows, chrom, start, end, path, first_base=0).with_columns(

@@ -25,19 +25,18 @@ class _Dialect(NamedTuple):
     unit: str = "bp"
 
 
-_CNVKIT = _Dialect("CNVkit", "log2", ("gene", "chromosome", "start", "end"))
+_CNVKIT = _Dialect("CNVkit bins", "log2", ("gene", "chromosome", "start", "end"))
 _SPROC = _Dialect("UCSF SPROC", "Log2Rat", ("Clone", "Chromosome", "KB_POSITION"), "kb")
-_NIMBLEGEN = _Dialect(
-    "NimbleGen",
-    "RATIO_CORRECTED LOG2_RATIO RATIO",
-    ("PROBE_ID", "CHROMOSOME SEQ_ID", "CHR_POSITION POSITION"),
-)
+_NIMBLEGEN_PLACES = ("PROBE_ID", "CHROMOSOME SEQ_ID", "CHR_POSITION POSITION")
+_NIMBLEGEN = _Dialect("NimbleGen", "RATIO_CORRECTED LOG2_RATIO RATIO", _NIMBLEGEN_PLACES)
 _NO_COVERAGE_LOG2 = -15
 
 
 def recognises(source: Reading) -> bool:
     """Tell whether the file is CNVkit's, SPROC's or NimbleScan's."""
-    return bool(_dialect(source.table)) or _is_nimblegen_gff(source.table)
+    table = source.table
+    tools = table.preview[table.names[1]] if len(table.names) in (8, 9) else []  # as in GFF
+    return bool(_dialect(table)) or (not table.has_header and "nimble" in "".join(tools).lower())
 
 
 def read(source: Reading) -> Parts:
@@ -65,17 +64,15 @@ def read(source: Reading) -> Parts:
         loci = from_zero_based(loci)
         if markers or ".cns" in path.suffixes:
             counts = numbers(rows, markers, path, whole=True) if markers else None
-            segments = loci.with_columns(
-                rows[LINE], sample=pl.lit(source.stem), markers=counts, value=rows[ratio]
-            )
+            loci = loci.with_columns(rows[LINE], sample=pl.lit(source.stem), markers=counts)
+            segments = loci.with_columns(value=rows[ratio])
             return [segment_profiles(source, segments, "CNVkit segments", scale, "missing")]
         usable = rows[ratio] > _NO_COVERAGE_LOG2
         if empty := (~usable).sum():
             source.notes.append(f"{empty:,} bins without coverage count as missing.")
     values = rows.select(pl.when(usable).then(ratio).alias(source.stem))
     spots = dialect is not _CNVKIT
-    name = dialect.format if spots else "CNVkit bins"
-    return [probe_profiles(source, loci, values, name, scale, build, spots=spots)]
+    return [probe_profiles(source, loci, values, dialect.format, scale, build, spots)]
 
 
 def _dialect(table: Table) -> _Dialect | None:
@@ -96,11 +93,6 @@ def _is_coverage(table: Table) -> bool:
         if 2 * ((depth.log(2) - log2).abs() < 0.01).sum() > (depth > 0).sum() > 0:
             return True
     return ".cnn" in table.path.suffixes or table.has("spread")
-
-
-def _is_nimblegen_gff(table: Table) -> bool:
-    is_gff = not table.has_header and len(table.names) in (8, 9)
-    return is_gff and any("nimble" in cell.lower() for cell in table.preview[table.names[1]])
 
 
 def _read_gff(source: Reading, build: str | None) -> Parts:

@@ -54,9 +54,7 @@ def reference_place(names: Sequence[str], details: Sequence[str] = ()) -> int | 
     (1, None)
     """
     # "Tumour versus reference" describes the array, and neither of its sources.
-    names, details = (
-        [text * (not _COMPARISON.search(text)) for text in t] for t in (names, details)
-    )
+    names, details = ([t * (not _COMPARISON.search(t)) for t in own] for own in (names, details))
     is_test = [bool(_LIKELY_TEST.search(name)) for name in names]
     signs = [(_REFERENCE, names), (_REFERENCE, details), (_LIKELY_REFERENCE, names)]
     found = ([bool(pattern.search(text)) for text in texts] for pattern, texts in signs)

@@ -115,9 +115,8 @@ def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFram
         stated = re.search(r"(?m)^@RG\t.*\bSM:([^\t\n]+)", source.preamble)
         if len(layout.values) > 1 and not layout.scale:  # a row is a gain or a loss
             values = values.fill_nan(0)
-        return values.select(
-            pl.sum_horizontal(pl.all()).alias(stated[1] if stated else source.stem)
-        )
+        name = stated[1] if stated else source.stem
+        return values.select(pl.sum_horizontal(pl.all()).alias(name))
     names = pl.select(unguard(pl.lit(pl.Series(list(layout.samples.values()))))).to_series()
     renamed = dict(zip(layout.samples, names, strict=True)) if names.is_unique().all() else {}
     return values.select(pl.selectors.by_name(list(layout.samples))).rename(renamed)

@@ -73,14 +73,12 @@ def left_out_notes(left_out: dict[str, list[str]]) -> list[str]:
 def value_scale(sample: Record, values: pl.Series) -> str:
     """Return the first scale that the record states and that the values do not contradict."""
     stated = list(filter(None, map(stated_scale, [*_definitions(sample), _processing(sample)])))
-    if scale := next((scale for scale in stated if _fits(scale, values.drop_nulls())), None):
-        return scale
-    doubt = (
-        f"its values do not look like the stated {stated[0]}" if stated else "no scale is stated"
-    )
+    if fitting := [s for s in stated if values.count() < 30 or _fits(s, values.drop_nulls())]:
+        return fitting[0]
+    doubt = stated and f"its values do not look like the stated {stated[0]}"
     raise InputError(
-        f"{doubt}{_quoted(sample)}. If the values are copy-number ratios, give --scale log2, "
-        "--scale log10, --scale ln or --scale ratio."
+        f"{doubt or 'no scale is stated'}{_quoted(sample)}. If the values are copy-number ratios, "
+        "give --scale log2, --scale log10, --scale ln or --scale ratio."
     )
 
 
@@ -151,14 +149,10 @@ def _quoted(sample: Record) -> str:
 
 
 def _fits(scale: str, values: pl.Series) -> bool:
-    if len(values) < 30:
-        return True
-    negative_share = (values < 0).sum() / len(values)
-    if scale in ("ratio", "copies"):
-        neutral = 1 if scale == "ratio" else 2
-        near_neutral = values.is_between(neutral / 2, neutral * 2).sum() / len(values)
-        return negative_share < 0.05 and near_neutral > 0.5
-    return (values < 0.5).sum() > 0.05 * len(values)
+    if not (neutral := {"ratio": 1, "copies": 2}.get(scale)):
+        return (values < 0.5).sum() > 0.05 * len(values)
+    is_near = values.is_between(neutral / 2, neutral * 2)
+    return 20 * (values < 0).sum() < len(values) < 2 * is_near.sum()
 
 
 def _defined_ratio(sample: Record) -> tuple[str | None, str | None]:
@@ -200,9 +194,8 @@ def _test_channel(sample: Record) -> str | None:
 def _dye_of(sample: Record, channel: str | None) -> str | None:
     if channel not in ("ch1", "ch2"):
         return channel
-    dyes = [
-        dye(sample.text(f"label_ch{n}")) or dye(sample.text(f"source_name_ch{n}")) for n in "12"
-    ]
+    labels = ([sample.text(f"{field}_ch{n}") for field in ("label", "source_name")] for n in "12")
+    dyes = [dye(label) or dye(name) for label, name in labels]
     return dyes[channel == "ch2"] if dyes[0] != dyes[1] else None
 
 

@@ -145,7 +145,7 @@ def _soft_samples(series: _Series) -> Iterator[tuple[Record, pl.DataFrame]]:
             if not series.wants(record):
                 continue
             if not record.rows:
-                series.left_out["without values"].append(record.accession)
+                yield record, pl.DataFrame(schema=[_ID, record.accession])
                 continue
             table = record.table(path)
             identifier = require_column(table.names, table.path, "ID_REF")
@@ -162,9 +162,8 @@ def _matrix_samples(series: _Series) -> Iterator[tuple[Record, pl.DataFrame]]:
     samples = [replace(by_accession.get(name.upper(), Record()), accession=name) for name in names]
     samples = [s for s in samples if s.accession not in table.unnamed and series.wants(s)]
     samples = [s for s in samples if not series.holds_genotypes(s, table.preview[s.accession])]
-    if not samples:
+    if not (names := [sample.accession for sample in samples]):
         return
-    names = [sample.accession for sample in samples]
     rows, values = read_wide(table, [identifier], names, series.source.scratch)
     is_end = rows[identifier].str.to_lowercase().eq_missing(_MATRIX_END)
     if not (is_end.any() or any(line.lower().startswith(_MATRIX_END) for line in table.comments)):

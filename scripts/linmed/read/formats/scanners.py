@@ -12,13 +12,15 @@ from linmed.read.profiles import probe_map
 from linmed.read.profiles.columns import Located
 from linmed.read.profiles.positions import stated_build
 from linmed.read.profiles.probes import probe_profiles
-from linmed.read.tables.cells import find_column, key, numbers, require_column
+from linmed.read.tables.cells import find_column, key, matching, numbers, require_column
 from linmed.read.tables.table import Table
 
+_AGILENT = ("ProbeName", "SystematicName", "LogRatio", "ControlType")
 # Weak signals and background outliers stay: a homozygous deletion is one of them.
 _FLAGS = ("gIsSaturated", "rIsSaturated", "gIsFeatNonUnifOL", "rIsFeatNonUnifOL", "IsManualFlag")
 _OTHER_PROTOCOLS = {"GE": "expression", "miRNA": "expression", "ChIP": "ChIP or methylation"}
 DYES = ("cy5", "cy3")
+_GENEPIX_RATIOS = (r"logratio(\d|nm|cy)*", r"ratioofmedians(\d|nm|cy)*")  # Log Ratio (635/532)
 _FEATURES = re.compile(r'(?i)^"?FEATURES"?([\t,;])')
 _SPOTS = re.compile(r'(?i)\b(?:Block|Row)"?\s*([\t,;])')
 
@@ -60,10 +62,7 @@ def _read_agilent(source: Reading) -> Profiles:
     genome = parameters.get("Grid_GenomicBuild", "")
     if re.match(r"(?!hg)[a-z]{2,3}([A-Z][a-z]{2})?\d+(:|$)", genome):  # as UCSC names builds
         raise InputError(f"{path} is an array of the genome {genome!r}. Give human arrays.")
-    probe, place, ratio, control = (
-        require_column(table.names, path, name)
-        for name in ("ProbeName", "SystematicName", "LogRatio", "ControlType")
-    )
+    probe, place, ratio, control = (require_column(table.names, path, name) for name in _AGILENT)
     flags = [column for name in _FLAGS if (column := find_column(table.names, name))]
     rows = table.read([probe, place], [ratio, control, *flags]).filter(pl.col(control) == 0)
     flagged = pl.any_horizontal(False, *(pl.col(flag) > 0 for flag in flags)).fill_null(False)
@@ -92,8 +91,8 @@ def _read_genepix(source: Reading) -> Profiles:
     path = source.path
     if not (table := _table_at(source, _SPOTS)):
         raise InputError(f"{path} has no row of column names such as 'Block'. Give the whole file.")
-    ratio = _ratio_column(table, "logratio") or _ratio_column(table, "ratioofmedians")
-    if ratio is None:
+    ratios = (matching(table.names, pattern) for pattern in _GENEPIX_RATIOS)
+    if not (ratio := next(filter(None, ratios), None)):
         raise InputError(f"{path} has no 'Log Ratio' column. Export two-colour results with it.")
     name = require_column(table.names, path, "Name", "ID")
     spot_id = require_column(table.names, path, "ID", "Name")
@@ -107,12 +106,6 @@ def _read_genepix(source: Reading) -> Profiles:
         log2 = -log2
     values = rows.select(pl.when(usable).then(log2).alias(source.stem))
     return probe_profiles(source, loci, values, "GenePix", "log2", spots=True)
-
-
-def _ratio_column(table: Table, quantity: str) -> str | None:
-    """Find a heading such as `Log Ratio (635/532)`, whichever way it names the channels."""
-    pattern = re.compile(quantity + r"(\d|nm|cy)*")
-    return next((name for name in table.names if pattern.fullmatch(key(name))), None)
 
 
 def _numerator(ratio: str, header: list[str]) -> str:

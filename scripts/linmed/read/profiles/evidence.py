@@ -54,8 +54,8 @@ def sample_columns(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) ->
     if not samples or (doubt and not source.options.value_column):
         raise InputError(
             f"{source.path}: it is not clear which of {listed(samples or names)} hold ratios, "
-            f"since {doubt or 'none looks it'}. Name one or several with --value-column, or confirm with "
-            "--value-column '*' that all are samples."
+            f"since {doubt or 'none looks it'}. Name one or several with --value-column, or "
+            "confirm with --value-column '*' that all are samples."
         )
     return samples
 

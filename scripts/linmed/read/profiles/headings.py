@@ -38,7 +38,7 @@ _UNSIGNED = _PROBABILITIES | _words(
     "bins snps clones gc cpg map mappability uniqueness repeat rmask blacklist conservation tm "
     "temp reptiming bases len length width size mid cm order index idx rank limit row col column "
     "block strand arm band gene entrez refseq unigene locuslink genbank accession symbol sequence "
-    "description note notes comment comments remarks build version use unnamed spot replicate"
+    "description note notes comment comments remarks build version use unnamed spot"
 )
 _QUALIFIERS = _words(
     "r no nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of "

@@ -51,15 +51,13 @@ def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
 
 def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
     """Where rows lie on top of each other, return the one of the `others` that takes them apart."""
-    is_named = "sample" in loci.columns  # by a column of one name, which may be the study's
     loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
     others = [name for name in others if not has_fractions(table.preview[name])]
     if not are_segments:  # the spots of one probe also repeat its place
         others = [name for name in others if not parse_heading(name).is_statistic()]
-    if not (others or are_segments) or not _is_stacked(loci, are_segments):
+    if not others or not _is_stacked(loci, are_segments):
         return None
-    rows = table.read(others or table.names[:1])
-    rows = loci[[LINE]].join(rows, LINE, "left", maintain_order="left").drop(LINE)
+    rows = loci[[LINE]].join(table.read(others), LINE, "left", maintain_order="left").drop(LINE)
     # A sample has several segments, or most probes.
     most = loci.height / (2 if are_segments else loci.n_unique(["chrom", "start"]) / 2)
     few = (cells for cells in rows if cells.n_unique() <= most)
@@ -69,11 +67,11 @@ def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: b
         are_named = not any(map(is_number, names)) or key(cells.name).endswith("id")
         if are_named and (len(names) > 4 or all(map(names_sample, names))):
             return cells.name
-    if is_named or not (found or are_segments):
+    if not found:
         return None
     raise InputError(
         f"{table.path}: the rows lie on top of each other, like those of several samples. If "
-        f"one of {listed([c.name for c in found] or others or table.names)} names them, give it "
+        f"one of {listed(cells.name for cells in found)} names them, give it "
         "as --sample-column; otherwise keep the rows of one profile."
     )
 

@@ -48,12 +48,8 @@ def place(
         raise InputError(f"{source.path} has no chromosome and position columns. Add them{cure}.")
     path = Path(source.options.probe_map)
     keys, loci = _read_map(path, source.options.position_unit, path.is_file() and sha256(path))
-    matches = [
-        _look_up(pl.DataFrame([name.alias("probe"), *spots]), key, loci)
-        for name in names
-        for key in keys
-        if spots or key.width == 1
-    ]
+    probes = (pl.DataFrame([name.alias("probe"), *spots]) for name in names)
+    matches = [_look_up(p, key, loci) for p in probes for key in keys if spots or key.width == 1]
     placed = [match.drop_nulls(["chrom", "start"]).height for match in matches]
     if not any(placed):
         raise InputError(

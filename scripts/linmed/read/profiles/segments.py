@@ -1,8 +1,5 @@
 """The last step of every reader of segments: overlaps are settled, and gaps are filled."""
 
-from pathlib import Path
-from typing import NoReturn
-
 import numpy as np
 import polars as pl
 
@@ -16,7 +13,6 @@ from linmed.read.profiles.values import to_log2, without_codes
 from linmed.read.tables.cells import refuse_cell
 from linmed.read.tables.source import enforce_limit
 
-_TWO_GENOMES_BP = 5_000_000_000
 _AXIS_BITS = 42
 _PLACE = ["sample", "chrom", "start", "end"]
 
@@ -72,40 +68,26 @@ def _spans(segments: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _without_overlaps(source: Reading, segments: pl.DataFrame) -> pl.DataFrame:
-    path, (first, stop) = source.path, _spans(segments)
+    first, stop = _spans(segments)
     if (deepest := (stop[:-1] - first[1:]).max(initial=0)) <= 0:
         return segments
     if deepest > 1:  # more than a shared boundary
         source.notes.append("Where a sample's segments overlap, the shorter one was kept.")
-    if (first[:-1] == first[1:]).any():
-        segments = _merge_identical(segments, path)
-    covered = segments.group_by("sample").agg(bases=(pl.col("end") - pl.col("start")).sum())
-    if len(twice := covered.filter(pl.col("bases") > _TWO_GENOMES_BP)["sample"].sort()):
-        _refuse_namesakes(twice[0], path)
-    return _shortest_on_top(segments)
-
-
-def _merge_identical(segments: pl.DataFrame, path: Path) -> pl.DataFrame:
-    merged = (
-        segments.sort(*_PLACE, "log2")
-        .group_by(_PLACE, maintain_order=True)
-        .agg(
-            pl.col("markers").max(),
-            pl.col("log2").drop_nans().mean().fill_null(float("nan")),
-            values=pl.col("log2").n_unique(),
+    listed = segments
+    if (first[:-1] == first[1:]).any():  # identical intervals are averaged
+        listed = segments.sort(pl.all()).unique([*_PLACE, "log2"], keep="last", maintain_order=True)
+        level = pl.col("log2").drop_nans().mean().fill_null(float("nan"))
+        segments = listed.group_by(_PLACE, maintain_order=True).agg(pl.max("markers"), level)
+    segments = _shortest_on_top(segments)
+    sizes = (pl.col("end") - pl.col("start") + 1).sum(), pl.n_unique("chrom")
+    before, after = (t.group_by("sample").agg(sizes).sort("sample") for t in (listed, segments))
+    is_doubled = (before["end"] > 1.8 * after["end"]) & (after["chrom"] > 4)
+    if len(twice := after["sample"].filter(is_doubled)):
+        raise InputError(
+            f"{source.path} gives different values for the same places of {twice[0]!r}, as if two "
+            "arrays shared that name. Give each its own, or another column as --sample-column."
         )
-    )
-    repeats = merged.filter(pl.col("values") > 1)
-    if 2 * repeats["values"].sum() > segments.join(repeats, on="sample", how="semi").height > 20:
-        _refuse_namesakes(repeats["sample"][0], path)
-    return merged.drop("values")
-
-
-def _refuse_namesakes(sample: str, path: Path) -> NoReturn:
-    raise InputError(
-        f"{path} gives different values for the same places of {sample!r}, as if two arrays shared "
-        "that name. Give each its own, or name the column that has them with --sample-column."
-    )
+    return segments
 
 
 def _shortest_on_top(segments: pl.DataFrame) -> pl.DataFrame:

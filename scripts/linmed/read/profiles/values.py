@@ -38,8 +38,7 @@ def without_codes(
     names, step = values.collect_schema().names(), 1 + 8_000_000 // rows
     masks, codes = [], set[float]()
     for first in range(0, len(names), step):
-        batch = pl.nth(range(len(names))[first : first + step]) if step < len(names) else pl.all()
-        for column in values.select(batch).collect():
+        for column in values.select(pl.selectors.by_name(names[first : first + step])).collect():
             cells, found = column.to_numpy(), []
             if scale in _LINEAR and np.mean(np.modf(cells)[0] < 0) > 0.1:
                 raise InputError(
@@ -65,11 +64,8 @@ def _zeros_are_codes(cells: NDArray[np.floating]) -> bool:
         return False
     others = cells[np.isfinite(cells) & (cells != 0)]
     counts = np.unique(others, return_counts=True)[1]
-    if (
-        len(counts) < 20
-        or zeros < 3 * counts.max()
-        or 2 * np.count_nonzero(np.diff(others)) < len(others)
-    ):
+    is_noisy = len(counts) >= 20 and 2 * np.count_nonzero(np.diff(others)) >= len(others)
+    if not is_noisy or zeros < 3 * counts.max():
         return False
     if others.min() > 0:  # linear ratios, where no copies come in runs
         return bool(20 * np.diff(cells == 0).sum() > zeros)

@@ -123,9 +123,6 @@ def distinct_names(header: list[str]) -> list[str]:
 
 
 def _table_rows(head: Sequence[str]) -> list[int]:
-    rows = (
-        row
-        for row, line in enumerate(head)
-        if line.strip('\t;, "') and not line.startswith(_PREAMBLE)
-    )
+    lines = enumerate(head)
+    rows = (row for row, line in lines if line.strip('\t;, "') and not line.startswith(_PREAMBLE))
     return list(islice(rows, _ROWS_SEEN))
