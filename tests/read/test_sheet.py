@@ -45,7 +45,7 @@ def test_replicates_share_a_sample_or_name_it(sheet):
 @pytest.mark.parametrize(
     ("text", "sources", "message"),
     [
-        ("patient,sex\na,F\n", False, "no column 'sample'"),
+        ("age,sex\n5,F\n", False, "no column 'sample'"),
         ("sample,sex\na,F\n", True, "no column 'source'"),
         ("sample,source\n", True, "lists no samples"),
         ("sample,source\na,\n", True, "line 2: the source is empty"),
@@ -78,6 +78,11 @@ def test_cbioportal_and_tcga_spell_missing_in_their_own_ways(sheet):
         ("f", "Primary"),
     ]
     assert {row.cells["TYPE"] for row in rows[:3]} == {None}
+
+
+@pytest.mark.parametrize("heading", ["icgc_sample_id", "ModelID", "Case ID", "Tumour no.", ""])
+def test_samples_may_be_named_as_in_a_table_of_segments(sheet, heading):
+    assert sheet(f"{heading},sex,offset\nT1,F,#DIV/0!\n") == [SheetRow("T1", sex="female")]
 
 
 def test_tcgas_header_has_three_rows(sheet):

@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,17 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.fetch.sources import is_remote
+from linmed.read.profiles.names import SAMPLE_HEADINGS
 from linmed.read.profiles.positions import stated_build
-from linmed.read.tables.cells import LINE, find_column, key, refuse_cell, require_column
+from linmed.read.tables.cells import (
+    LINE,
+    as_numbers,
+    find_column,
+    key,
+    matching,
+    refuse_cell,
+    require_column,
+)
 from linmed.read.tables.table import read_table
 
 COLUMNS = {
@@ -41,7 +49,7 @@ _SEXES |= dict.fromkeys(("male", "m", "man", "xy", "46xy"), "male")
 # A lone dash is a value: ER + or -.
 _NO_VALUE = (
     r"(?i)^(\[(not [a-z]+|unknown|discrepancy|pending|completed)\]|n[./]?a\.?|nan|null|unknown"
-    r"|not[ _](available|applicable|reported|evaluated|collected|specified|known)|\?+|'?--+|\.)$"
+    r"|#[a-z/0]+[!?]|not[ _](available|applicable|reported|evaluated|collected|specified|known)|\?+|'?--+|\.)$"
 )
 
 
@@ -67,7 +75,8 @@ def read_sheet(path: Path, sources: bool) -> list[SheetRow]:
     known = [name for names in COLUMNS.values() for name in names]
     table = read_table(path, known, lines=True, names=COLUMNS["sample"])
     columns = {role: find_column(table.columns, *names) for role, names in COLUMNS.items()}
-    sample = require_column(table.columns, path, *COLUMNS["sample"])
+    named = columns["sample"] or matching(table.columns, *SAMPLE_HEADINGS, "column1")
+    sample = columns["sample"] = require_column(table.columns, path, named or "sample")
     if not sources:
         columns["source"] = None
         columns["array"] = columns["array"] or find_column(table.columns, "file", "file_name")
@@ -121,10 +130,8 @@ def _setting(
 
 
 def _offset(cell: str) -> float | None:
-    with suppress(ValueError):
-        value = float(cell.replace(",", ".").replace("−", "-"))
-        return value if abs(value) <= 5 else None
-    return None
+    value = as_numbers(pl.Series([cell])).item()
+    return value if value is not None and abs(value) <= 5 else None
 
 
 def _row(stated: dict[str, Any], cells: dict[str, str | None], path: Path, place: str) -> SheetRow:

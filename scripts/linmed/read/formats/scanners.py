@@ -91,8 +91,7 @@ def _read_genepix(source: Reading) -> Profiles:
     path = source.path
     if not (table := _table_at(source, _SPOTS)):
         raise InputError(f"{path} has no row of column names such as 'Block'. Give the whole file.")
-    ratios = (matching(table.names, pattern) for pattern in _GENEPIX_RATIOS)
-    if not (ratio := next(filter(None, ratios), None)):
+    if not (ratio := matching(table.names, *_GENEPIX_RATIOS)):
         raise InputError(f"{path} has no 'Log Ratio' column. Export two-colour results with it.")
     name = require_column(table.names, path, "Name", "ID")
     spot_id = require_column(table.names, path, "ID", "Name")

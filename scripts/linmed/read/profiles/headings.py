@@ -42,8 +42,8 @@ _UNSIGNED = _PROBABILITIES | _words(
 )
 _QUALIFIERS = _words(
     "r no nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of "
-    "id name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp del "
-    "dloss ballele lo hi low high"
+    "id name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp "
+    "del dloss ballele lo hi low high"
 )
 _ALL = _VALUES | _SIGNED | _UNSIGNED | _QUALIFIERS
 _LONGEST_WORD = max(map(len, _ALL))

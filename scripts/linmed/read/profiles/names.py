@@ -14,7 +14,7 @@ from linmed.read.tables.header import has_fractions, is_number
 from linmed.read.tables.table import Table
 
 # In order of precedence, since a patient may have several samples.
-_HEADINGS = (
+SAMPLE_HEADINGS = (
     r"sample(name)?",
     r"(?!matched|normal|control|ref).*(sample|aliquot)(id|name|barcode|no|number)?",
     r".*specimen(id|name)?|barcode|(array|hybridi[sz]ation)(id|name)?",
@@ -32,7 +32,7 @@ def by_heading(table: Table, numeric: list[str], has_value: bool) -> str | None:
         if 2 * (runs - 1) < len(cells) or re.search("id$|name|sample", key(name)):
             values.remove(name)
     fitting = [name for name in table.names if name not in values]
-    return next(filter(None, (matching(fitting, pattern) for pattern in _HEADINGS)), None)
+    return matching(fitting, *SAMPLE_HEADINGS)
 
 
 def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:

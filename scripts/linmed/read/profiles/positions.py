@@ -91,7 +91,7 @@ def _find_unit(loci: pl.DataFrame, column: str, asked: str | None, path: Path) -
     if key(column) not in _BP_BY_CONVENTION:
         if fitting:
             return fitting
-    elif not fitting and (placed["start"] % 0.5 == 0).all():
+    elif not fitting and (placed["start", "end"].to_numpy() % 0.5 == 0).all():
         return "bp"
     likely = fitting or ("Mb" if largest * _BASES["Mb"] <= LONGEST_CHROMOSOME_BP else "kb")
     raise InputError(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,9 +39,10 @@ def find_column(columns: Iterable[str], *names: str) -> str | None:
     return next(filter(None, found), None)
 
 
-def matching(columns: Iterable[str], pattern: str) -> str | None:
-    """Return the first column whose `key` matches a pattern."""
-    return next((name for name in columns if re.fullmatch(pattern, key(name))), None)
+def matching(columns: Collection[str], *patterns: str) -> str | None:
+    """Return the first column whose `key` matches the earliest of the patterns."""
+    found = (name for pattern in patterns for name in columns if re.fullmatch(pattern, key(name)))
+    return next(found, None)
 
 
 def require_column(columns: Iterable[str], path: Path, *names: str) -> str:
