@@ -49,7 +49,8 @@ _SEXES |= dict.fromkeys(("male", "m", "man", "xy", "46xy"), "male")
 # A lone dash is a value: ER + or -.
 _NO_VALUE = (
     r"(?i)^(\[(not [a-z]+|unknown|discrepancy|pending|completed)\]|n[./]?a\.?|nan|null|unknown"
-    r"|#[a-z/0]+[!?]|not[ _](available|applicable|reported|evaluated|collected|specified|known)|\?+|'?--+|\.)$"
+    r"|not[ _](available|applicable|reported|evaluated|collected|specified|known)"
+    r"|#[a-z/0]+[!?]|\?+|'?--+|\.)$"
 )
 
 
