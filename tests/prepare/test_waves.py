@@ -56,6 +56,15 @@ def test_a_wave_many_megabases_long_goes_too(genome):
     assert (prepare_cohort(given, (), annotation).log2 - log2).std(axis=1).max() < 0.035
 
 
+def test_a_wave_goes_up_to_the_ends_of_the_chromosomes(genome):
+    annotation, log2 = genome[0], tumours()[1]
+    rows = along_genome(PROBES, "start").searchsorted(along_genome(annotation.genes, "start"))
+    density = gaussian_filter1d(np.bincount(rows, minlength=4000).reshape(10, -1) * 1.0, 5).ravel()
+    given = arrays(PROBES, **named(log2 + 0.15 * density / density.std()))
+    left = (prepare_cohort(given, (), annotation).log2 - log2).mean(axis=0).reshape(10, -1)
+    assert np.abs(left[:, [0, -1]] - left.mean()).mean() < 0.04
+
+
 def test_arrays_without_a_wave_stay_as_they_are(genome):
     given = arrays(PROBES, **named(tumours()[1]))
     assert np.array_equal(prepare_cohort(given, (), genome[0]).log2, prepare_cohort(given).log2)

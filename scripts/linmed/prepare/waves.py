@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from linmed.core.intervals import along_genome
+from linmed.core.intervals import CHROMOSOME_SPAN, along_genome
 from linmed.core.parallel import thread_map
 from linmed.prepare.arrays import Load, Values
 from linmed.prepare.grid import X_START, Y_START, Grid
@@ -22,7 +22,7 @@ from linmed.prepare.noise import MAD_TO_SD, is_flat, median, probe_noise
 Floats = NDArray[np.float64]
 
 MIN_GENES = 5000  # a shorter list was picked by hand, perhaps for its changes
-RADII = 125_000 << np.arange(7)  # bases within which genes are counted
+RADII = np.geomspace(125_000, 8_000_000, 13).astype(int)  # bases within which genes are counted
 BLOCK_BASES, LAG_BASES = 125_000, 3_000_000
 MIN_BLOCKS = 200
 NORMAL_BLOCKS = 5  # over which the normals' mean is their wave; the rest is the probes' bias
@@ -43,7 +43,7 @@ class Blocks:
         near = np.abs(self.places[later] - self.places - 2 * LAG_BASES) <= LAG_BASES
         self.earlier = np.flatnonzero(near & (self.places < X_START))
         self.later = later[self.earlier]
-        self.proxies = _gene_densities(self.places, genes)
+        self.proxies = _gc_proxies(self.places, genes)
 
     def means(self, row: Values) -> Floats:
         """Return the mean of each block, or NaN."""
@@ -127,8 +127,8 @@ def _wave(arrays: Sequence[Load], blocks: Blocks, proxies: list[Floats]) -> Floa
 
     def strongest(targets: Floats, moved: float = 0) -> tuple[float, Floats]:
         placed = np.roll(targets, int(moved * blocks.earlier.size), axis=1)
-        z = np.einsum("sb,kb->sk", placed, expected)
-        strengths, mixtures = np.linalg.eigh(np.einsum("sj,sk", z, z))
+        z = placed @ expected.T
+        strengths, mixtures = np.linalg.eigh(z.T @ z)
         return strengths[-1], mixtures[:, -1]
 
     def pulled_in(row: Floats, fitted: Floats) -> Floats:
@@ -150,12 +150,11 @@ def _wave(arrays: Sequence[Load], blocks: Blocks, proxies: list[Floats]) -> Floa
 
 def _uncorrelated(proxies: Floats, blocks: Blocks) -> Floats:
     """Return mixtures of the proxies whose differences are uncorrelated and of variance 1."""
+    proxies = proxies / proxies.std(axis=1, keepdims=True).clip(1e-12)
     differences = blocks.differences(proxies)
-    variances, mixtures = np.linalg.eigh(np.einsum("jb,kb", differences, differences))
+    variances, mixtures = np.linalg.eigh(differences @ differences.T)
     kept = variances > 1e-6 * variances[-1]
-    return np.einsum(
-        "jk,jb->kb", mixtures[:, kept] * np.sqrt(differences.shape[1] / variances[kept]), proxies
-    )
+    return (mixtures[:, kept] * np.sqrt(differences.shape[1] / variances[kept])).T @ proxies
 
 
 def _slope(values: NDArray[np.floating], shape: NDArray[np.floating]) -> float:
@@ -174,10 +173,17 @@ def _spread(residuals: NDArray[np.floating]) -> float:
     return max(median(sizes) * MAD_TO_SD, 1e-6) if sizes.size else 1.0
 
 
-def _gene_densities(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
+def _gc_proxies(places: NDArray[np.int64], genes: pl.DataFrame) -> list[Floats]:
     if genes.height < MIN_GENES:
         return []
     starts = np.sort(along_genome(genes, "start"))
-    counts = (starts.searchsorted(places + r) - starts.searchsorted(places - r) for r in RADII)
-    # Where there is no gene at all, as in heterochromatin, the count says nothing about GC.
-    return [scale(count) for count in counts for scale in (np.abs, np.sqrt, np.log1p, np.sign)]
+    chrom = places // CHROMOSOME_SPAN
+    first, last = places[chrom.searchsorted(chrom)], places[chrom.searchsorted(chrom, "right") - 1]
+    proxies = []
+    for radius in RADII:
+        count = starts.searchsorted(places + radius) - starts.searchsorted(places - radius)
+        # GC stays high up to a chromosome's end, where the window is cut off.
+        bases = np.minimum(places + radius, last) - np.maximum(places - radius, first) + BLOCK_BASES
+        # Where there is no gene at all, as in heterochromatin, the count says nothing about GC.
+        proxies += [count, count / bases, np.log1p(count), np.sign(count)]
+    return proxies
