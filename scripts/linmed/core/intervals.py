@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 CHROMOSOME_SPAN = 1 << 40
 REACH = 2_000_000  # bases; a probe says nothing about what lies further away

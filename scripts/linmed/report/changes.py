@@ -1,15 +1,16 @@
 """What moved between two sets of results."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import polars as pl
 
 from linmed.core.intervals import overlaps
+from linmed.report.words import Row
 
-SCHEMA = pl.Schema(dict.fromkeys(["kind", "change", "name", "call", "detail"], pl.String))
-Change = tuple[str, str, str | None, str | None]
-Row = dict[str, Any]
+NO_CHANGES = pl.DataFrame(
+    schema=dict.fromkeys(["kind", "change", "name", "call", "detail"], pl.String)
+)
+Difference = tuple[str, str, str | None, str | None]
 
 # Estimates drift with every new sample. Smaller moves than these are not news.
 NOTABLE_MOVES = {"pi": 0.05, "copy_number": 0.5}
@@ -23,10 +24,10 @@ def changes(before: Mapping[str, pl.DataFrame], after: Mapping[str, pl.DataFrame
         *(("region", *change) for change in _loci(before["regions"], after["regions"])),
         *(("peak", *change) for change in _loci(before["peaks"], after["peaks"])),
     ]
-    return pl.DataFrame(rows, SCHEMA, orient="row")
+    return pl.DataFrame(rows, NO_CHANGES.schema, orient="row")
 
 
-def _samples(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
+def _samples(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Difference]:
     old, new = (
         {row["sample"]: row for row in qc.filter("used").iter_rows(named=True)}
         for qc in (before, after)
@@ -40,7 +41,7 @@ def _samples(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
             yield "changed", name, None, "; ".join(moves)
 
 
-def _loci(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Change]:
+def _loci(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[Difference]:
     """Match loci that overlap and have the same direction."""
     old, new = before.to_dicts(), after.to_dicts()
     pairs = [

@@ -20,7 +20,7 @@ CITATIONS = (
     "(ROC) curves. Manuscript, Department of Biostatistics, University at Buffalo.",
 )
 NAMED_FILES = 8
-TESTS = {
+TEST_NAMES = {
     "anova on ranks": "analysis of variance on ranks",
     "cox likelihood ratio": "Cox regression with Efron's ties",
     "fisher exact": "Fisher's exact test",
@@ -147,7 +147,7 @@ def _shared_changes(findings: Findings) -> Iterator[str]:
     yield "Peaks and regions that looked germline, or rested on one probe or source, were flagged."
     if findings.associations.height:
         used = findings.associations["test"].drop_nulls().unique().sort()
-        tests = listing(dict.fromkeys(TESTS.get(test, test) for test in used), most=None)
+        tests = listing(dict.fromkeys(TEST_NAMES.get(test, test) for test in used), most=None)
         names = listing((found.name for found in findings.phenotypes), most=None)
         adjusted = f", adjusted for {listing(config['adjust'], None)}" if config["adjust"] else ""
         yield (

@@ -14,7 +14,7 @@ MOST_INTERVALS = 250_000  # between the breakpoints of a segmented cohort
 VALUE_BUDGET = 3_000_000  # single values of samples at probes, a byte each
 VALUE_STEPS_PER_LOG2 = 20
 MISSING_VALUE = -128
-FLANK_PROBES = 15
+CONTEXT_PROBES = 15
 SAMPLES_AT_ONCE = 64
 
 Rows = NDArray[np.int64]
@@ -135,8 +135,8 @@ def probes_with_values(findings: Findings) -> Rows:
     axis, columns = findings.axis, ["chrom", "start", "end"]
     wanted = pl.concat([findings.peaks[columns], findings.regions[columns]])
     starts = axis.at(probes, "start")
-    first = (np.searchsorted(starts, axis.at(wanted, "start")) - FLANK_PROBES).clip(min=0)
-    stop = np.searchsorted(starts, axis.at(wanted, "end"), side="right") + FLANK_PROBES
+    first = (np.searchsorted(starts, axis.at(wanted, "start")) - CONTEXT_PROBES).clip(min=0)
+    stop = np.searchsorted(starts, axis.at(wanted, "end"), side="right") + CONTEXT_PROBES
     kept = np.zeros(probes.height, bool)
     for row in np.argsort(stop - first, kind="stable"):
         window = kept[first[row] : stop[row]]

@@ -5,12 +5,12 @@ import polars as pl
 from linmed.report import words
 
 RELIABLE = 0.8  # the sensitivity from which a kind of change counts as found
-KINDS = {0: "deep losses", 1: "one-copy losses", 3: "one-copy gains"}
+KIND_NAMES = {0: "deep losses", 1: "one-copy losses", 3: "one-copy gains"}
 
 
 def kind_of_change(copy_number: float) -> str:
     """Name the changes that were planted with a copy number."""
-    return KINDS.get(int(copy_number), f"gains to {copy_number:g} copies")
+    return KIND_NAMES.get(int(copy_number), f"gains to {copy_number:g} copies")
 
 
 def power_sentences(power: pl.DataFrame, segmented: bool) -> list[str]:

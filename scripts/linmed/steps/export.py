@@ -6,7 +6,7 @@ from linmed.core.tables import rounded
 from linmed.pipeline.job import Job
 from linmed.pipeline.publish import published_tables
 from linmed.read.results import read_result
-from linmed.report.changes import SCHEMA, changes
+from linmed.report.changes import NO_CHANGES, changes
 from linmed.report.workbook import MAX_ROWS, write_workbook
 
 COMPARED = ["qc", "regions", "peaks"]
@@ -22,7 +22,7 @@ BY_SAMPLE = {
     "gene_states": "genes",
     "gene_log2": "genes",
 }
-MOST_CELLS, MOST_SAMPLES = 100_000, 2_000
+MOST_CELLS, MOST_COLUMNS = 100_000, 2_000
 
 
 def run(job: Job) -> None:
@@ -30,7 +30,7 @@ def run(job: Job) -> None:
     tables = {name: job.table(name) for name in SHEETS if job.has_table(name)}
     samples = tables["burden"].height
     for name, loci in BY_SAMPLE.items():
-        if samples <= MOST_SAMPLES and 0 < samples * tables[loci].height <= MOST_CELLS:
+        if samples <= MOST_COLUMNS and 0 < samples * tables[loci].height <= MOST_CELLS:
             tables[name] = job.table(name)
     for name, table in tables.items():
         if table.height > MAX_ROWS:
@@ -42,7 +42,7 @@ def run(job: Job) -> None:
 def _changes(job: Job) -> pl.DataFrame:
     paths = published_tables(job.folder.parents[2], COMPARED)
     if not paths:
-        return SCHEMA.to_frame()
+        return NO_CHANGES
     for name in sorted(set(COMPARED) - paths.keys()):
         job.note(f"The previous {name}.tsv was edited or gone, so changes.tsv does not cover it.")
     after = {name: rounded(job.table(name)) for name in COMPARED}
