@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.report import findings_of
 from linmed.core.settings import DEFAULTS
 from linmed.report import page_arrays
-from linmed.report.methods import TESTS, methods_paragraphs, shown_settings
+from linmed.report.methods import TEST_NAMES, methods_paragraphs, shown_settings
 from linmed.report.page import render_page
 
 
@@ -40,7 +40,7 @@ def test_methods_follow_the_settings(findings):
     assert all(part in text for part in ("without centring", "12.5%", "to 1%", "seed was 7"))
     assert "Mashtare" not in text and "Mashtare and Hutson, 2009" in methods_of(findings)
     assert re.search("against age, days and group, by .*Cox regression", methods_of(findings))
-    assert set(findings.associations["test"].drop_nulls()) <= TESTS.keys()
+    assert set(findings.associations["test"].drop_nulls()) <= TEST_NAMES.keys()
 
 
 def test_methods_state_every_step_that_changed_the_data(findings):
