@@ -4,7 +4,7 @@ python -m benchmarks.roc_speed
 """
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -14,45 +14,64 @@ from benchmarks.timing import function_cpu, print_table
 from linmed.core.genome import CHROM, CHROMOSOMES
 from linmed.evaluate.phenotype import phenotype_scan
 from linmed.prepare.cohort import cohort_from_matrix
+from linmed.roc.compare import compare_aucs
 from linmed.roc.empirical import empirical_roc
 from linmed.roc.esbn import esbn_roc
 from linmed.roc.esn import Floats
+from linmed.roc.scores import REPLICATES
 
-REPLICATES = 2000
 FPF = np.linspace(0, 1, 101)
-R_ROC = "roc(controls=negatives, cases=positives, direction='<', quiet=TRUE)"
-R_BAND = f"ci.se(smooth({R_ROC}), specificities=0:100/100, boot.n={REPLICATES}, progress='none')"
+R_ROC = "roc(controls=a, cases=b, direction='<', quiet=TRUE)"
+R_BOOT = f"boot.n={REPLICATES}, progress='none'"
+R_BAND = f"specificities=0:100/100, {R_BOOT}"
+R_PARTIAL = f"auc({R_ROC}, partial.auc=c(1, 0.9))"
+SMALL, MEDIUM, LARGE = 50, 5000, 500_000  # scores in a group
+Task = tuple[int, str, Callable[[Floats, Floats], object]]
+TASKS: dict[str, Task] = {
+    "DeLong's interval": (LARGE, f"ci.auc({R_ROC})", lambda *s: empirical_roc(*s).auc_interval),
+    "Paired test": (
+        LARGE,
+        f"roc.test({R_ROC}, {R_ROC.replace('=a', '=sin(a)')}, paired=TRUE)",
+        lambda a, b: compare_aucs(empirical_roc(a, b), empirical_roc(np.sin(a), b)),
+    ),
+    "Partial AUC": (LARGE, R_PARTIAL, lambda *s: empirical_roc(*s).partial_auc(0.1)),
+    "Threshold": (LARGE, f"coords({R_ROC}, 'best')", lambda *s: empirical_roc(*s).best_threshold()),
+    "Smooth curve": (LARGE, f"smooth({R_ROC})", lambda *s: esbn_roc(*s).auc),
+    "Bootstrap of the smooth curve": (
+        MEDIUM,
+        f"ci.se(smooth({R_ROC}), {R_BAND})",
+        lambda *s: esbn_roc(*s, method="bootstrap").tpf_interval(FPF),
+    ),
+    "Bootstrap of the empirical curve": (
+        MEDIUM,
+        f"ci.se({R_ROC}, {R_BAND})",
+        lambda *s: empirical_roc(*s).tpf_interval(FPF),
+    ),
+    "Bootstrap of the partial AUC": (
+        MEDIUM,
+        f"ci.auc({R_PARTIAL}, {R_BOOT})",
+        lambda *s: empirical_roc(*s).partial_auc_interval(0.1),
+    ),
+}
 
 
 def proc_cpu(size: int, call: str) -> float:
     """Return the CPU seconds of one call in R, without starting R or drawing the scores."""
+    calls = 100 if size == SMALL and R_BOOT not in call else 1
     script = (
-        "suppressMessages(library(pROC)); set.seed(1);"
-        f"negatives <- rnorm({size}); positives <- rnorm({size}, 1, 1.5);"
-        f"cat(sum(system.time({call})[1:2]))"
+        f"suppressMessages(library(pROC)); set.seed(1); a <- rnorm({size});"
+        f"b <- rnorm({size}, 1, 1.5); invisible({R_ROC});"
+        f"cat(sum(system.time(for (i in 1:{calls}) {call})[1:2]) / {calls})"
     )
     return float(subprocess.run(["Rscript", "-e", script], capture_output=True, check=True).stdout)
 
 
-def bootstrap_band(negatives: Floats, positives: Floats) -> object:
-    return esbn_roc(negatives, positives, method="bootstrap", replicates=REPLICATES).tpf_interval(
-        FPF
-    )
-
-
-def delong(negatives: Floats, positives: Floats) -> object:
-    return empirical_roc(negatives, positives).auc_interval
-
-
 def beside_proc(rng: np.random.Generator) -> Iterator[list[object]]:
-    for name, size, ours, theirs in [
-        ("Bootstrap of the smooth curve", 250, bootstrap_band, R_BAND),
-        ("Bootstrap of the smooth curve", 5000, bootstrap_band, R_BAND),
-        ("AUC with DeLong's interval", 500_000, delong, f"ci.auc({R_ROC}, method='delong')"),
-    ]:
-        seconds = function_cpu(partial(ours, rng.normal(size=size), rng.normal(1, 1.5, size)))
-        peer = proc_cpu(size, theirs)
-        yield [name, size, seconds, peer, peer / seconds]
+    for name, (largest, theirs, ours) in TASKS.items():
+        for size in SMALL, largest:
+            seconds = function_cpu(partial(ours, rng.normal(size=size), rng.normal(1, 1.5, size)))
+            peer = proc_cpu(size, theirs)
+            yield [name, size, seconds, peer, peer / seconds]
 
 
 def loci(name: str, count: int, width: int) -> pl.DataFrame:

@@ -9,9 +9,16 @@ from scipy import stats
 from scipy.stats.contingency import odds_ratio
 
 from benchmarks.associations import bare_cohort, wide
-from linmed.associate.associations import SCHEMA, find_associations
+from linmed.associate.associations import (
+    FEWEST_CARRIERS,
+    FEWEST_FOR_SURVIVAL,
+    SCHEMA,
+    find_associations,
+)
 from linmed.associate.burden import sample_burden
+from linmed.associate.comparisons import compare_carriers
 from linmed.associate.exact import fisher_p, fisher_q, odds_ratios
+from linmed.associate.phenotypes import check_columns, complete_cases
 from linmed.associate.survival import survival_curves
 from linmed.core.genome import CHROM
 from linmed.core.states import UNMEASURED
@@ -108,6 +115,21 @@ def test_a_class_that_the_covariates_separate_leaves_nothing_for_the_changes():
     assert found["p"].min() > 0.99 and found["effect"].is_null().all()
 
 
+def test_a_stage_that_lacks_one_class_changes_no_odds_ratio():
+    rng = np.random.default_rng(8)
+    gains, poor, stage = rng.random((3, 90)) < 0.4, rng.random(90) < 0.4, [*"abc"] * 30
+    poor[2::3] = False
+    whole, part = (
+        find_associations(
+            *study(gains[:, own], poor=poor[own], stage=np.array(stage)[own]),
+            phenotype="poor",
+            adjust="stage",
+        ).filter(level="arm")
+        for own in (np.arange(90), np.arange(90) % 3 < 2)
+    )
+    assert whole[[*EFFECT, "p"]].to_numpy() == pytest.approx(part[[*EFFECT, "p"]].to_numpy())
+
+
 def test_q_can_be_rebuilt_from_the_rows_that_name_their_group():
     rng = np.random.default_rng(7)
     genes = (rng.random((6, 60)) < 0.4).repeat(3, axis=0)
@@ -149,27 +171,30 @@ def test_a_change_that_only_follows_burden_goes_once_burden_is_allowed_for():
 
 
 @pytest.mark.parametrize(
-    "asked",
+    ("phenotype", "survival", "adjust"),
     [
-        {"survival": "time,event"},
-        {"phenotype": "skewed"},
-        {"phenotype": "three"},
-        {"phenotype": "three", "adjust": "burden"},
-        {"phenotype": "event", "adjust": ["burden", "three", "time", "skewed"]},
+        ([], ["time,event"], []),
+        (["skewed"], [], []),
+        (["three"], [], []),
+        (["three"], [], ["burden"]),
+        (["event"], [], ["burden", "three", "time", "skewed"]),
     ],
 )
-def test_shuffled_phenotypes_seldom_have_a_hit_among_rare_changes(asked):
+def test_shuffled_phenotypes_seldom_have_a_hit_among_rare_changes(phenotype, survival, adjust):
     rng = np.random.default_rng(3)
     burden = rng.beta(1, 2, 50)
     arms = rng.random((40, 50)) < burden * rng.uniform(0.15, 1, (40, 1))
     columns = {"time": rng.exponential(size=50), "event": 1 * (np.arange(50) < 20)}
     columns |= {"skewed": rng.lognormal(0, 2, 50), "three": [*"abc" * 17][:50]}
-    cohort, *tables = study(arms, burden=burden, **columns)
-    hits = 0
+    sheet = bare_cohort(50, **columns).sheet
+    (outcome,), covariates = check_columns(sheet, phenotype, survival, adjust)
+    terms, extra = complete_cases(outcome, covariates)[1], [stats.zscore(burden)] * bool(adjust)
+    fewest = FEWEST_FOR_SURVIVAL if survival else FEWEST_CARRIERS
+    arms, hits = arms[arms.sum(axis=1) >= fewest], 0
     for _ in range(100):
-        sheet = cohort.sheet[rng.permutation(50)].with_columns(cohort.samples["sample"])
-        found = find_associations(replace(cohort, sheet=sheet), *tables, **asked)
-        hits += (found.filter(level="arm")["q"] <= 0.05).any()
+        order = rng.permutation(50)
+        shuffled = outcome[order], np.vstack([terms[:, order], *extra])
+        hits += (compare_carriers(arms, np.ones_like(arms), *shuffled)["q"] <= 0.05).any()
     assert hits <= 8
 
 

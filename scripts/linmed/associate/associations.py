@@ -16,8 +16,6 @@ from linmed.associate.phenotypes import (
     Phenotype,
     check_columns,
     complete_cases,
-    read_covariates,
-    read_outcomes,
 )
 from linmed.associate.regression import distinct_rows
 from linmed.core.cohort import Cohort
@@ -74,15 +72,15 @@ def find_associations(
     phenotype, survival, adjust = (
         [names] if isinstance(names, str) else names for names in (phenotype, survival, adjust)
     )
-    check_columns(cohort.sheet, phenotype, survival, adjust)
+    outcomes, covariates = check_columns(cohort.sheet, phenotype, survival, adjust)
     tables = {"arm": arm_states, "peak": peak_states, "gene": gene_states}
     levels = {name: level_features(cohort, name, t) for name, t in tables.items() if t is not None}
     burdens = burden_columns(cohort, burden)
     altered = Phenotype(BURDEN, burdens["fraction_altered"])
     by_burden = BURDEN in map(str.casefold, adjust)
 
-    found, covariates = [], read_covariates(cohort.sheet, adjust)
-    for outcome in read_outcomes(cohort.sheet, phenotype, survival):
+    found = []
+    for outcome in outcomes:
         values = np.where(np.isnan(altered.values), np.nan, outcome.values)
         used, terms = complete_cases(replace(outcome, values=values), covariates)
         with_burden = np.vstack([terms, altered[used].terms])
@@ -119,7 +117,7 @@ def _groups(features: Features, peaks: pl.DataFrame) -> pl.DataFrame:
     Genes of one chromosome with the same carriers are one test. A peak's target names it, or else
     the gene that is most often amplified or deeply lost, or else the middle one.
     """
-    pattern = pl.Series(distinct_rows(features.states.clip(-1, 1))[1])
+    pattern = pl.Series(distinct_rows(features.carriers, features.known)[1])
     row, same = pl.col("row"), ("chrom", "call", "pattern")
     return (
         features.table.with_row_index("row")

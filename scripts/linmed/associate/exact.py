@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
+from scipy.optimize.elementwise import find_root
+from scipy.special import gammaln, softmax
 
 from linmed.associate.phenotypes import Floats
 
@@ -91,36 +92,21 @@ def odds_ratios(carriers: Counts, sizes: Counts) -> Floats:
 
 
 def _log_odds_ratios(cells: Counts) -> Floats:
-    """Solve, by Newton's method, for the three noncentral hypergeometric distributions."""
+    """Find the noncentral hypergeometric distributions whose mean, or tail, is at each table."""
     signs = np.array([-1, 1, 1, -1])
     start, se = np.log(cells + 0.5) @ signs, np.sqrt((1 / (cells + 0.5)).sum(axis=1))
     # All three lie about the observed table, so that tables far from it carry no weight.
     reach = int(10 / se.min(initial=1)) + 15
     shift = np.arange(-reach, reach + 1)
-    moved = cells[:, :, None] + signs[:, None] * shift
-    log_ways = -gammaln(moved.clip(-1) + 1).sum(axis=1)
+    log_ways = -gammaln((cells[:, :, None] + signs[:, None] * shift).clip(-1) + 1).sum(axis=1)
+    averaged = np.array([shift, (shift >= 0) - _TAIL, (shift <= 0) - _TAIL])
 
-    def distribution(rows: NDArray[np.bool_], log_odds: Floats) -> Floats:
-        logs = log_ways[rows] + log_odds[:, None] * shift
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+    def mean(log_odds: Floats, table: Counts, which: Counts) -> Floats:
+        chances = softmax(log_ways[table] + log_odds[..., None] * shift, axis=-1)
+        return np.vecdot(chances, averaged[which])
 
-    can_fall, can_rise = (cells[:, signs == sign].min(axis=1) > 0 for sign in (1, -1))
-    found = np.where(np.c_[can_fall, can_fall, np.ones_like(can_fall)], np.inf, -np.inf)
-    for column, (side, finite) in enumerate(
-        [(0, can_fall & can_rise), (-1, can_fall), (1, can_rise)]
-    ):
-        log_odds, tail = (start + 2 * side * se)[finite], side * shift <= 0
-        for _ in range(50):
-            chances = distribution(finite, log_odds)
-            mean = chances @ shift
-            if side:
-                mass = chances @ tail
-                step = np.log(mass / _TAIL) / (chances @ (tail * shift) / mass - mean)
-            else:
-                step = mean / (chances @ shift**2 - mean**2)
-            log_odds -= step.clip(-1, 1)
-            if np.abs(step).max(initial=0) < 1e-9:
-                break
-        found[finite, column] = log_odds
-    return found
+    bracket = (start - 6 * se)[:, None], (start + 6 * se)[:, None]
+    roots = find_root(mean, bracket, args=np.ogrid[: len(cells), :3], tolerances={"xatol": 1e-9})
+    # An empty cell leaves the ratio and one of its limits at 0, or at infinity.
+    end = np.where(cells[:, signs > 0].all(axis=1), np.inf, -np.inf)
+    return np.where(roots.success, roots.x, end[:, None])

@@ -61,16 +61,6 @@ def burden_columns(cohort: Cohort, burden: pl.DataFrame) -> dict[str, Floats]:
     return {column.name: column.cast(pl.Float64).to_numpy() for column in table.drop("sample")}
 
 
-def leading_rows(associations: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Return the first tests of each phenotype and level.
-
-    Neighbouring genes tell one story, so only a chromosome's best gain and loss of a gene count.
-    """
-    best = pl.struct("phenotype", "level", "chrom", "call").is_first_distinct()
-    tests = associations.filter(TESTS).filter(best | (pl.col("level") != "gene"))
-    return tests.filter(pl.int_range(pl.len()).over("phenotype", "level") < count)
-
-
 def level_features(cohort: Cohort, level: str, table: pl.DataFrame) -> Features:
     """Return the gains and losses that a table of states shows. A peak has only its own call."""
     table = as_polars(table)

@@ -84,9 +84,13 @@ def reading_notes(outcomes: Sequence[Phenotype], covariates: Sequence[Phenotype]
 
 def check_columns(
     sheet: pl.DataFrame, phenotype: Sequence[str], survival: Sequence[str], adjust: Sequence[str]
-) -> None:
-    """Refuse columns that cannot be tested. Replicates may have a row each."""
-    covariates = read_covariates(sheet, adjust)
+) -> tuple[list[Phenotype], list[Phenotype]]:
+    """Return the outcomes and the sheet's covariates, by name, or refuse what cannot be tested.
+
+    Replicates may have a row each.
+    """
+    found = (read_phenotype(sheet, column) for column in adjust if column.casefold() != BURDEN)
+    covariates = [column for _, column in sorted({c.name: c for c in found}.items())]
     outcomes = read_outcomes(sheet, phenotype, survival)
     if adjust and not outcomes:
         raise InputError("--adjust has no test to adjust. Add --phenotype or --survival.")
@@ -103,6 +107,7 @@ def check_columns(
                     cells.name,
                     f"the replicates of {sample!r} have different values. Give them the same one.",
                 )
+    return outcomes, covariates
 
 
 def read_outcomes(
@@ -118,12 +123,6 @@ def read_outcomes(
                 "or --survival once, or copy it under another name.",
             )
     return [columns[name] for name in sorted(columns)]
-
-
-def read_covariates(sheet: pl.DataFrame, adjust: Sequence[str]) -> list[Phenotype]:
-    """Return the covariates that are columns of the sheet, by name."""
-    found = [read_phenotype(sheet, column) for column in adjust if column.casefold() != BURDEN]
-    return [column for _, column in sorted({column.name: column for column in found}.items())]
 
 
 def complete_cases(outcome: Phenotype, covariates: Sequence[Phenotype]) -> tuple[Mask, Floats]:

@@ -98,10 +98,10 @@ def cox(time: Floats, event: Floats, terms: Values, covariates: Floats, known: M
     return Fit(*np.hstack(fits))
 
 
-def distinct_rows(matrix: NDArray[np.int8] | Mask) -> tuple[Indices, Indices]:
+def distinct_rows(*masks: Mask) -> tuple[Indices, Indices]:
     """Return one row of each kind, and each row's kind."""
-    packed = np.ascontiguousarray(matrix).view(f"V{matrix.shape[1]}").ravel()
-    return np.unique(packed, return_index=True, return_inverse=True)[1:]
+    packed = np.ascontiguousarray(np.hstack([np.packbits(mask, axis=1) for mask in masks]))
+    return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)[1:]
 
 
 def _with_intercept(covariates: Floats) -> Floats:
@@ -153,7 +153,7 @@ def _ratios(
         return [np.concatenate(parts) for parts in zip(*fits, strict=True)]
 
     # Rows with the same response and samples share the fit without the terms.
-    own, kind = distinct_rows(np.add(known, known & (response > 0), dtype=np.int8))
+    own, kind = distinct_rows(known, known & (response > 0))
     y, count = np.broadcast_to(response, known.shape)[own], terms.shape[1]
     without = _batches(y, terms[:1, :0], covariates, known[own])
     start, null, *_ = fitted(np.zeros((len(own), len(covariates))), without)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from linmed.associate.features import PLACE, burden_columns, leading_rows, level_features, stacked
+from linmed.associate.features import PLACE, TESTS, burden_columns, level_features, stacked
 from linmed.associate.phenotypes import Floats, read_outcomes
 from linmed.core.cohort import Cohort
 from linmed.core.tables import as_polars
@@ -38,8 +38,15 @@ def survival_curves(
     Carriers are set against the others, and so are the samples with a burden above the median.
     """
     tables = {"arm": arm_states, "peak": peak_states, "gene": gene_states}
-    leading = leading_rows(as_polars(associations), CURVES_PER_LEVEL)
-    leading = leading.unique(KEYS, keep="first", maintain_order=True)
+    # Neighbouring genes tell one story, so only a chromosome's best gain and loss of a gene count.
+    best = pl.struct("phenotype", "level", "chrom", "call").is_first_distinct()
+    leading = (
+        as_polars(associations)
+        .filter(TESTS)
+        .filter(best | (pl.col("level") != "gene"), pl.struct(KEYS).is_first_distinct())
+        .group_by("phenotype", "level", maintain_order=True)
+        .head(CURVES_PER_LEVEL)
+    )
     pairs, curves = [survival] if isinstance(survival, str) else survival, []
     for outcome in read_outcomes(cohort.sheet, (), pairs):
         assert outcome.event is not None

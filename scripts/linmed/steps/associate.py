@@ -1,7 +1,7 @@
 """Test burden, arms, peaks and genes against the columns of the sample sheet."""
 
 from linmed.associate.associations import find_associations
-from linmed.associate.phenotypes import read_covariates, read_outcomes, reading_notes
+from linmed.associate.phenotypes import BURDEN, check_columns, reading_notes
 from linmed.associate.survival import survival_curves
 from linmed.evaluate.phenotype import interval_stride, phenotype_scan
 from linmed.pipeline.job import Job
@@ -9,16 +9,17 @@ from linmed.pipeline.job import Job
 
 def run(job: Job) -> None:
     cohort = job.cohort()
-    asked = {name: job.settings[name] for name in ("phenotype", "survival", "adjust", "fdr")}
+    asked = {name: job.settings[name] for name in ("phenotype", "survival", "adjust")}
+    outcomes, covariates = check_columns(cohort.sheet, **asked)
+    job.notes += reading_notes(outcomes, covariates)
+    if all(BURDEN in map(str.casefold, names) for names in (asked["adjust"], cohort.sheet.columns)):
+        job.note("--adjust burden takes fraction_altered. To take the sheet's column, rename it.")
     peaks = job.table("peak_states").filter(job.table("peaks")["flag"].is_null())
     tables = job.table("burden"), job.table("arm_states"), peaks, job.table("gene_states")
-    found = find_associations(cohort, *tables, **asked)
+    found = find_associations(cohort, *tables, **asked, fdr=job.settings["fdr"])
     job.save("associations", found)
-    outcomes = read_outcomes(cohort.sheet, asked["phenotype"], asked["survival"])
-    job.notes += reading_notes(outcomes, read_covariates(cohort.sheet, asked["adjust"]))
-    if asked["survival"]:
-        curves = survival_curves(cohort, found, *tables, survival=asked["survival"])
-        job.save("survival_curves", curves)
+    if pairs := asked["survival"]:
+        job.save("survival_curves", survival_curves(cohort, found, *tables, survival=pairs))
     if not asked["phenotype"]:
         return
 

@@ -119,6 +119,8 @@ def _colours(phenotype: Phenotype, used: int) -> tuple[NDArray[np.uint8], list[P
     values, names = phenotype.values, phenotype.classes
     if names:
         keys = rgba(*np.resize(np.roll(palette.CLASSES, -used), len(names)))
+        if len(names) > len(palette.CLASSES):  # so many, such as stages, tend to have an order
+            keys = colormaps["viridis"](np.linspace(0, 1, len(names)), bytes=True)
         colours = keys[np.nan_to_num(values).astype(int)]
     else:
         ends = np.nanmin(values), np.nanmax(values)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from linmed.associate.features import TESTS
 from linmed.associate.survival import KEYS
 from linmed.report import palette, words
 from linmed.report.figures.strip import feature_label, shortened
@@ -19,7 +20,7 @@ LEFT_MM, WIDTH_MM, HEIGHT_MM, ACROSS_MM, DOWN_MM = 19, 39, 34, 60, 63
 
 def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]) -> Figure:
     """Draw the best feature of each level, and then the next best, for one survival time."""
-    drawn = tests.join(curves, KEYS, "semi", nulls_equal=True, maintain_order="left")
+    drawn = tests.filter(TESTS).join(curves, KEYS, "semi", nulls_equal=True, maintain_order="left")
     drawn = drawn.unique(("feature", "call"), keep="first", maintain_order=True)
     later = pl.int_range(pl.len()).over("level") > 0
     drawn = drawn.sort(

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from linmed.associate.features import leading_rows
 from linmed.associate.phenotypes import read_phenotype, read_survival
-from linmed.associate.survival import CURVES_PER_LEVEL
 from linmed.report.figures.genome import (
     classes_figure,
     cohort_shares,
@@ -33,8 +31,7 @@ def write_figures(findings: Findings, folder: Path) -> None:
 
     def survival(pair: str) -> Figure:
         curves = findings.survival_curves.filter(phenotype=read_survival(cohort.sheet, pair).name)
-        tests = leading_rows(findings.associations, CURVES_PER_LEVEL)
-        return survival_figure(tests, curves, config["adjust"])
+        return survival_figure(findings.associations, curves, config["adjust"])
 
     drawings: dict[str, Callable[[str], Figure]] = {
         "genome": lambda _: landscape_figure(findings, strip, shares, calls=True),
