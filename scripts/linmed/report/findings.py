@@ -13,6 +13,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.settings import DEFAULTS
 from linmed.report import words
 from linmed.report.axis import GenomeAxis, genome_axis
+from linmed.report.similarity import similarity_order
 
 LISTED_IN_LABEL = 2
 
@@ -61,6 +62,11 @@ class Findings:
     def axis(self) -> GenomeAxis:
         """The cohort's chromosomes and probes on one line."""
         return genome_axis(self.cohort.probes, self.cohort.sizes, self.segmented)
+
+    @cached_property
+    def similarity_order(self) -> list[int]:
+        """The order of the samples in a heat map."""
+        return similarity_order(self.states, self.axis, len(self.samples))
 
     @cached_property
     def named_peaks(self) -> pl.DataFrame:

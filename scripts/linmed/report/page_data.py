@@ -19,7 +19,6 @@ from linmed.report.page_arrays import (
     page_arrays,
 )
 from linmed.report.power import kind_of_change
-from linmed.report.similarity import similarity_order
 from linmed.report.summary import peaks_sentence, regions_sentence
 
 MOST_TESTS = 5000  # per phenotype and level, and of pairs
@@ -34,7 +33,7 @@ def page_data(findings: Findings) -> str:
     )
     facts = {
         "samples": findings.samples,
-        "similarityOrder": similarity_order(findings.states, findings.axis, len(findings.samples)),
+        "similarityOrder": findings.similarity_order,
         "phenotypes": [
             {"name": found.name, "sentence": association_sentence(findings, found)}
             | _classes(found)
