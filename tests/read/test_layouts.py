@@ -24,6 +24,8 @@ def fields(name, places):
             **{"name": name, "n": number, "chrom": chrom, "start": start, "end": end},
             **{"place": f"{chrom}|{start}|{end}", "start0": start - 1, "probes": 300 + number},
             **{"log2": log2, "low": round(log2 - 0.1, 4), "high": round(log2 + 0.1, 4)},
+            **{"gain": max(log2, 0), "loss": min(log2, 0), "reversed": -log2},
+            "ln": log2 * np.log(2),
             **{"ratio": round(2**log2, 5), "z": round(8 * log2, 3), "p": round(rng.random(), 4)},
             **{
                 "copies": copies,
@@ -95,6 +97,24 @@ QUANTILES = [
             BINS,
             "T1",
         ),
+        (
+            "chr|idStart|idEnd|lBounds|uBounds|segL2R",
+            "{chrom}|{n}|{probes}|{start}|{end}|{log2}",
+            SEGMENTS,
+            "T",
+        ),
+        (
+            "chr|cyto|start|end|probes|log2",
+            "{chrom}|1p36|{start}|{end}|{probes}|{log2}",
+            SEGMENTS,
+            "T",
+        ),
+        ("chr|start|end|Amplification|Gain|Loss", "{place}|0|{gain}|{loss}", SEGMENTS, "T"),
+        ("chr|start|end|Log2Ratio\n[Data]", "{place}|{log2}", BINS, "T"),
+        ("chr|start|end|log2(normal/tumor)", "{place}|{reversed}", BINS, "T"),
+        ("chr|start|end|ln_ratio", "{place}|{ln}", BINS, "T"),
+        ("chr|start|end|fold change", "{place}|{ratio}", BINS, "T"),
+        ("chr|start|end|GWEIGHT|tumA", "{place}|1|{log2}", BINS, "tumA"),
         ("where|log2", "chr{chrom}:{start}-{end}|{log2}", BINS, "T"),
         (
             "chr|start|end|tumA.copy.number|tumA.logR|tumA.logR_Copy_Number",
@@ -148,6 +168,7 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
             "{name}|{chrom}|{n}|{probes}|{start}|{end}|{log2}",
             "log2",
         ),
+        ("sample|chr|start|end|segment_mean|copy.num", "{name}|{place}|NA|{copies}", "copies"),
         ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
         ("sample|chr|start|end|A_cn|B_cn", "{name}|{place}|{major}|1", "copies"),
         (

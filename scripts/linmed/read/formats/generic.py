@@ -24,6 +24,7 @@ from linmed.read.tables.cells import LINE, key, listed, numbers, require_column
 
 _IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
 _CHANGE = re.compile(r"(?i)gain|loss|\b(dup|amp|del|loh)|imbalance")
+_UPSIDE_DOWN = re.compile(r"(?i)log.*\b(normal|ref(erence)?|control) ?/ ?(tumou?r|test|sample)")
 _LONGEST_BIN_BP = 10_000_000
 
 
@@ -69,6 +70,9 @@ def read(source: Reading, names: str | None = None) -> Parts:
     is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
     suggested = "copies" if is_igv else layout.scale
     scale = options.scale or _scale(path, suggested, layout.values, values)
+    if any(map(_UPSIDE_DOWN.search, layout.values)):
+        values = values.select(-pl.all())
+        source.notes.append("Ratios of the reference over the test were reversed.")
     build = stated_build(" ".join([re.sub("(?m)^@.*", "", source.preamble), *columns.names]))
     if are_segments:
         calls = [*map(table.preview.get, [*rest, columns.probe or ""]), layout.values]

@@ -5,9 +5,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-import polars as pl
-
-from linmed.read.tables.cells import as_numbers, chromosome, find_column, key
+from linmed.read.tables.cells import chromosome, find_column, key, matching
 from linmed.read.tables.header import is_number, shows_ratios
 from linmed.read.tables.table import Table
 
@@ -54,6 +52,7 @@ KNOWN = frozenset((*PROBE, *CHROM, *START, *END, *POSITION, *RANGE, *SAMPLE))
 FARTHEST_BP = 2**31 - 1
 LONGEST_CHROMOSOME_BP = 300_000_000
 RANGE_PATTERN = r"(?:^|[\[:|])([\w.]+)[:\[]([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+])?\]?$"
+_WHOLE = re.compile(r"-1|\d+(\.00?)?|\d(\.\d+)?e\+\d+|[1-9]\d{0,2}([,.' ]\d{3})+")
 
 
 class Located(NamedTuple):
@@ -80,17 +79,16 @@ def locate(table: Table, besides: str | None = None) -> Located:
     """Find the columns that name and place a table's rows, by their headings or their content."""
     names = [name for name in table.names if name != besides]
     chrom = find_column(names, *CHROM)
-    start = find_column(names, *START) or find_column(names, *POSITION)
-    for other in (name for name in names[:50] if key(name).endswith("start") and name != start):
-        # Segments may also have the numbers of their first and last probes.
-        own, far = (max([0, *_positions(table, name)]) for name in (start or other, other))
-        start = other if not start or 0 < 50 * own < far < FARTHEST_BP else start
+    start = find_column(names, *START, *POSITION) or matching(names[:50], ".*start")
     start = None if start and _holds_ranges(table, start) else start
     stem = key(start or "").removesuffix("start")
-    end = find_column(names, f"{stem}end", f"{stem}stop", *END)
-    found = Located(None, chrom, start, end)
+    found = Located(None, chrom, start, find_column(names, f"{stem}end", f"{stem}stop", *END))
     if not found.has_positions:
         found = _by_content(table, found)
+    elif span := _span(table, names[:50], []):
+        # The headings may be those of the numbers of a segment's first and last probes.
+        own, other = (max([0, *_positions(table, name)]) for name in (str(start), span[0]))
+        found = Located(None, chrom, *span) if 0 < 50 * own < other else found
     probe = find_column(names, *PROBE)
     if probe and not shows_ratios(table.preview[probe]):  # or else a sample called BAC or SNP
         return found._replace(probe=probe)
@@ -150,8 +148,10 @@ def _holds_chromosomes(cells: list[str]) -> bool:
 
 def _positions(table: Table, column: str) -> list[float]:
     """Return the first cells as numbers, if they are all whole ones."""
-    values = as_numbers(pl.Series(table.preview[column], dtype=pl.String), whole=True)
-    return [] if values.has_nulls() or (values % 1 != 0).any() else values.to_list()
+    cells = table.preview[column]
+    if not all(map(_WHOLE.fullmatch, cells)):
+        return []
+    return [float(cell if "e" in cell else re.sub(r"\.0{1,2}$|\D", "", cell)) for cell in cells]
 
 
 def _holds_names(cells: list[str]) -> bool:

@@ -42,9 +42,10 @@ def sample_columns(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) ->
     annotation, gained = _never_negative(columns, numbered, is_genome)
     samples = [name for name in names if name not in annotation]
     doubt = f"{gained[0]!r} is never negative" if gained else None
-    if is_genome and samples[1:]:
-        is_named = sum(map(names_sample, samples)) > 1
-        if not is_named and len(annotation) >= len(samples):
+    if is_genome and samples:
+        is_named = sum(map(names_sample, samples)) >= min(2, len(samples))
+        is_value = not samples[1:] and parse_heading(samples[0]).names_value
+        if not (is_named or is_value) and len(annotation) >= len(samples):
             doubt = "most columns hold something else"
         # The plain matrix has nothing but samples, and so has a table of many like columns.
         is_plain = source.table.names[:4] == PROBE_SCHEMA.names()
@@ -75,7 +76,8 @@ def _never_negative(
         annotation = set()  # intensities, whose own check says so
     doubtful = []
     for name, cells in unsigned.items():
-        is_flag = (beside_noise and np.ptp(cells) > 0) or (beside_signed and key(name) == "control")
+        is_setting = key(name) == "control" or (cells[0] and not names_sample(name))
+        is_flag = beside_noise if np.ptp(cells) else beside_signed and is_setting
         is_odd, levels = beside_signed and name not in numbered, len(set(cells))
         is_fraction = is_odd and is_genome and levels > 20 and cells.max() <= 1
         is_fraction = is_fraction and (owner_among(name, columns) or not names_sample(name))

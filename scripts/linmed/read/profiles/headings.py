@@ -17,8 +17,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 _LOGS = _words("log log2 log10 logr lrr l2r cnlr chip")
-_RATIOS = _words("ratio ratios rat depthratio copyratio foldchange")
-_COPIES = _words("cn tcn copy copies copynumber copynumbers ntot")
+_RATIOS = _words("ratio ratios rat depthratio copyratio fold")
+_COPIES = _words("cn tcn copy copies copynum copynumber copynumbers copycount ntot")
 _SEGMENT = _words("seg segm segment segmented")
 _LEVELS = _words("mean median average avg val value values raw lower upper")
 _CORRECTED = _words("corrected adjusted normalized normalised denoised")
@@ -26,7 +26,7 @@ _VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _LEVELS | _CORRECTED
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
     "z zscore score smooth smoothed smoothing ci lcl ucl quantile percentile posterior "
-    "difference statistic likelihood loglik odds lod amplification deletion"
+    "diff difference statistic likelihood loglik odds lod amplification deletion"
 )
 # Those that cannot, and annotation. A column that is negative after all is a sample.
 _PROBABILITIES = _words("p q pval qval pvalue qvalue fdr prob probability")
@@ -43,13 +43,13 @@ _UNSIGNED = _PROBABILITIES | _words(
 _QUALIFIERS = _words(
     "r no nr tn total weighted norm posterior50 probe feature control cbs hmm clust signal fc of "
     "id name content percent pct chr chrom genome genomic pos position abs cum cyto gain loss amp "
-    "del dloss ballele lo hi low high"
+    "del dloss change ln ballele lo hi low high"
 )
 _ALL = _VALUES | _SIGNED | _UNSIGNED | _QUALIFIERS
 _LONGEST_WORD = max(map(len, _ALL))
 _NUMBERED = r"(?:posterior(?![ _.]?50)|ci(?=[ _.]?9)|quantile|percentile|unnamed)"
 _TOKEN = re.compile(
-    rf"(?i:(?:{_NUMBERED}|posterior|log)[ _.:]*\d+(?![a-z])|[pq][ _.-]val(?:ue)?|b[ _.-]allele)"
+    rf"(?i:(?:{_NUMBERED}|posterior|log)[ _.:(]*\d+(?![a-z])|[pq][ _.-]val(?:ue)?|b[ _.-]allele)"
     r"|[^\W_]+?(?=[\W_]|$|(?<=[a-z\d])[A-Z][A-Za-z])"
 )
 _SAMPLE_NAME = re.compile(
@@ -88,6 +88,8 @@ Heading(owner='P1_N', words=()))
     @property
     def scale(self) -> str | None:
         """The scale that the words suggest, which the values may yet contradict."""
+        if "ln" in self.words and not self.owner:  # with one, it may be a lymph node
+            return "ln"
         if self.says(_LOGS | _SEGMENT):
             return "log10" if "log10" in self.words else None
         return "ratio" if self.says(_RATIOS) else "copies" if self.says(_COPIES) else None

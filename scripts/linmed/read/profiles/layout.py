@@ -25,18 +25,15 @@ _MARKERS = (
     r"(marks?|markers|probes|snps|bins|(data)?points|targets|clones)(copyratio)?"
     r"|(marker|probe|bin|snp)count"
 )
-# Two columns whose sum is the value, and its scale.
-_HALVES = (
-    (r".*maj.*|na|acn|cna", r".*minor.*|nmin.*|nb|bcn|cnb", "copies"),
-    ("amplification", "deletion", None),
-)
+_ALLELES = (r".*maj.*|na|acn|cna", r".*minor.*|nmin.*|nb|bcn|cnb")
+_CHANGES = ("amplification", "gain", "loss", "deletion")  # of which each row fills one
 
 
 @dataclass
 class Layout:
     """The roles of a table's columns.
 
-    A wide table has `samples`, by column. Any other has `values`, one column or two to be added,
+    A wide table has `samples`, by column. Any other has `values`, one column or several to add,
     and perhaps a column of `names`. `scale` is what the headings suggest.
     """
 
@@ -114,7 +111,10 @@ class _Columns:
         others = [name for name in self.values if name not in unowned]
         numbered = [name for name in others if is_numbered(self.text[name])]
         if unowned:
-            best = self._best(unowned)
+            # Portals leave the segment mean empty where they have only the copies.
+            rows = {name: len(self.table.preview[name]) for name in unowned}
+            usable = [n for n in unowned if 2 * rows[n] >= max(rows.values())]
+            best = self._best(usable)
             if self.values[best].names_ratio:
                 # Beside LOG2_RATIO_T, the N of LOG2_RATIO_N is a name too.
                 is_name = self.values[best].is_statistic() and self.signed.intersection(others)
@@ -126,10 +126,13 @@ class _Columns:
                 return None  # samples, beside their mean
             is_clear = best in self.signed or not self.signed.intersection(others)
             return self.one(best) if is_clear else self.ask([best, *others])
-        for *patterns, scale in _HALVES:
-            halves = [matching(self.numeric, str(pattern)) for pattern in patterns]
-            if all(halves) and not self.signed.intersection(others):
-                return Layout(values=list(map(str, halves)), scale=scale, names_segments=True)
+        alleles = list(filter(None, (matching(self.numeric, pattern) for pattern in _ALLELES)))
+        if alleles[1:] and not self.signed.intersection(others):
+            return Layout(values=alleles, scale="copies", names_segments=True)
+        changes = [name for name in self.numeric if key(name) in _CHANGES]
+        filled = sum(has_fractions([c]) for name in changes for c in self.table.preview[name])
+        if changes[1:] and 0 < filled <= max(map(len, self.table.preview.values())):
+            return Layout(values=changes, names_segments=True)
         if not is_long:
             return None
         if named:  # of several with unknown words, only a ratio or a total is the value for sure

@@ -37,16 +37,16 @@ def by_heading(table: Table, numeric: list[str], has_value: bool) -> str | None:
 
 def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
     """Return the first column if it names samples, as in a SEG file, and not probes."""
-    first = find_column(table.names, "ID") or located.probe
-    if not table.has_header and located.chrom == table.names[1]:
-        first = table.names[0]
-    if not first or (table.has_header and parse_heading(first).is_statistic()):
+    first = find_column(table.names, "ID") or table.names[0]
+    cells, is_seg = table.preview[first], ".seg" in table.path.suffixes
+    is_probe = key(first) != "id" and find_column([first], *PROBE) and not is_segmented
+    is_annotation = table.has_header and parse_heading(first).is_statistic()
+    if first in located[1:] or is_probe or is_annotation:
         return None
-    cells, is_id = table.preview[first], key(first) == "id"
-    if is_segmented or ".seg" in table.path.suffixes:
-        return first if is_id or not table.has_header or len(set(cells)) < len(cells) else None
-    is_probe = not is_id and find_column([first], *PROBE)
-    return first if len(set(cells)) == 1 < len(cells) and not is_probe else None
+    if (is_segmented or is_seg) and (key(first) == "id" or not table.has_header):
+        return first
+    recurs = len(set(cells)) < (len(cells) if is_segmented or is_seg else min(2, len(cells)))
+    return first if recurs and (is_seg or _are_names(first, set(cells))) else None
 
 
 def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
@@ -62,11 +62,8 @@ def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: b
     most = loci.height / (2 if are_segments else loci.n_unique(["chrom", "start"]) / 2)
     few = (cells for cells in rows if cells.n_unique() <= most)
     found = [c for c in few if not _is_stacked(loci.with_columns(sample=c), are_segments)]
-    for cells in found:  # which may also be two methods, or two alleles
-        names = cells.drop_nulls().unique()
-        are_named = not any(map(is_number, names)) or key(cells.name).endswith("id")
-        if are_named and (len(names) > 4 or all(map(names_sample, names))):
-            return cells.name
+    if named := [c.name for c in found if _are_names(c.name, set(c.drop_nulls().unique()))]:
+        return named[0]
     if not found:
         return None
     raise InputError(
@@ -74,6 +71,12 @@ def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: b
         f"one of {listed(cells.name for cells in found)} names them, give it "
         "as --sample-column; otherwise keep the rows of one profile."
     )
+
+
+def _are_names(heading: str, cells: set[str]) -> bool:
+    """A few words, or plain numbers, may as well be methods, alleles or kinds of change."""
+    are_text = key(heading).endswith("id") or not any(map(is_number, cells))
+    return are_text and (len(cells) > 4 or all(map(names_sample, cells)))
 
 
 def _is_stacked(loci: pl.DataFrame, are_segments: bool) -> bool:

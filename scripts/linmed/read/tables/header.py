@@ -9,7 +9,7 @@ from itertools import islice
 
 from linmed.read.tables.cells import key
 
-COMMENT = ("#", "!", "```")
+COMMENT = ("#", "!", "```", "[Data]")
 SAM_HEADER = ("@HD\t", "@SQ\t", "@RG\t", "@PG\t", "@CO\t")
 _PREAMBLE = (*COMMENT, '"#', "track ", "track\t", "browser ", "sep=", *SAM_HEADER)
 _NUMBER = re.compile(r"(?!.*\.\.)[-+−]?[\d.,][\d.,\s'’]*(?<=[\d.])([eE][-+]?\d+)?")
