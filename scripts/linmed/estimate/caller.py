@@ -15,6 +15,7 @@ from linmed.estimate.adaptive.model import Model, fit_model
 
 EVEN = 0.5
 LONGEST_ODDS = 1e-3  # no model deserves longer ones
+OPTIMISM = 2  # real arrays give about so many false regions for each that the model expects
 SHARE_WEIGHT = 3  # log odds per unit of share
 AMPLIFIED_COPIES = 6
 ROUNDING = np.array([[1 / 3], [1 / 2]])  # of gains and losses; each further gained copy is rarer
@@ -105,14 +106,14 @@ def q_values(
     keep their local rate, so that thousands of certain `probes` cannot pay for them.
 
     >>> q_values(np.array([0.0, 0.0, 0.3, 0.9, 0.2]), np.zeros(5), np.ones(5)).round(3).tolist()
-    [0.0, 0.0, 0.125, 0.9, 0.1]
+    [0.0, 0.0, 0.125, 0.9, 0.2]
     """
     likely = np.flatnonzero(local_fdr < EVEN)
     if not likely.size:
         return local_fdr
     opens = np.append(True, (np.diff(likely) > 1) | (np.diff(group[likely]) != 0))
     regions = np.minimum.reduceat(local_fdr[likely], np.flatnonzero(opens))
-    by_region = _mean_of_no_greater(regions, None)[opens.cumsum() - 1]
+    by_region = np.fmin(OPTIMISM * _mean_of_no_greater(regions, None), regions)[opens.cumsum() - 1]
     q = local_fdr.copy()
     q[likely] = np.maximum(_mean_of_no_greater(local_fdr[likely], probes[likely]), by_region)
     return q

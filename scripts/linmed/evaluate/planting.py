@@ -1,5 +1,6 @@
 """Plant changes of known width, copy number and share in a cohort's own errors."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,13 @@ from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
 from linmed.core.intervals import Integers, with_positions
 from linmed.estimate.adaptive.background import Stretch, background_segments
-from linmed.estimate.adaptive.model import Model, rescaled, training_rows
+from linmed.estimate.adaptive.model import Model, training_rows
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
-from linmed.estimate.adaptive.priors import NARROW, RUN_PROBES
+from linmed.estimate.adaptive.priors import RUN_PROBES
 from linmed.prepare.ploidy import segment_states
 
 FLANK = 3  # unchanged probes on either side of a change
+CLEAR = 5  # standard errors, at which segmentation cuts out a carrier's change
 
 
 class Change(NamedTuple):
@@ -70,59 +72,53 @@ def plant(
     Within a repeat all changes get the same errors and order of carriers, so that they differ by
     their sort and not by luck. Probes lie `spacing` bases apart, since waves average out by length.
     """
-    rng, count = np.random.default_rng(seed), samples.height
-    places = rng.integers(errors.shape[1], size=(repeats, 1))
+    rng, (count, size) = np.random.default_rng(seed), errors.shape
+    widths = np.array([change.probes for change in changes])
+    places = rng.integers(size, size=(repeats, 1)) + np.arange(widths.max() + 2 * FLANK)
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
-    segmented, step = samples["segmented"].to_numpy(), samples["step"].to_numpy().copy()
-    scale, additive, redrawn, blocks = 1.0, 0.0, False, []
+    segmented, plain = samples["segmented"].to_numpy(), errors.take(places, axis=1, mode="wrap")
+    plain[segmented] = plain[segmented, :, :1]
+    noise, step = samples["noise", "step"].to_numpy(writable=True).T
+    scale, additive, redrawn = 1.0, 0.0, False
     if model is not None:
-        scale, step = model.scale, rescaled(step, model.scale)
-        step[~segmented], additive, redrawn = model.step, model.additive, not model.persistent
-    for copies, width, share in changes:
-        block = errors.take(places + np.arange(-FLANK, width + FLANK), axis=1, mode="wrap")
-        block[segmented] = block[segmented, :, FLANK, None]
-        values = block[..., FLANK:-FLANK]
-        mean, factor = (
-            column[..., None]
-            for column in carrier_ratios(
-                copies, step, samples["noise"].to_numpy() / scale, additive
-            )
-        )
-        ratios = mean + factor * (np.exp2((values / scale).clip(max=10)) - 1)
+        scale, additive, redrawn = model.scale, model.additive, not model.persistent
+        step = np.expm1(np.log1p(step) / scale)
+        step[~segmented] = model.step
+
+    @cache
+    def changed(copies: int) -> NDArray[np.float32]:
+        mean, factor = carrier_ratios(copies, step, noise / scale, additive)
+        ratios = mean[..., None] + factor[..., None] * (np.exp2((plain / scale).clip(max=10)) - 1)
+        return scale * np.log2(ratios.clip(MIN_RATIO / 2))
+
+    blocks, means = [], np.empty((count, repeats, len(changes)))
+    for (copies, width, share), mean in zip(changes, means.T, strict=True):
+        blocks.append(plain[..., : width + 2 * FLANK].copy())
+        values = blocks[-1][..., FLANK:-FLANK]
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)
-        np.copyto(values, scale * np.log2(ratios.clip(MIN_RATIO / 2)), where=carries)
-        blocks.append(block)
+        np.copyto(values, changed(copies)[..., FLANK : FLANK + width], where=carries)
+        total, measured = np.nansum(values, axis=2), (~np.isnan(values)).sum(axis=2).clip(1)
+        clear = carries[..., 0] & (np.abs(total) > CLEAR * noise[:, None] * measured**0.5)
+        mean[:] = np.where(clear | segmented[:, None], total / measured, np.nan).T
     log2 = np.concatenate(blocks, axis=2).reshape(count, -1)
 
-    widths = np.tile([change.probes for change in changes], repeats)
+    widths = np.tile(widths, repeats)
     firsts = np.cumsum(widths + 2 * FLANK) - FLANK - widths
     rows = pl.int_range(log2.shape[1]) * round(spacing)
     probes = pl.select(start=rows, end=rows).with_columns(chrom=pl.lit("chr1", CHROM))
-    segments = _segments(log2, firsts, widths, segmented[:, None] | (widths > NARROW))
-    cohort = Cohort(
-        probes, samples, segment_states(samples, with_positions(segments, probes)), log2
-    )
+    segments = with_positions(_segments(means.reshape(count, -1), firsts, widths), probes)
+    cohort = Cohort(probes, samples, segment_states(samples, segments), log2)
     return cohort, firsts.reshape(repeats, -1)
 
 
-def _segments(
-    log2: NDArray[np.float32], firsts: Integers, widths: Integers, cut: NDArray[np.bool_]
-) -> pl.DataFrame:
-    """Return a segment for the samples × changes that are `cut` out, and neutral ones between."""
-    size = log2.shape[1]
-    sample, change = np.nonzero(cut)
-    cuts = sample * size + firsts[change]
-    starts = np.sort(np.r_[np.arange(len(log2)) * size, cuts, cuts + widths[change]])
-    present = ~np.isnan(log2.ravel())
-    counts = np.add.reduceat(present, starts, dtype=np.int64)
-    sums = np.add.reduceat(np.where(present, log2.ravel(), 0), starts, dtype=float)
-    planted, first = np.isin(starts, cuts), starts % size
-    return pl.DataFrame(
-        {
-            "sample": starts // size,
-            "first": first,
-            "stop": first + np.diff(starts, append=log2.size),
-            "probes": np.where(planted, counts, size),  # what lies between stands for the genome
-            "mean": planted * sums / counts.clip(1),
-        }
-    ).with_columns(chrom=pl.lit("chr1", CHROM))
+def _segments(means: NDArray[np.float64], firsts: Integers, widths: Integers) -> pl.DataFrame:
+    """Return a segment for the samples × changes that have `means`, and neutral ones between."""
+    size, cut = firsts[-1] + widths[-1] + FLANK, ~np.isnan(means).repeat(2, axis=1)
+    sample, column = np.nonzero(np.insert(cut, 0, True, axis=1))
+    first = np.append(0, np.column_stack([firsts, firsts + widths]))[column]
+    stop, planted = np.where(np.roll(column, -1), np.roll(first, -1), size), column % 2 == 1
+    return pl.DataFrame({"sample": sample, "first": first, "stop": stop}).with_columns(
+        probes=np.where(planted, stop - first, size),  # what lies between stands for the genome
+        mean=np.where(planted, means[sample, (column - 1) // 2], 0),
+        chrom=pl.lit("chr1", CHROM),
+    )

@@ -12,7 +12,7 @@ from linmed.core.settings import DEFAULTS
 from linmed.estimate.adaptive.background import BatchEffects
 from linmed.estimate.adaptive.counting import count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
-from linmed.estimate.caller import EVEN, log_odds
+from linmed.estimate.caller import EVEN, OPTIMISM, log_odds
 from linmed.estimate.regions import shared_regions
 from linmed.evaluate.planting import Change, own_errors, plant
 from linmed.roc.empirical import empirical_roc
@@ -98,7 +98,7 @@ def power_analysis(
 def _tolerated_local_fdr(regions: pl.DataFrame, fdr: float) -> float:
     """Return the rate up to which one more region would have been called beside the cohort's."""
     q = regions["q"].to_numpy()
-    return min(fdr + q.size * (fdr - q.max(initial=0)), EVEN)
+    return min(fdr + q.size * (fdr - q.max(initial=0)) / OPTIMISM, EVEN)
 
 
 def _bases_per_probe(cohort: Cohort) -> float:

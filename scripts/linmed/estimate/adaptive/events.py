@@ -15,7 +15,7 @@ from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Evidence, Likelihood
 from linmed.estimate.adaptive.model import Model
 from linmed.estimate.adaptive.noise import grid_bin, log_copies
-from linmed.estimate.adaptive.priors import KIND_PARTS, PART_KINDS
+from linmed.estimate.adaptive.priors import KIND_PARTS, MAX_WIDTH, PART_KINDS
 
 STRETCH_VALUES = 1_000_000
 STRETCH_PROBES = (2_000, 50_000)
@@ -86,7 +86,7 @@ def _read_stretch(stretch: Stretch, kept: range, model: Model, min_share: float)
     if probes.size:
         likelihood, linked = everywhere.take(probes), np.diff(probes, prepend=-2) == 1
         evidence = likelihood.evidence(model.shares, linked, model.persistent)
-        events = _likely_events(evidence, posterior(evidence, model.rates), model.shares)
+        events = _likely_events(evidence, posterior(evidence, model.rates), model.shares, min_share)
         events = events[inside[probes[events["probe"]]]]
         if model.persistent:
             _add_carriers(
@@ -104,31 +104,33 @@ def _read_stretch(stretch: Stretch, kept: range, model: Model, min_share: float)
 
 
 def _likely_events(
-    evidence: Evidence, found: Posterior, shares: NDArray[np.float64]
+    evidence: Evidence, found: Posterior, shares: NDArray[np.float64], min_share: float
 ) -> NDArray[np.void]:
     window, share = np.nonzero(found.windows.T > NEGLIGIBLE)
     row = np.repeat(np.arange(window.size), evidence.windows.width[window])
     window, share = window[row], share[row]
     first, width, kind = (column[window] for column in evidence.windows)
     probe = first + np.arange(row.size) - np.searchsorted(row, row)
-    in_windows = probe, kind, shares[share], found.windows[share, window], first, first + width
-
-    # A run reaches as far as it is likely in the same direction.
-    likely = KIND_PARTS @ found.runs.sum(axis=1) > 0.25
-    goes_on = evidence.linked & likely.any(axis=0) & ~np.diff(likely, prepend=False).any(axis=0)
-    ends = np.flatnonzero(~np.append(goes_on, False))
+    in_windows = probe, kind, shares[share], found.windows[share, window], first, width
     kind, share, probe = np.nonzero(found.runs > NEGLIGIBLE)
-    run = ends.searchsorted(probe, "right")
-    in_runs = probe, kind, shares[share], found.runs[kind, share, probe], ends[run - 1], ends[run]
+    in_runs = probe, kind, shares[share], found.runs[kind, share, probe], probe, 0 * probe
 
-    probe, kind, share, probability, first, stop = map(np.append, in_windows, in_runs)
-    way, row = np.nonzero(KIND_PARTS[:, kind])
-    events = np.zeros(row.size, EVENT)
-    events["way"], events["kind"] = way, PART_KINDS[way, kind[row]]
-    events["share"] = share[row] * KIND_PARTS[way, kind[row]]
-    events["probe"], events["probability"] = probe[row], probability[row]
-    events["first"], events["stop"] = first[row], stop[row]
-    return events
+    columns = [*map(np.append, in_windows, in_runs)]
+    way, row = np.nonzero(KIND_PARTS[:, columns[1]])
+    probe, kind, share, probability, first, width = (column[row] for column in columns)
+    # The same samples carry a run, or a row of windows, as far as it is likely to be shared.
+    size, place = evidence.linked.size, way * evidence.linked.size + probe
+    likely = np.bincount(place, probability * (share >= min_share), 2 * size) > 0.5
+    ends = np.flatnonzero(
+        ~np.append(np.tile(evidence.linked, 2) & likely & np.roll(likely, 1), False)
+    )
+    whole = ends[ends.searchsorted(place, "right") - [[1], [0]]] - way * size
+    long = (whole[1] - whole[0] > MAX_WIDTH) | (width == 0)
+    first, stop = np.where(long, whole, [first, first + width])
+    kind, share = PART_KINDS[way, kind], share * KIND_PARTS[way, kind]
+    adds = np.zeros((row.size, 4))
+    events = np.rec.fromarrays([probe, way, kind, share, probability, first, stop, adds], EVENT)
+    return np.asarray(events[np.lexsort([first, stop, kind])])
 
 
 @kernel

@@ -165,6 +165,9 @@ def _promising_windows(evidence: NDArray[np.float64], linked: NDArray[np.bool_])
     sums, piece = np.append(0, best.cumsum()), np.cumsum(~linked)
     keep = (first + extra == last) & (piece[first] == piece[last])
     keep &= (sums[last + 1] - sums[first] > PROMISING) & (np.minimum(best[first], best[last]) > -1)
+    # Inside a long change, the widest windows suffice.
+    strong = np.pad(best > PROMISING, 1)
+    keep &= ~(strong[first] & strong[last + 2] & (extra > 0) & (extra < MAX_WIDTH - 1))
     sums = np.insert(by_kind, 0, 0, axis=1).cumsum(axis=1).T
     kind = (sums[last[keep] + 1] - sums[first[keep]] + np.log(KIND_WEIGHTS)).argmax(axis=1)
     return Windows(first[keep], extra[keep] + 1, kind)

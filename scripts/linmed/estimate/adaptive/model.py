@@ -105,11 +105,6 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     return Model(persistent, scale, batches, noise, step, additive, shares, rates)
 
 
-def rescaled(step: NDArray[np.float64], scale: float) -> NDArray[np.float64]:
-    """Return the steps of log2 ratios that are divided by `scale`."""
-    return np.expm1(np.log1p(step) / scale)
-
-
 def training_rows(cohort: Cohort) -> list[slice]:
     """Return all the probes of a small cohort, and evenly spread stretches of a large one."""
     probes = cohort.probes.height
