@@ -90,7 +90,7 @@ def test_odd_cohorts_get_a_full_table(samples, probes, sd):
 
 
 def test_every_sort_is_planted_often_and_power_grows_with_width():
-    summary = power_of(flat_cohort(samples=30, sd=0.2)).summary
+    summary = power_of(flat_cohort(samples=30, sd=0.3)).summary
     assert summary["planted"].min() >= 40
     steps = summary.select(pl.col("sensitivity").diff().over("copy_number", "share"))
     assert steps["sensitivity"].min() > -0.05
