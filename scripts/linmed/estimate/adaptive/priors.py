@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-SHORT, NARROW = 4, 50  # probes; see `background_segments`
+SHORT, NARROW = 4, 35  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
 RUN_PROBES = 30  # the least mean length of a run
 TYPICAL_SHARE = 0.2
