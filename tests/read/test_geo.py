@@ -75,7 +75,7 @@ def test_gse4047_is_fish_whose_dyes_swap(formats):
     with pytest.raises(InputError, match="4 × expression data; 4 × Danio rerio"):
         read_arrays(path)
     genomic = [record for record in soft_records(Source(path)) if record.text("type") == "genomic"]
-    assert {record.accession: read_sign(record, "ch2").asked for record in genomic} == {
+    assert {record.accession: read_sign(record, "ch2")[1] for record in genomic} == {
         "GSM104737": False,
         "GSM104739": True,
         "GSM104741": True,

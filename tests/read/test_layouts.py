@@ -24,8 +24,7 @@ def fields(name, places):
             **{"name": name, "n": number, "chrom": chrom, "start": start, "end": end},
             **{"place": f"{chrom}|{start}|{end}", "start0": start - 1, "probes": 300 + number},
             **{"log2": log2, "low": round(log2 - 0.1, 4), "high": round(log2 + 0.1, 4)},
-            **{"gain": max(log2, 0), "loss": min(log2, 0), "reversed": -log2},
-            "ln": log2 * np.log(2),
+            **{"reversed": -log2, "ln": log2 * np.log(2)},
             **{"ratio": round(2**log2, 5), "z": round(8 * log2, 3), "p": round(rng.random(), 4)},
             **{
                 "copies": copies,
@@ -109,7 +108,6 @@ QUANTILES = [
             SEGMENTS,
             "T",
         ),
-        ("chr|start|end|Amplification|Gain|Loss", "{place}|0|{gain}|{loss}", SEGMENTS, "T"),
         ("chr|start|end|Log2Ratio\n[Data]", "{place}|{log2}", BINS, "T"),
         ("chr|start|end|log2(normal/tumor)", "{place}|{reversed}", BINS, "T"),
         ("chr|start|end|ln_ratio", "{place}|{ln}", BINS, "T"),
@@ -215,6 +213,17 @@ def test_statistics_beside_each_sample_are_none(tmp_path, columns):
     found = samples(wide(tmp_path, columns))
     assert list(found) == ["tumA", "tumB"]
     np.testing.assert_allclose(found["tumB"], truth("tumB", BINS), atol=1e-6)
+
+
+def test_agilents_intervals_fill_one_column_each(tmp_path):
+    lines = ("1|1|9000000|0|0.4|0|0", "2|1|9000000|0|0|-0.5|0", "3|1|9000000|2.5|0|0|0")
+    path = save(tmp_path, tabs("Chr|Start|Stop|Amplification|Gain|Loss|Deletion", *lines))
+    assert [row[-1] for row in rows(path)][:6] == [0.4, 0, -0.5, 0, 2.5, 0]
+
+
+def test_a_few_gains_are_logarithms_if_the_heading_says_so(tmp_path):
+    path = save(tmp_path, tabs("chr|start|log2", "1|9000000|0.9", "2|9000000|1.2", "3|9000000|2"))
+    assert [row[-1] for row in rows(path)] == [0.9, 1.2, 2]
 
 
 def test_segments_that_samples_share(tmp_path):

@@ -12,8 +12,8 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.fetch.sources import is_remote
-from linmed.read.profiles.names import SAMPLE_HEADINGS
 from linmed.read.profiles.positions import stated_build
+from linmed.read.profiles.sample_names import SAMPLE_HEADINGS
 from linmed.read.tables.cells import (
     LINE,
     as_numbers,
@@ -25,7 +25,7 @@ from linmed.read.tables.cells import (
 )
 from linmed.read.tables.table import read_table
 
-COLUMNS = {
+_COLUMNS = {
     "sample": (
         *("sample", "sample_id", "sample_name", "samples", "id", "name", "bcr_sample_barcode"),
         *("tumor_sample_barcode", "sample_submitter_id", "patient_id", "bcr_patient_barcode"),
@@ -73,9 +73,9 @@ class SheetRow:
 
 def read_sheet(path: Path, sources: bool) -> list[SheetRow]:
     """Read a sample sheet. Unless it gives the `sources`, a `source` column is like any other."""
-    known = [name for names in COLUMNS.values() for name in names]
-    table = read_table(path, known, lines=True, names=COLUMNS["sample"])
-    columns = {role: find_column(table.columns, *names) for role, names in COLUMNS.items()}
+    known = [name for names in _COLUMNS.values() for name in names]
+    table = read_table(path, known, lines=True, names=_COLUMNS["sample"])
+    columns = {role: find_column(table.columns, *names) for role, names in _COLUMNS.items()}
     named = columns["sample"] or matching(table.columns, *SAMPLE_HEADINGS, "column1")
     sample = columns["sample"] = require_column(table.columns, path, named or "sample")
     if not sources:

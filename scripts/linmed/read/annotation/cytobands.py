@@ -11,7 +11,7 @@ from linmed.read.tables.cells import find_column, refuse_cell
 from linmed.read.tables.source import Source
 from linmed.read.tables.table import Table
 
-_NAMES = (columns.CHROM, columns.START, columns.END, ("name", "band", "cytoband"))
+_NAMES = (columns.CHROMOSOME, columns.START, columns.END, ("name", "band", "cytoband"))
 _STAIN = ("giestain", "stain")
 
 

@@ -6,23 +6,25 @@ from pathlib import Path
 import polars as pl
 
 from linmed.core.errors import InputError
-from linmed.read.annotation.gff import is_gff, read_gff
 from linmed.read.profiles import columns
 from linmed.read.profiles.positions import parse_intervals, stated_build
-from linmed.read.tables.cells import find_column, key, listed
+from linmed.read.tables.cells import LINE, find_column, key, listed
 from linmed.read.tables.header import COMMENT, is_number
-from linmed.read.tables.source import Source
+from linmed.read.tables.source import Source, decode
 from linmed.read.tables.table import Table
 
 SYMBOL = (
     *("gene", "genesymbol", "symbol", "hugosymbol", "hgncsymbol", "approvedsymbol", "genename"),
     *("name2", "genes", "name"),
 )
-_CHROM = (*columns.CHROM, "chromosomescaffoldname")
+_CHROM = (*columns.CHROMOSOME, "chromosomescaffoldname")
 _ZERO_BASED_START = ("txstart", "chromstart")
 _START = (*_ZERO_BASED_START, "genestart", "genestartbp", *columns.START)
 _END = ("txend", "geneend", "geneendbp", *columns.END)
 _DATE = re.compile(r"\d{1,2}-[A-Z][a-z]{2}(-\d+)?|[A-Z][a-z]{2}-\d\d|\d+([-/.])\d+\2\d+( [\d:]+)?")
+_GFF_ROW = re.compile(r"([^\t]*\t){3}(\d[\d.,eE+]*\t){2}[^\t]*\t[-+.?]\t[.012]\t")
+_FIELDS = ("seqid", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
+_IS_GENE = pl.col("type").str.ends_with("gene") | pl.col("attributes").str.starts_with("ID=gene:")
 _Layout = tuple[str, str, str, str, int]  # gene, chromosome, start, end, and the first base
 
 
@@ -32,7 +34,8 @@ def read_genes(path: Path) -> pl.DataFrame:
     Transcripts of one symbol form a locus only where they overlap.
     """
     source = Source(path)
-    transcripts = (read_gff(source) if is_gff(source) else _read_table(source)).drop_nulls()
+    is_gff = any(_GFF_ROW.match(line.replace('"', "")) for line in source.head[:1000])
+    transcripts = (_read_gff(source) if is_gff else _read_table(source)).drop_nulls()
     if transcripts.is_empty():
         raise InputError(
             f"{path} has no named gene on chromosomes 1 to 22, X or Y. Give human genes as BED, "
@@ -112,6 +115,54 @@ def _standard_layout(table: Table) -> _Layout | None:
             return names[symbol], names[strand - 1], names[strand + 1], names[strand + 2], 0
     is_bed = len(names) > 3 and all(numeric[1:3])
     return (names[3], names[0], names[1], names[2], 0) if is_bed else None
+
+
+def _read_gff(source: Source) -> pl.DataFrame:
+    """Return `gene chrom start end` for each gene row, or for each transcript if there are none."""
+    genes, parts, line = [], [], 1
+    for block in source.blocks():
+        rows = _gff_rows(block, line, source)
+        line += block.count(b"\n")
+        if (gene_rows := rows.filter(_IS_GENE)).height:
+            genes.append(_gff_loci(gene_rows, source, "gene_name", "Name", "gene", "gene_id", "ID"))
+        elif not genes:
+            parts.append(_gff_loci(rows, source, "gene_name", "gene", "gene_id", "Name"))
+    if genes:
+        return pl.concat(genes).drop("transcript")
+    spans = pl.col("start").min(), pl.col("end").max()
+    return pl.concat(parts).group_by("gene", "transcript", "chrom").agg(spans).drop("transcript")
+
+
+def _gff_rows(block: bytes, line: int, source: Source) -> pl.DataFrame:
+    """Split lines at tabs alone: quotes inside the attributes are not those of a table."""
+    lines = pl.Series(decode(block).split("\n"))
+    rows = (
+        lines.str.splitn("\t", len(_FIELDS))
+        .struct.rename_fields(_FIELDS)
+        .struct.unnest()
+        .with_row_index(LINE, line)
+        .with_columns(pl.col(_FIELDS[:5]).str.strip_chars(' "\r'))
+        .filter(~pl.col("seqid").str.starts_with("#"), pl.col("type") != "")
+    )
+    if (cut := rows.filter(pl.col("attributes").is_null())).height:
+        raise InputError(
+            f"{source.path}, line {cut[LINE][0]}: a GTF or GFF3 row has 9 columns, but this one "
+            "has fewer. If the file is cut short, copy it again."
+        )
+    return rows
+
+
+def _gff_loci(rows: pl.DataFrame, source: Source, *name_keys: str) -> pl.DataFrame:
+    transcript = _attribute("transcript_id", "Parent", "ID")
+    names = rows.select(gene=_attribute(*name_keys), transcript=transcript)
+    return names.hstack(parse_intervals(rows, "seqid", "start", "end", source.path, first_base=1))
+
+
+def _attribute(*keys: str) -> pl.Expr:
+    """Return the value of the first of `keys`, written as `key "value"` or as `key=value`."""
+    attributes = pl.col("attributes")
+    values = (attributes.str.extract(rf'(?:^|;)[\s"]*{key}[\s=]+"*([^";\t\r]+)') for key in keys)
+    return pl.coalesce(values).str.strip_chars()
 
 
 def _loci(transcripts: pl.DataFrame) -> pl.DataFrame:

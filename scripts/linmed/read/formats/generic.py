@@ -1,25 +1,22 @@
 """Any table of probes or segments: the plain matrix, SEG, BED, and what other tools export."""
 
 import re
-from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.core.profiles import Parts
 from linmed.core.tables import unguard
 from linmed.read.options import Reading
-from linmed.read.profiles import names as sample_names
-from linmed.read.profiles import probe_map
-from linmed.read.profiles.checks import ask_for_scale
+from linmed.read.profiles import probe_map, sample_names
 from linmed.read.profiles.columns import Located, locate
-from linmed.read.profiles.evidence import sample_columns
+from linmed.read.profiles.evidence import confirmed_samples
 from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.layout import Layout, find_layout
 from linmed.read.profiles.positions import from_zero_based, stated_build
 from linmed.read.profiles.probes import probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
+from linmed.read.profiles.values import confirmed_scale
 from linmed.read.tables.cells import LINE, key, listed, numbers, require_column
 
 _IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
@@ -57,19 +54,19 @@ def read(source: Reading, names: str | None = None) -> Parts:
         if found := sample_names.by_rows(table, loci, others, are_segments):
             return read(source, found)
     if layout.samples and options.value_column in (None, "*"):
-        kept = sample_columns(source, loci, values)
+        kept = confirmed_samples(source, loci, values)
         layout.samples = {name: layout.samples[name] for name in kept}
         if len(kept) == 1 and parse_heading(*layout.samples.values()).names_value:
-            layout.values, values = kept, values.select(pl.selectors.by_name(kept))
-    values = _named(source, layout, values)
+            layout.values = kept
     used = {*text, *layout.values, *layout.samples}
     rest = [name for name in table.names if name not in used]
     if (left_out := [name for name in rest if name not in table.unnamed]) and not layout.names:
         source.notes.append(f"These columns were not taken for samples: {listed(left_out)}.")
 
     is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
-    suggested = "copies" if is_igv else layout.scale
-    scale = options.scale or _scale(path, suggested, layout.values, values)
+    values = values.select(pl.selectors.by_name(layout.values or list(layout.samples)))
+    scale = options.scale or confirmed_scale(path, "copies" if is_igv else layout.scale, values)
+    values = _named(source, layout, values)
     if any(map(_UPSIDE_DOWN.search, layout.values)):
         values = values.select(-pl.all())
         source.notes.append("Ratios of the reference over the test were reversed.")
@@ -123,23 +120,7 @@ def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFram
         return values.select(pl.sum_horizontal(pl.all()).alias(name))
     names = pl.select(unguard(pl.lit(pl.Series(list(layout.samples.values()))))).to_series()
     renamed = dict(zip(layout.samples, names, strict=True)) if names.is_unique().all() else {}
-    return values.select(pl.selectors.by_name(list(layout.samples))).rename(renamed)
-
-
-def _scale(path: Path, suggested: str | None, names: list[str], values: pl.LazyFrame) -> str | None:
-    """Return the headings' scale if the values bear it out: a `ratio` is often a logarithm."""
-    if suggested not in ("ratio", "copies"):
-        return suggested
-    first = values.head(10_000).collect().to_numpy().ravel()
-    first = first[(first >= 0) | (np.modf(first)[0] < 0)]  # the rest may be codes for missing
-    if not first.size or np.mean(first < 0) > 0.05:
-        return None
-    are_counts = not (first % 1).any() and (first > 1).any()
-    is_stated = any("copyratio" in key(name) for name in names)
-    is_ratio = is_stated or (0.8 < np.median(first) < 1.25 and first.size >= 10)
-    if is_ratio if suggested == "ratio" else are_counts or 1.5 < np.median(first) < 10:
-        return suggested
-    ask_for_scale(path, "the heading names no logarithm and few values are negative", suggested)
+    return values.rename(renamed)
 
 
 def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:

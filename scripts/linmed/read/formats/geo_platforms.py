@@ -56,22 +56,22 @@ def read_platform(record: Record, path: Path, unit: str | None) -> Platform:
     return Platform(names, loci.with_columns(id=identifiers), build)
 
 
-def place(source: Reading, ids: pl.Series, accession: str, platform: Platform | None) -> Placing:
-    """Place each ID_REF of the platform `accession`.
+def place_ids(source: Reading, ids: pl.Series, name: str, platform: Platform | None) -> Placing:
+    """Place each ID_REF of the platform of this `name`.
 
     A probe map replaces the platform's own positions, which are often of an old build. It must
     keep most probes on their chromosomes, since feature numbers also match another design's map.
     """
     rows = ids.alias("id").to_frame()
     if platform is None or platform.loci is None:
-        return _by_map(source, rows, accession, platform)
+        return _by_map(source, rows, name, platform)
     own = _look_up(rows, platform.loci).drop("id")
     if source.options.probe_map:
         with suppress(InputError):
-            loci, build = _by_map(source, rows, accession, platform)
+            loci, build = _by_map(source, rows, name, platform)
             if 2 * (loci["chrom"] == own["chrom"]).sum() > own["chrom"].count():
                 return loci, build
-        source.notes += [f"The probe map does not fit {accession}, whose own positions were kept."]
+        source.notes += [f"The probe map does not fit {name}, whose own positions were kept."]
     return own, platform.build
 
 
@@ -93,7 +93,7 @@ def _by_map(source: Reading, rows: pl.DataFrame, name: str, platform: Platform |
         return _look_up(rows, mapped.loci).drop("id"), mapped.build
     if platform := mapped or platform:
         rows = _look_up(rows, platform.names)
-    return probe_map.place(source, rows.get_columns()[::-1]), None
+    return probe_map.place_probes(source, rows.get_columns()[::-1]), None
 
 
 def _build(record: Record, columns: Located, sequences: pl.Series) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 from itertools import permutations
-from typing import NamedTuple
 
 import polars as pl
 
@@ -39,6 +38,9 @@ _ABOUT_CALLS = re.compile(
     r"|ratios? (of|above|below) [-+]?\d*\.\d|\b(gains?|loss(es)?|aberra\w+|amplifications?)\b"
 )
 _GENOTYPES = re.compile(r"(?i)genotyp|\bcalls?\b|allele")
+# Whether values are reference over test: by the record, and by the user's test channel. Either is
+# None if it does not tell. So is the user's, if the record defines the values by role.
+Sign = tuple[bool | None, bool | None]
 
 
 def why_unusable(sample: Record, series: Record) -> str | None:
@@ -82,25 +84,15 @@ def value_scale(sample: Record, values: pl.Series) -> str:
     )
 
 
-class Sign(NamedTuple):
-    """Whether values are reference over test: by the record, and by the user's test channel.
-
-    Either is None if it does not tell. So is the user's, if the record defines the values by role.
-    """
-
-    recorded: bool | None
-    asked: bool | None
-
-
 def read_sign(sample: Record, test_channel: str | None) -> Sign:
     """Return the sample's sign, trusting the definition of VALUE over the text on processing."""
     if sample.text("channel_count") == "1":
-        return Sign(False, None)
+        return False, None
     role, top = _defined_ratio(sample)
     test, is_plain = _test_channel(sample), not _TURNED.search(sample.definition)
     by_dyes = _differ(sample, top, test)
     if role and by_dyes in (None, role == "reference"):
-        return Sign(role == "reference", None)
+        return role == "reference", None
     recorded = None if role else by_dyes
     if not role and recorded is None and is_plain:
         said_role, said_top = _ratio(_processing(sample))
@@ -111,7 +103,7 @@ def read_sign(sample: Record, test_channel: str | None) -> Sign:
             recorded = None
         elif recorded is None and not top and _differ(sample, "cy5", test) is False:
             recorded = False  # GEO asks for test over reference, and scanners give Cy5 over Cy3
-    sign = Sign(recorded, _differ(sample, top or "cy5", test_channel))
+    sign = recorded, _differ(sample, top or "cy5", test_channel)
     if sign == (None, None):
         keep, reverse = top or "cy5", _OPPOSITE[top or "cy5"]
         raise InputError(

@@ -10,7 +10,7 @@ from linmed.core.errors import InputError
 from linmed.core.profiles import Profiles
 from linmed.read.formats import geo_samples
 from linmed.read.formats.free_text import stated_scale
-from linmed.read.formats.geo_platforms import Platform, place, read_platform
+from linmed.read.formats.geo_platforms import Platform, place_ids, read_platform
 from linmed.read.formats.geo_samples import Sign
 from linmed.read.formats.soft import Record, is_series_matrix, is_soft, matrix_records, soft_records
 from linmed.read.options import Reading
@@ -76,7 +76,7 @@ class _Series:
             scale = self.options.scale or geo_samples.value_scale(sample, values)
             sign = geo_samples.read_sign(sample, self.options.test_channel)
         except InputError as error:
-            place(self.source, rows[_ID], platform, self.platforms.get(platform))  # the worse news
+            place_ids(self.source, rows[_ID], platform, self.platforms.get(platform))  # worse news
             raise InputError(f"{self.source.path}, sample {name}: {error}") from None
         if self.options.scale and stated_scale(sample.definition) not in (None, scale):
             self.remarks["were read with --scale, though their records state another"].append(name)
@@ -100,7 +100,7 @@ class _Series:
 
     def _signed(self) -> Iterator[Profiles]:
         """The user's channel overrules the records' text, unless it fits some of the samples."""
-        fits_some = any(sign.recorded in (None, sign.asked) for _, sign, _ in self.profiles)
+        fits_some = any(recorded in (None, asked) for _, (recorded, asked), _ in self.profiles)
         for part, (recorded, asked), is_cy3 in self.profiles:
             if asked is not None and recorded is not None and not fits_some:
                 recorded = None
@@ -112,7 +112,7 @@ class _Series:
 
     def _convert(self, key: _Kind) -> None:
         (platform, scale, sign, is_cy3), batch = key, self.batches.pop(key)
-        loci, build = place(self.source, batch[_ID], platform, self.platforms.get(platform))
+        loci, build = place_ids(self.source, batch[_ID], platform, self.platforms.get(platform))
         stated = None if scale == "log2" else scale  # a record's word for log2 is still checked
         format = "GEO SOFT" if is_soft(self.source) else "GEO series matrix"
         profiles = probe_profiles(self.source, loci, batch.drop(_ID), format, stated, build, True)

@@ -37,6 +37,11 @@ def is_design(source: Source) -> bool:
     return any(map(_ADF_LINE.match, source.head[:20]))
 
 
+def is_sdrf(source: Source) -> bool:
+    """Tell whether the file is an SDRF."""
+    return any(map(_SDRF_HEADER.match, source.head[:50]))
+
+
 def is_companion(source: Source) -> bool:
     """Tell whether the file describes a study (IDF, SDRF or ADF) instead of holding values."""
     return any(map(_IDF_LINE.match, source.head[:50])) or is_sdrf(source) or is_design(source)
@@ -110,11 +115,6 @@ def _design(options: ReadOptions) -> str:
     design = Source(Path(options.probe_map or ""))
     head = "\n".join(design.head) * is_design(design)
     return re.sub(r"\[(3[4-8])(?:\.\d+)?:", r" NCBI\1 ", head)
-
-
-def is_sdrf(source: Source) -> bool:
-    """Tell whether the file is an SDRF."""
-    return any(map(_SDRF_HEADER.match, source.head[:50]))
 
 
 def read_test_dyes(path: Path) -> dict[str, str]:

@@ -81,10 +81,8 @@ def _table_at(source: Reading, header: re.Pattern[str]) -> Table | None:
 
 def _parameters(lines: list[str], separator: str) -> dict[str, str]:
     rows = [[cell.strip('" ') for cell in line.split(separator)] for line in lines if line]
-    for names, values in pairwise(rows):
-        if names[0].endswith("FEPARAMS"):
-            return dict(zip(names, values, strict=False))
-    return {}
+    blocks = (pair for pair in pairwise(rows) if pair[0][0].endswith("FEPARAMS"))
+    return dict(zip(*next(blocks, ()), strict=False))
 
 
 def _read_genepix(source: Reading) -> Profiles:
@@ -98,7 +96,8 @@ def _read_genepix(source: Reading) -> Profiles:
     flags, *spot = (require_column(table.names, path, name) for name in ("Flags", *probe_map.SPOT))
     rows = table.read([name, spot_id, *spot], [ratio, flags])
     spots = [numbers(rows, n, path).alias(p) for p, n in zip(probe_map.SPOT, spot, strict=True)]
-    loci = probe_map.place(source, [rows[name].fill_null(rows[spot_id]), rows[spot_id]], spots)
+    names = [rows[name].fill_null(rows[spot_id]), rows[spot_id]]
+    loci = probe_map.place_probes(source, names, spots)
     usable = pl.col(flags).fill_null(0) >= 0
     log2 = pl.col(ratio) if key(ratio).startswith("log") else pl.col(ratio).log(2)
     if {source.options.test_channel, _numerator(ratio, source.head[: table.top])} == set(DYES):

@@ -22,7 +22,7 @@ PROBE = (
     *("markerid", "reporterid", "reportername", "reporterref", "reporter", "idref", "name", "id"),
     *("feature", "featureid", "spotid"),
 )
-CHROM = (
+CHROMOSOME = (
     *("chrom", "chromosome", "chr", "chrname", "chromname", "chromosomename", "chromo", "chrnum"),
     *("chromosomenumber", "chrid", "seqnames", "seqname", "contig", "rangegb"),
 )
@@ -48,7 +48,7 @@ SAMPLE = (
     *("sample", "sampleid", "samplename", "gdcaliquot", "gdcaliquotid", "tumorsamplebarcode"),
     *("aliquot", "barcode", "array", "arrayname", "hybridization", "patient", "patientid"),
 )
-KNOWN = frozenset((*PROBE, *CHROM, *START, *END, *POSITION, *RANGE, *SAMPLE))
+KNOWN = frozenset((*PROBE, *CHROMOSOME, *START, *END, *POSITION, *RANGE, *SAMPLE))
 FARTHEST_BP = 2**31 - 1
 LONGEST_CHROMOSOME_BP = 300_000_000
 RANGE_PATTERN = r"(?:^|[\[:|])([\w.]+)[:\[]([\d,]+)(?:(?:-|\.\.)([\d,]+))?(?::[-+])?\]?$"
@@ -78,7 +78,7 @@ class Located(NamedTuple):
 def locate(table: Table, besides: str | None = None) -> Located:
     """Find the columns that name and place a table's rows, by their headings or their content."""
     names = [name for name in table.names if name != besides]
-    chrom = find_column(names, *CHROM)
+    chrom = find_column(names, *CHROMOSOME)
     start = find_column(names, *START, *POSITION) or matching(names[:50], ".*start")
     start = None if start and _holds_ranges(table, start) else start
     stem = key(start or "").removesuffix("start")

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from linmed.core.errors import InputError
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.read.options import Reading
-from linmed.read.profiles.checks import probe_spread
 from linmed.read.profiles.headings import is_numbered, names_sample, owner_among, parse_heading
+from linmed.read.profiles.values import probe_spread
 from linmed.read.tables.cells import key, listed
 from linmed.read.tables.header import shows_ratios
 
@@ -24,7 +24,7 @@ _SAME_NOISE = 0.7  # as a correlation of the signs of steps; real arrays of one 
 _NOISE_RANGE = 4  # the arrays of one study stay within twice the median
 
 
-def sample_columns(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> list[str]:
+def confirmed_samples(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> list[str]:
     """Return the columns that are samples. In doubt, the user is asked."""
     names, first = values.collect_schema().names(), source.table.preview
     numbered = {n for n in names if is_numbered(n) and not owner_among(n, first)}

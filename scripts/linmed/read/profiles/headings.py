@@ -91,7 +91,7 @@ Heading(owner='P1_N', words=()))
         if "ln" in self.words and not self.owner:  # with one, it may be a lymph node
             return "ln"
         if self.says(_LOGS | _SEGMENT):
-            return "log10" if "log10" in self.words else None
+            return "log10" if "log10" in self.words else "log2" if self.says(_LOGS) else None
         return "ratio" if self.says(_RATIOS) else "copies" if self.says(_COPIES) else None
 
     def is_statistic(self, signed: bool = False) -> bool:

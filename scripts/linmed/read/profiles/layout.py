@@ -13,7 +13,7 @@ import polars as pl
 
 from linmed.core.errors import InputError
 from linmed.read.options import Reading
-from linmed.read.profiles import names as sample_names
+from linmed.read.profiles import sample_names
 from linmed.read.profiles.columns import KNOWN, PROBE, Located
 from linmed.read.profiles.headings import Heading, is_numbered, owner_among, parse_heading
 from linmed.read.tables.cells import as_numbers, find_column, is_missing, key, listed, matching
@@ -96,7 +96,7 @@ class _Columns:
             return has_fractions(self.table.preview[name])
         if name in self.signed:
             return not heading.is_statistic(signed=True)
-        # One with an owner may yet turn negative, which `sample_columns` sees.
+        # One with an owner may yet turn negative, which `confirmed_samples` sees.
         return key(name) not in KNOWN and not heading.is_statistic(signed=bool(heading.owner))
 
     def one(self, name: str) -> Layout:

@@ -32,10 +32,10 @@ def own_or_mapped(
         if rows.is_empty() or loci["chrom"].count() or not (columns.range and columns.probe):
             source.notes += notes + [_NOT_APPLIED] * bool(source.options.probe_map)
             return loci
-    return place(source, [rows[columns.probe]] if columns.probe else [])
+    return place_probes(source, [rows[columns.probe]] if columns.probe else [])
 
 
-def place(
+def place_probes(
     source: Reading, names: Sequence[pl.Series], spots: Sequence[pl.Series] = ()
 ) -> pl.DataFrame:
     """Return `probe chrom start end` for each row, null where the map has no place.
@@ -63,7 +63,10 @@ def place(
 def _read_map(path: Path, unit: str | None, _: object) -> tuple[list[pl.DataFrame], pl.DataFrame]:
     """Return the map's possible keys, and its loci. While its checksum holds, it is read once."""
     table = Table.find(Source(path, known=KNOWN), KNOWN, header_optional=True)
-    columns = locate(table) if table.has_header else _headerless(table)
+    if table.has_header or len(table.names) < 3:
+        columns = locate(table)
+    else:  # BED, or GISTIC's marker, chromosome and position
+        columns = Located(*table.names[3:4], *table.names[:3])
     if not columns.has_positions:
         raise InputError(
             f"The probe map {path} has no chromosome and position among its columns "
@@ -82,13 +85,6 @@ def _read_map(path: Path, unit: str | None, _: object) -> tuple[list[pl.DataFram
     if spot:
         keys.insert(0, pl.DataFrame({part: numbers(rows, spot[part], path) for part in spot}))
     return keys, loci
-
-
-def _headerless(table: Table) -> Located:
-    """Read a map without a header as BED, or as GISTIC's marker, chromosome and position."""
-    if len(table.names) == 3:
-        return Located(*table.names)
-    return Located(table.names[3], *table.names[:3]) if len(table.names) > 3 else Located()
 
 
 def _look_up(probes: pl.DataFrame, key: pl.DataFrame, loci: pl.DataFrame) -> pl.DataFrame:

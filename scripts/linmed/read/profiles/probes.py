@@ -9,9 +9,8 @@ import polars as pl
 
 from linmed.core.profiles import Profiles, name_by_place
 from linmed.read.options import Reading
-from linmed.read.profiles.checks import check_probes
 from linmed.read.profiles.positions import placed_rows
-from linmed.read.profiles.values import to_log2, without_codes
+from linmed.read.profiles.values import check_probes, to_log2, without_codes
 from linmed.read.tables.cells import LINE
 from linmed.read.tables.source import enforce_limit
 from linmed.read.tables.table import Table

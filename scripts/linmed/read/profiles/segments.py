@@ -6,10 +6,9 @@ import polars as pl
 from linmed.core.errors import InputError
 from linmed.core.profiles import SegmentedProfiles
 from linmed.read.options import Reading
-from linmed.read.profiles.checks import check_segments
 from linmed.read.profiles.gaps import lists_only_changes, with_neutral_gaps
 from linmed.read.profiles.positions import placed_rows
-from linmed.read.profiles.values import to_log2, without_codes
+from linmed.read.profiles.values import check_segments, to_log2, without_codes
 from linmed.read.tables.cells import refuse_cell
 from linmed.read.tables.source import enforce_limit
 

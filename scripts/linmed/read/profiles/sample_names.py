@@ -26,13 +26,12 @@ SAMPLE_HEADINGS = (
 def by_heading(table: Table, numeric: list[str], has_value: bool) -> str | None:
     """Return the column whose heading says that it names samples. It may be `numeric`."""
     values = set(numeric)
-    for name in filter(lambda name: has_value and not has_fractions(table.preview[name]), numeric):
+    for name in (name for name in numeric if has_value and not has_fractions(table.preview[name])):
         # Samples' numbers come in runs, unlike the reads of a column called tumor.
         runs = len(list(groupby(cells := table.preview[name])))
         if 2 * (runs - 1) < len(cells) or re.search("id$|name|sample", key(name)):
             values.remove(name)
-    fitting = [name for name in table.names if name not in values]
-    return matching(fitting, *SAMPLE_HEADINGS)
+    return matching([name for name in table.names if name not in values], *SAMPLE_HEADINGS)
 
 
 def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
@@ -62,15 +61,13 @@ def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: b
     most = loci.height / (2 if are_segments else loci.n_unique(["chrom", "start"]) / 2)
     few = (cells for cells in rows if cells.n_unique() <= most)
     found = [c for c in few if not _is_stacked(loci.with_columns(sample=c), are_segments)]
-    if named := [c.name for c in found if _are_names(c.name, set(c.drop_nulls().unique()))]:
-        return named[0]
-    if not found:
-        return None
-    raise InputError(
-        f"{table.path}: the rows lie on top of each other, like those of several samples. If "
-        f"one of {listed(cells.name for cells in found)} names them, give it "
-        "as --sample-column; otherwise keep the rows of one profile."
-    )
+    named = [cells.name for cells in found if _are_names(cells.name, set(cells.drop_nulls()))]
+    if found and not named:
+        raise InputError(
+            f"{table.path}: the rows lie on top of each other, like those of several samples. If "
+            f"{listed(cells.name for cells in found)} names them, give it as --sample-column."
+        )
+    return next(iter(named), None)
 
 
 def _are_names(heading: str, cells: set[str]) -> bool:
