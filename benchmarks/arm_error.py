@@ -19,9 +19,10 @@ from scipy.special import expit
 import linmed
 from benchmarks.timing import print_table
 from linmed.core.cohort import Cohort
+from linmed.core.intervals import Floats
 from linmed.estimate.arms import arm_states
 from linmed.prepare.ploidy import lattice, segment_states
-from linmed.prepare.ploidy.genomes import Floats, genomes_of
+from linmed.prepare.ploidy.genomes import genomes_of
 from linmed.prepare.ploidy.lattice import Prior
 from linmed.prepare.ploidy.model import PRIOR, fit_ploidy
 from linmed.prepare.ploidy.scale import common_scale

@@ -17,8 +17,8 @@ from linmed.pipeline.load import Loader
 from linmed.prepare.arrays import BATCH_VALUES
 from linmed.prepare.builds import require_one_build
 from linmed.prepare.grid import Grid, join_designs, require_room
+from linmed.prepare.replicates import array_rows, mean_row
 from linmed.prepare.samples import Sample, gather_samples
-from linmed.prepare.track import array_rows, mean_row
 
 
 def convert(loader: Loader, out: Path) -> list[str]:

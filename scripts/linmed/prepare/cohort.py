@@ -78,8 +78,10 @@ def prepare_cohort(
     annotation, centring = annotation or Annotation(), normalise != "none"
     everyone, notes = gather_samples(arrays, sheet)
     # The normals come last, so that the others have the same rows in every table.
-    given = sorted((each for each in everyone if not each.left_out), key=lambda each: each.normal)
-    if not (count := sum(not each.normal for each in given)):
+    given = sorted(
+        (each for each in everyone if not each.left_out), key=lambda each: each.stated.normal
+    )
+    if not (count := sum(not each.stated.normal for each in given)):
         why = ["The sample sheet marks them all as normal."] if given else notes[-1:]
         raise InputError(" ".join(["No sample is left to analyse.", *why]))
     arrays, lifted = lift_arrays(all_arrays(given), annotation)
@@ -175,7 +177,7 @@ def _with_states(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
 
 def _sheet_table(samples: Sequence[Sample], sheet: Sequence[SheetRow]) -> pl.DataFrame:
     schema = dict.fromkeys(["sample", *(sheet[0].cells if sheet else ())], pl.String)
-    return pl.DataFrame([each.cells | {"sample": each.name} for each in samples], schema)
+    return pl.DataFrame([each.stated.cells | {"sample": each.name} for each in samples], schema)
 
 
 def _notes(samples: pl.DataFrame, count: int, grid: Grid, centring: bool) -> Iterator[str]:

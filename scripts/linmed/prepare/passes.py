@@ -27,9 +27,9 @@ from linmed.prepare.measure import (
     measure,
     segment_table,
 )
+from linmed.prepare.replicates import array_rows, mean_row, one_segmented_array
 from linmed.prepare.samples import Sample
 from linmed.prepare.signs import replicate_agreement
-from linmed.prepare.track import array_rows, mean_row, one_segmented_array
 from linmed.prepare.waves import Blocks, normal_profile, without_artefacts
 
 Loaders = dict[int, Load]  # by row, for the samples that have probes
@@ -60,10 +60,10 @@ def probe_values(
     waves = np.zeros(len(samples))
     if loads and genes is not None:
         blocks, groups = Blocks(grid, genes), defaultdict(list)
-        normals = [load for row, load in loads.items() if samples[row].normal]
+        normals = [load for row, load in loads.items() if samples[row].stated.normal]
         profile = normal_profile((load() for load in normals), grid) if normals else None
         for row in loads:
-            groups[sources[row], samples[row].normal].append(row)
+            groups[sources[row], samples[row].stated.normal].append(row)
         for (_, normal), rows in groups.items():  # a normal keeps its variants, to show them
             own = [loads[row] for row in rows]
             cleaned = without_artefacts(own, blocks, None if normal else profile, threads)

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.prepare.duplicates import closest_samples
-from linmed.prepare.samples import Sample
+from linmed.prepare.samples import SEXES, Sample
 from linmed.prepare.signs import (
     CLEAR_R,
     cohort_agreement,
@@ -17,6 +17,7 @@ from linmed.prepare.signs import (
     opposed_widely,
     require_one_sign,
 )
+from linmed.read.sheet import SheetRow
 
 NOISE_FACTOR, WAVINESS_FACTOR, MIN_WAVINESS = 2.0, 3.0, 0.1  # factors of the source's median
 EXTRA_MISSING = 0.15  # above the source's median
@@ -41,19 +42,23 @@ def described(samples: Sequence[Sample], sources: Sequence[str]) -> pl.DataFrame
             1 - sum(a.measured for a in sample.arrays) / sum(a.rows for a in sample.arrays),
             len(sample.arrays),
             next((array.build for array in sample.arrays if array.build), None),
-            sample.sex,
-            sample.sex_code,
-            sample.reference_sex,
-            sample.sign_stated,
+            *_sexes(stated := sample.stated),
+            stated.sex,
+            stated.dye_swap is not None,
             centred := all(array.centred for array in sample.arrays),
-            0.0 if centred and sample.offset is None else sample.offset,
+            0.0 if centred and stated.offset is None else stated.offset,
         )
         for sample, source in zip(samples, sources, strict=True)
     ]
     schema = {"sample": str, "source": str, "missing": float, "arrays": int, "build": str}
-    schema |= {"stated_sex": str, "sex_code": str, "reference_sex": str, "sign_stated": bool}
+    schema |= {"stated_sex": str, "reference_sex": str, "sex_code": str, "sign_stated": bool}
     schema |= {"centred": bool, "offset": float}
     return pl.DataFrame(rows, schema, orient="row")
+
+
+def _sexes(row: SheetRow) -> list[str | None]:
+    """Return the sample's sex and the reference's. A code, such as 0 or 1, says neither."""
+    return [sex if sex in SEXES else None for sex in (row.sex, row.reference_sex)]
 
 
 def compared(
@@ -101,7 +106,7 @@ def quality_table(
 ) -> pl.DataFrame:
     """Return the table of `qc.tsv`: the samples in use, the normals, and those left out."""
     left_out = pl.DataFrame(
-        [(each.name, each.sex, each.left_out, 0, 0) for each in rest],
+        [(each.name, _sexes(each.stated)[0], each.left_out, 0, 0) for each in rest],
         {"sample": str, "stated_sex": str, "flag": str, "arrays": int, "probes": int},
         orient="row",
     )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import combinations, islice
 from pathlib import PurePath
@@ -22,21 +22,16 @@ Paired = list[tuple[SheetRow, list[Array]]]
 
 @dataclass(frozen=True)
 class Sample:
-    """A sample's arrays, with dye swaps turned back, and what the sheet says of it.
-
-    `left_out` holds the reason why the sample is not in the cohort, if it is not.
-    """
+    """A sample's arrays, with dye swaps turned back, and what the sheet says of it."""
 
     name: str
     arrays: tuple[Array, ...]
-    sex: str | None = None
-    sex_code: str | None = None  # such as 0 or 1, of which only X can tell the meaning
-    reference_sex: str | None = None
-    left_out: str | None = None
-    offset: float | None = None
-    normal: bool = False
-    sign_stated: bool = False
-    cells: dict[str, str | None] = field(default_factory=dict)
+    stated: SheetRow
+
+    @property
+    def left_out(self) -> str | None:
+        """The reason why the sample is not in the cohort, if it is not."""
+        return None if self.arrays else self.stated.exclude or "every value is missing"
 
     @property
     def segmented(self) -> bool:
@@ -240,20 +235,7 @@ def _sample(name: str, members: Paired) -> Sample:
         for array in _one_array(found)
         if array.measured
     )
-    sample = Sample(
-        name,
-        arrays,
-        sex=_agreed(row.sex for row, _ in wanted or members),
-        sex_code=min({row.sex for row, _ in wanted if row.sex} - set(SEXES), default=None),
-        reference_sex=_agreed(row.reference_sex for row, _ in wanted or members),
-        offset=min((row.offset for row, _ in wanted if row.offset is not None), default=None),
-        normal=any(row.normal for row, _ in wanted),
-        sign_stated=all(row.dye_swap is not None for row, _ in wanted),
-        cells=_merged_cells([row for row, _ in wanted]),
-    )
-    if arrays:
-        return sample
-    return replace(sample, left_out="every value is missing" if wanted else members[0][0].exclude)
+    return Sample(name, arrays, _merged([row for row, _ in wanted or members[:1]]))
 
 
 def _as_stated(array: Array, row: SheetRow) -> Array:
@@ -261,14 +243,22 @@ def _as_stated(array: Array, row: SheetRow) -> Array:
     return replace(turned, build=row.genome) if row.genome else turned
 
 
-def _merged_cells(rows: list[SheetRow]) -> dict[str, str | None]:
-    """Return the cells of a sample's rows. Replicates may leave some empty."""
+def _merged(rows: list[SheetRow]) -> SheetRow:
+    """Return what the rows of a sample's replicates say together. Some may leave cells empty."""
     if len(rows) == 1:
-        return rows[0].cells
+        return rows[0]
     cells = sorted((name, cell) for row in rows for name, cell in row.cells.items() if cell)
-    return dict(reversed(cells))
+    return SheetRow(
+        rows[0].sample,
+        dye_swap=None if any(row.dye_swap is None for row in rows) else False,
+        sex=_agreed(row.sex for row in rows),
+        reference_sex=_agreed(row.reference_sex for row in rows),
+        offset=min((row.offset for row in rows if row.offset is not None), default=None),
+        normal=any(row.normal for row in rows),
+        cells=dict(reversed(cells)),
+    )
 
 
 def _agreed(sexes: Iterable[str | None]) -> str | None:
-    stated = set(sexes) & set(SEXES)
+    stated = set(sexes) - {None}
     return stated.pop() if len(stated) == 1 else None

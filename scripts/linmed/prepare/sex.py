@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from linmed.core.intervals import Floats
 from linmed.core.words import listing
 from linmed.prepare.sex_mixture import (
     DIRECTIONS,
@@ -12,7 +13,6 @@ from linmed.prepare.sex_mixture import (
     LEAST_DOSE,
     MALE_REFERENCE,
     MATCHED,
-    Floats,
     Levels,
     fit_mixture,
     joint_densities,

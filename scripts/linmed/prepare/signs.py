@@ -5,10 +5,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
-from linmed.core.intervals import probe_edges
+from linmed.core.intervals import Floats, probe_edges
 from linmed.core.words import listing
-
-Floats = NDArray[np.float64]
 
 BINS = 256
 LARGEST_MEAN = 1.0  # log2; one amplicon must not decide a correlation
@@ -17,7 +15,6 @@ CLEAR_R, FAINT_R = 0.3, 0.2  # to belong to a group, and to stay in it without o
 LEAST_GROUP, LEAST_SHARE = 3, 0.1  # of the samples that belong to either group
 SHUFFLES, SHUFFLED_SAMPLES, SHUFFLED_SDS = 20, 500, 4.0
 LEAST_SD = 0.02  # of the fit; shuffling a single changed chromosome hardly moves it
-ROUNDS = 20
 
 
 def landscapes(segments: pl.DataFrame, samples: int, probes: pl.DataFrame) -> tuple[Floats, Floats]:
@@ -52,11 +49,8 @@ def cohort_agreement(means: Floats) -> Floats:
     """
     centred = means - means.mean(axis=1, keepdims=True)
     units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
-    pattern = np.cos(np.arange(means.shape[1]))
-    for _ in range(ROUNDS):  # the first principal component, without BLAS and its threads
-        pattern = np.einsum("sb,s", units, np.einsum("sb,b", units, pattern))
-        pattern /= max(np.abs(pattern).max(), 1e-9)
-    turned = units * np.sign(np.einsum("sb,b", units, pattern))[:, None]
+    first_component = np.linalg.eigh(units.T @ units).eigenvectors[:, -1:]
+    turned = units * np.sign(units @ first_component)
     r = correlations(units, turned.sum(axis=0) - turned)
     return r * (np.sign(np.sign(r[np.abs(r) >= CLEAR_R]).sum()) or np.sign(np.nansum(r)))
 

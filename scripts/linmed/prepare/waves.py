@@ -13,13 +13,11 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from linmed.core.intervals import CHROMOSOME_SPAN, along_genome
+from linmed.core.intervals import CHROMOSOME_SPAN, Floats, along_genome
 from linmed.core.parallel import thread_map
 from linmed.prepare.arrays import Load, Values
 from linmed.prepare.grid import X_START, Y_START, Grid
 from linmed.prepare.noise import MAD_TO_SD, is_flat, median, probe_noise
-
-Floats = NDArray[np.float64]
 
 MIN_GENES = 5000  # a shorter list was picked by hand, perhaps for its changes
 RADII = np.geomspace(125_000, 8_000_000, 13).astype(int)  # bases within which genes are counted

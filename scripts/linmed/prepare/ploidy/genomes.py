@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from linmed.core.intervals import Floats
 
 SAME_LEVEL = 0.08  # log2; how far long segments of one copy number lie from it on a real array
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linmed.prepare.ploidy.genomes import Floats, Genomes
+from linmed.core.intervals import Floats
+from linmed.prepare.ploidy.genomes import Genomes
 
 Singles = NDArray[np.float32]
 

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from linmed.core.intervals import Floats
 from linmed.prepare.ploidy import lattice
-from linmed.prepare.ploidy.genomes import Floats, genomes_of
+from linmed.prepare.ploidy.genomes import genomes_of
 from linmed.prepare.ploidy.lattice import BASELINE, FEWEST_NEUTRAL, STEP, Prior, Singles
 from linmed.prepare.ploidy.scale import common_scale
 

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.prepare.ploidy.genomes import Floats, Genomes
+from linmed.core.intervals import Floats
+from linmed.prepare.ploidy.genomes import Genomes
 
 TYPICAL_CHANGE = 0.65  # log2, in tumours on SNP arrays
 LARGEST_CHANGE = 1.0  # log2; one copy makes no larger one, on any array

@@ -5,8 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import logit, ndtr
 
-from linmed.core.intervals import coverage
-from linmed.prepare.ploidy.genomes import Floats
+from linmed.core.intervals import Floats, coverage
 
 SIDES = ((1, "gain_above", "amplified_above"), (-1, "loss_below", "deep_below"))
 # In units of the sample's limit for a gain or loss, which is about half a step:
