@@ -42,11 +42,10 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     female, female_reference = stated.to_numpy().T
     amplitude = _amplitudes(segments, samples.height)
     neutral = np.minimum(samples["gain_above"].to_numpy(), -samples["loss_below"].to_numpy())
-    # An X on the sample's other baseline may be all that has not changed.
     rival = (samples["other_offset"] - samples["offset"]).to_numpy()
-    telling = ~np.isnan(x[:, 0]) & ~(np.isnan(y) & (np.abs(x[:, 0] - rival) < neutral))
+    on_rival = np.isnan(y) & (np.abs(x[:, 0] - rival) < neutral)
     scale = samples["amplified_above"].to_numpy()
-    everyone = Levels(x, y, female, female_reference, amplitude, neutral, scale, telling)
+    everyone = Levels(x, y, female, female_reference, amplitude, neutral, scale, on_rival)
     judged = []
     for rows in samples.with_row_index().group_by("source").agg("index")["index"]:
         source = _decoded(everyone.take(rows.to_numpy()), samples["sex_code"][rows])

@@ -45,7 +45,7 @@ class Levels(NamedTuple):
     """Each sample's three levels of X, its Y, 1, 0 or NaN for a female, and its amplitude.
 
     Within `neutral` of its baseline, a sample has neither a gain nor a loss. `scale` is the size
-    of its changes, and `telling` whether its X can speak for a mismatch.
+    of its changes, and `on_rival` whether X, without a Y, lies on its other baseline.
     """
 
     x: Floats
@@ -55,7 +55,7 @@ class Levels(NamedTuple):
     amplitude: Floats
     neutral: Floats
     scale: Floats
-    telling: NDArray[np.bool_]
+    on_rival: NDArray[np.bool_]
 
     @property
     def least_dose(self) -> float:
@@ -72,8 +72,8 @@ def fit_mixture(source: Levels) -> tuple[float, tuple[float, float], Mixture]:
     A mismatch pays for its parameters, as in the BIC. Without Y, strong evidence will do: a false
     mismatch then only leaves states unknown, while a missed one shows sex as a shared change.
     """
-    rows = np.flatnonzero(source.telling)
-    if not rows.size:
+    rows = np.flatnonzero(~np.isnan(source.x[:, 0]))
+    if 2 * source.on_rival.sum() >= rows.size:  # as with many trisomies, X may not have moved
         return 0, MATCHED, Mixture()
     rows = rows[np.lexsort((source.y[rows], source.x[rows, 0]))][:: rows.size // FITTED_SAMPLES + 1]
     source = source.take(rows)
