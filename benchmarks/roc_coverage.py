@@ -15,12 +15,13 @@ from scipy.special import ndtr
 
 from benchmarks import cohorts
 from benchmarks.timing import print_table
+from linmed.core.intervals import Floats
 from linmed.estimate.linear_median import median_ratio
 from linmed.evaluate.known_regions import probe_analysis
 from linmed.roc.curve import Interval, Roc
 from linmed.roc.empirical import empirical_roc
 from linmed.roc.esbn import esbn_roc
-from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn import Esn
 from linmed.roc.model import esbn_auc, esbn_tpf
 
 FPF = 0.1

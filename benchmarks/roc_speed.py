@@ -12,12 +12,12 @@ import polars as pl
 
 from benchmarks.timing import function_cpu, print_table
 from linmed.core.genome import CHROM, CHROMOSOMES
+from linmed.core.intervals import Floats
 from linmed.evaluate.phenotype import phenotype_scan
 from linmed.prepare.cohort import cohort_from_matrix
 from linmed.roc.compare import compare_aucs
 from linmed.roc.empirical import empirical_roc
 from linmed.roc.esbn import esbn_roc
-from linmed.roc.esn import Floats
 from linmed.roc.scores import REPLICATES
 
 FPF = np.linspace(0, 1, 101)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -18,10 +19,11 @@ from linmed.associate.associations import (
 from linmed.associate.burden import sample_burden
 from linmed.associate.comparisons import compare_carriers
 from linmed.associate.exact import fisher_p, fisher_q, odds_ratios
-from linmed.associate.phenotypes import check_columns, complete_cases
+from linmed.associate.phenotypes import check_columns, complete_cases, read_phenotype
 from linmed.associate.survival import survival_curves
 from linmed.core.genome import CHROM
 from linmed.core.states import UNMEASURED
+from linmed.report.associations import association_sentence
 
 EFFECT = ("effect", "effect_low", "effect_high")
 
@@ -128,6 +130,21 @@ def test_a_stage_that_lacks_one_class_changes_no_odds_ratio():
         for own in (np.arange(90), np.arange(90) % 3 < 2)
     )
     assert whole[[*EFFECT, "p"]].to_numpy() == pytest.approx(part[[*EFFECT, "p"]].to_numpy())
+
+
+def test_a_class_of_one_sample_is_no_surer_than_its_chance_of_being_a_carrier():
+    tables = study(np.arange(300) < 6, odd=np.arange(300) == 0)
+    found = find_associations(*tables, phenotype="odd", adjust="burden").filter(level="arm")
+    assert found["p"].item() < 0.01 and found["q"].item() == pytest.approx(6 / 300)
+
+
+def test_the_summary_quotes_classes_that_hold_its_own_separators():
+    gains = np.arange(20) < 10
+    cohort, *tables = study(gains, site=np.where(gains, "North: a; b", "South: c"))
+    found = find_associations(cohort, *tables, phenotype="site")
+    findings = SimpleNamespace(associations=found, config={"fdr": 0.05, "adjust": []})
+    sentence = association_sentence(findings, read_phenotype(cohort.sheet, "site"))
+    assert "gain of arm0 (10/10 in North: a; b, 0/10 in South: c, q = " in sentence
 
 
 def test_q_can_be_rebuilt_from_the_rows_that_name_their_group():

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from linmed.associate.comparisons import compare_burden, compare_carriers, q_values
+from linmed.associate.comparisons import bh_adjusted, compare_burden, compare_carriers
 from linmed.associate.discrimination import with_roc
 from linmed.associate.features import Features, burden_columns, level_features, stacked
 from linmed.associate.phenotypes import (
     BURDEN,
-    Floats,
     Mask,
     Phenotype,
     check_columns,
@@ -20,6 +19,7 @@ from linmed.associate.phenotypes import (
 from linmed.associate.regression import distinct_rows
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
+from linmed.core.intervals import Floats
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import SIGNIFICANT_DIGITS
 
@@ -167,7 +167,7 @@ def _level_rows(
     if (hits := tests.filter(pl.col("q") <= fdr)).height:
         again = hits if covariates is with_burden else tested(hits, with_burden)
         # What was no finding counts as a test that failed again.
-        q = q_values(again["p_strict"].to_numpy()) * tests["q"].count() / hits.height
+        q = bh_adjusted(again["p_strict"].to_numpy()) * tests["q"].count() / hits.height
         again = again.select("lead", q_burden=pl.Series(q.clip(0, 1), nan_to_null=True))
         tests = tests.join(again, on="lead", how="left")
     return table.join(tests, on="lead", how="left").sort(

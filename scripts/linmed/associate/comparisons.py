@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from scipy import stats
 from scipy.special import kl_div, rgamma
 
-from linmed.associate.exact import Counts, fisher_p, fisher_q, odds_ratios
-from linmed.associate.phenotypes import Floats, Mask, Phenotype
-from linmed.associate.regression import Fit, Values, cox, linear, logistic, ratio_p
+from linmed.associate.exact import fisher_p, fisher_q, odds_ratios
+from linmed.associate.phenotypes import Mask, Phenotype
+from linmed.associate.regression import Fit, Observations, cox, linear, logistic, ratio_p
+from linmed.core.intervals import Floats, Integers
 
 LARGEST_RATIO = 1e6  # any more is as good as infinite
 LONG_TAIL = 1  # excess kurtosis past which a few extreme samples would decide a t test
@@ -59,12 +60,12 @@ def compare_burden(burden: Floats, outcome: Phenotype, covariates: Floats) -> pl
     return _table(Fit(*fit[:3], p, p), test, "difference", pl.Series(outcome.classes)[chosen])
 
 
-def _class_counts(samples: Mask, outcome: Phenotype) -> Counts:
+def _class_counts(samples: Mask, outcome: Phenotype) -> Integers:
     """Count each row's samples in each class."""
     return np.column_stack([samples.compress(own, axis=1).sum(axis=1) for own in outcome.members])
 
 
-def q_values(p: Floats) -> Floats:
+def bh_adjusted(p: Floats) -> Floats:
     """Return Benjamini and Hochberg's q-values. A test that failed keeps its NaN."""
     q = p.copy()
     q[~np.isnan(p)] = stats.false_discovery_control(p[~np.isnan(p)])
@@ -80,11 +81,16 @@ def _compare_classes(
     if len(covariates):
         fit = logistic(outcome.members[chosen], carriers[:, None], covariates, known)
         if len(outcome.classes) == 2:
+            # A class of one or two samples cannot be as sure as the large-sample test makes it.
+            n, total, size = sizes.sum(axis=1), counts.sum(axis=1), sizes[:, 1]
+            extremes = [np.minimum(total, size), np.maximum(total + size - n, 0)]
+            least = stats.hypergeom.pmf(extremes, n, total, size).min(axis=0)
+            fit = fit._replace(p_strict=np.maximum(fit.p_strict, least))
             return _table(fit, "logistic likelihood ratio", "odds ratio", names)
         by_class = logistic(carriers, outcome.terms[None], covariates, known)
         return _table(Fit(*fit[:3], *by_class[3:]), "logistic on classes", "odds ratio", names)
 
-    def against_rest(table: Counts) -> Counts:
+    def against_rest(table: Integers) -> Integers:
         own = table[np.arange(len(table)), chosen]
         return np.c_[table.sum(axis=1) - own, own]
 
@@ -96,7 +102,7 @@ def _compare_classes(
     return _table(fit, test, "odds ratio", names).with_columns(q=q)
 
 
-def _asymptotic_p(counts: Counts, sizes: Counts) -> Floats:
+def _asymptotic_p(counts: Integers, sizes: Integers) -> Floats:
     """Return both p-values of a logistic model of carriers by class, from G and Pearson's χ²."""
     observed = np.array([counts, sizes - counts])
     expected = sizes * observed.sum(axis=2, keepdims=True) / sizes.sum(axis=1, keepdims=True)
@@ -105,7 +111,7 @@ def _asymptotic_p(counts: Counts, sizes: Counts) -> Floats:
     return ratio_p(g, pearson, np.count_nonzero(sizes, axis=1) - 1, 1 - 1 / sizes.sum(axis=1))
 
 
-def _outstanding(sums: NDArray[np.number], sizes: Counts) -> NDArray[np.intp]:
+def _outstanding(sums: NDArray[np.number], sizes: Integers) -> NDArray[np.intp]:
     """Return the positive one of two classes, or the class that differs most from the rest."""
     if sizes.shape[1] == 2:
         return np.ones(len(sizes), np.intp)
@@ -120,7 +126,7 @@ def _mann_whitney_p(values: Floats, positive: Mask) -> float:
     return stats.mannwhitneyu(*sides, method="exact" if exact else "asymptotic").pvalue
 
 
-def _rank_p(response: Floats, terms: Values, covariates: Floats, known: Mask) -> Floats:
+def _rank_p(response: Floats, terms: Observations, covariates: Floats, known: Mask) -> Floats:
     """Return the F test's p-value for ranks, but not below the chance of a perfect order."""
     perfect = 2 * rgamma(response.shape[1] + 1)
     return linear(_ranks(response), terms, covariates, known).p.clip(perfect, 1)
@@ -136,7 +142,7 @@ def _table(
     numbers = np.where(np.isfinite(fit), fit, np.nan)
     if measure.endswith("ratio"):
         numbers[:3][numbers[:3] > LARGEST_RATIO] = np.nan
-    columns = Fit(*numbers)._asdict() | {"q": q_values(numbers[-1])}
+    columns = Fit(*numbers)._asdict() | {"q": bh_adjusted(numbers[-1])}
     return pl.DataFrame(columns, nan_to_null=True).with_columns(
         pl.lit(classes, pl.String).alias("class"),
         test=pl.lit(test, pl.String),

@@ -7,11 +7,11 @@ from scipy.special import chdtrc, expit, kl_div
 from scipy.stats import false_discovery_control
 
 from linmed.associate.features import Features, level_features
-from linmed.associate.phenotypes import Floats
 from linmed.core.cohort import Cohort
+from linmed.core.intervals import Floats
 from linmed.core.tables import SIGNIFICANT_DIGITS
 
-FEWEST_CARRIERS = 5  # and as many others
+FEWEST_FOR_PAIRS = 5  # and as many others
 _MARGIN = 1.2  # of variance, for what the null's curves miss; thousands of samples would show it
 
 
@@ -27,9 +27,9 @@ def find_cooccurrence(
     peaks = level_features(cohort, "peak", peak_states)
     features = Features(arms.table.vstack(peaks.table), np.vstack([arms.states, peaks.states]))
     chrom = features.table["chrom"].to_physical().to_numpy()
-    carriers, known = 1.0 * features.carriers, 1.0 * features.known
+    carriers, known = features.carriers.astype(float), features.known.astype(float)
     both, own, n = carriers @ carriers.T, carriers @ known.T, known @ known.T
-    enough = np.minimum(own, n - own) >= FEWEST_CARRIERS
+    enough = np.minimum(own, n - own) >= FEWEST_FOR_PAIRS
     first, second = pairs = np.nonzero(np.triu(enough & enough.T & (chrom[:, None] != chrom)))
     excess, variance = (
         _null(carriers, known, chrom)[:, first, second] if first.size else np.empty((2, 0))

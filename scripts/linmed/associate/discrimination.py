@@ -5,8 +5,9 @@ import polars as pl
 
 from linmed.annotate.by_sample import gene_ratios
 from linmed.associate.features import PLACE, TESTS
-from linmed.associate.phenotypes import Floats, Phenotype
+from linmed.associate.phenotypes import Phenotype
 from linmed.core.cohort import Cohort
+from linmed.core.intervals import Floats
 from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
 

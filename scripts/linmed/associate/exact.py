@@ -7,13 +7,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize.elementwise import find_root
 from scipy.special import gammaln, softmax
 
-from linmed.associate.phenotypes import Floats
-
-Counts = NDArray[np.int64]
+from linmed.core.intervals import Floats, Integers
 
 MOST_TABLES = 50_000  # with the same margins; each costs about 20 ns
 _FEW_TABLES = 2000  # with more, p-values are as good as continuous
@@ -22,7 +19,7 @@ _TIE = 1 + 1e-7
 _TABLES_AT_ONCE = 1000
 
 
-def fisher_p(carriers: Counts, sizes: Counts) -> Floats:
+def fisher_p(carriers: Integers, sizes: Integers) -> Floats:
     """Return the two-sided p-values, or NaN where there are too many tables to list.
 
     >>> fisher_p(np.array([[0, 22]]), np.array([[7, 31]])).round(5).tolist()
@@ -34,7 +31,7 @@ def fisher_p(carriers: Counts, sizes: Counts) -> Floats:
     return p.clip(max=1)
 
 
-def fisher_q(carriers: Counts, sizes: Counts, p: Floats) -> Floats:
+def fisher_q(carriers: Integers, sizes: Integers, p: Floats) -> Floats:
     """Return Benjamini and Hochberg's q-values, with Heyse's allowance for discrete tests.
 
     Small tables can give only a few p-values, so fewer than p × tests fall below p by chance.
@@ -52,14 +49,14 @@ def fisher_q(carriers: Counts, sizes: Counts, p: Floats) -> Floats:
 
 
 def _nulls(
-    carriers: Counts, sizes: Counts, most: int
+    carriers: Integers, sizes: Integers, most: int
 ) -> Iterator[tuple[list[int], Floats, Floats]]:
     """Yield rows with the same margins, their chances, and those of all such tables, if few."""
     common = 2 * carriers.sum(axis=1) > sizes.sum(axis=1)
     carriers = np.where(common[:, None], sizes - carriers, carriers)
     log_factorials = gammaln(np.arange(sizes.sum(axis=1).max(initial=0) + 1) + 1)
 
-    def log_ways(size: Counts | int, chosen: Counts | int) -> Floats:
+    def log_ways(size: Integers | int, chosen: Integers | int) -> Floats:
         return log_factorials[size] - log_factorials[chosen] - log_factorials[size - chosen]
 
     observed = log_ways(sizes, carriers).sum(axis=1)
@@ -80,7 +77,7 @@ def _nulls(
         yield rows, np.exp(observed[rows] - everything), np.exp(ways - everything)
 
 
-def odds_ratios(carriers: Counts, sizes: Counts) -> Floats:
+def odds_ratios(carriers: Integers, sizes: Integers) -> Floats:
     """Return rows of the odds ratio of the second class to the first, and its exact 95% limits.
 
     >>> odds_ratios(np.array([[22, 0]]), np.array([[31, 7]])).round(3).tolist()
@@ -91,7 +88,7 @@ def odds_ratios(carriers: Counts, sizes: Counts) -> Floats:
     return np.exp(np.vstack([_log_odds_ratios(piece) for piece in pieces]))[rows.ravel()]
 
 
-def _log_odds_ratios(cells: Counts) -> Floats:
+def _log_odds_ratios(cells: Integers) -> Floats:
     """Find the noncentral hypergeometric distributions whose mean, or tail, is at each table."""
     signs = np.array([-1, 1, 1, -1])
     start, se = np.log(cells + 0.5) @ signs, np.sqrt((1 / (cells + 0.5)).sum(axis=1))
@@ -101,7 +98,7 @@ def _log_odds_ratios(cells: Counts) -> Floats:
     log_ways = -gammaln((cells[:, :, None] + signs[:, None] * shift).clip(-1) + 1).sum(axis=1)
     averaged = np.array([shift, (shift >= 0) - _TAIL, (shift <= 0) - _TAIL])
 
-    def mean(log_odds: Floats, table: Counts, which: Counts) -> Floats:
+    def mean(log_odds: Floats, table: Integers, which: Integers) -> Floats:
         chances = softmax(log_ways[table] + log_odds[..., None] * shift, axis=-1)
         return np.vecdot(chances, averaged[which])
 

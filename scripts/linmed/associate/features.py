@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.associate.phenotypes import Floats
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.core.states import SIGNS, UNMEASURED
 from linmed.core.tables import as_polars
 

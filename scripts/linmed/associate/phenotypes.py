@@ -10,6 +10,7 @@ from numpy.linalg import matrix_rank
 from numpy.typing import NDArray
 
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.read.tables.cells import (
     NOT_UTF8,
     UNDECODED,
@@ -20,7 +21,6 @@ from linmed.read.tables.cells import (
 )
 from linmed.roc.classes import class_key, settled_positive
 
-Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 BURDEN = "burden"  # as a covariate, the fraction of the genome that is altered

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
-from linmed.associate.phenotypes import Floats, Mask
+from linmed.associate.phenotypes import Mask
 from linmed.core.compiled import kernel
+from linmed.core.intervals import Floats, Integers
 
-Indices = NDArray[np.intp]
-Values = NDArray[Any]  # numbers, or a mask
+Observations = NDArray[Any]  # numbers, or a mask
 # The log likelihood, its gradient and the information, of each row.
 Derivatives = tuple[Floats, Floats, Floats]
 
@@ -38,7 +38,7 @@ class Fit(NamedTuple):
     p_strict: Floats
 
 
-def ratio_p(ratio: Floats, score: Floats, terms: int | Indices, free: float | Floats) -> Floats:
+def ratio_p(ratio: Floats, score: Floats, terms: int | Integers, free: float | Floats) -> Floats:
     """Return the p-value of the likelihood-ratio statistic, and one that holds in small cohorts.
 
     With few samples or carriers either statistic is too large, but seldom both. Both grow as the
@@ -48,7 +48,7 @@ def ratio_p(ratio: Floats, score: Floats, terms: int | Indices, free: float | Fl
     return np.where((terms > 0) & ~np.isnan(score), p, np.nan)
 
 
-def linear(response: Floats, terms: Values, covariates: Floats, known: Mask) -> Fit:
+def linear(response: Floats, terms: Observations, covariates: Floats, known: Mask) -> Fit:
     """Fit by least squares, with the F test."""
     fits, count = [], terms.shape[1]
     for design, y, used in _batches(response, terms, _with_intercept(covariates), known):
@@ -63,12 +63,12 @@ def linear(response: Floats, terms: Values, covariates: Floats, known: Mask) -> 
     return Fit(*np.hstack(fits))
 
 
-def logistic(response: Mask, terms: Values, covariates: Floats, known: Mask) -> Fit:
+def logistic(response: Mask, terms: Observations, covariates: Floats, known: Mask) -> Fit:
     """Fit odds ratios, with Wald's limits and the likelihood-ratio test."""
     return _ratios(_logistic_likelihood, response, terms, _with_intercept(covariates), known)
 
 
-def cox(time: Floats, event: Floats, terms: Values, covariates: Floats, known: Mask) -> Fit:
+def cox(time: Floats, event: Floats, terms: Observations, covariates: Floats, known: Mask) -> Fit:
     """Fit one term's hazard ratios, with Efron's ties and the tests of `logistic`."""
     order, events = np.argsort(-time, kind="stable"), np.count_nonzero(event)
     stops = np.searchsorted(-time[order], np.unique(-time[event > 0]), "right")
@@ -92,13 +92,13 @@ def cox(time: Floats, event: Floats, terms: Values, covariates: Floats, known: M
             return _ratios(likelihood, *data)
     fits = []
     for design, y, used in _batches(*data):  # two groups need only one pass through the risk sets
-        groups = risk_sets(design, y, 1.0 * used)[1][:, 0], np.vecdot(design[:, 0], y)
+        groups = risk_sets(design, y, used.astype(float))[1][:, 0], np.vecdot(design[:, 0], y)
         beta, gain, se, score = _maximise(_two_groups, np.zeros((len(y), 1)), *groups)
         fits.append([*_wald(beta[:, 0], se), *ratio_p(2 * gain, score, 1, 1)])
     return Fit(*np.hstack(fits))
 
 
-def distinct_rows(*masks: Mask) -> tuple[Indices, Indices]:
+def distinct_rows(*masks: Mask) -> tuple[Integers, Integers]:
     """Return one row of each kind, and each row's kind."""
     packed = np.ascontiguousarray(np.hstack([np.packbits(mask, axis=1) for mask in masks]))
     return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)[1:]
@@ -109,7 +109,7 @@ def _with_intercept(covariates: Floats) -> Floats:
 
 
 def _batches(
-    response: Values, terms: Values, covariates: Floats, known: Mask
+    response: Observations, terms: Observations, covariates: Floats, known: Mask
 ) -> Iterator[tuple[Floats, Floats, Mask]]:
     """Yield the design, the response and the samples in use; the others are all zero."""
     (rows, samples), count = known.shape, terms.shape[1]
@@ -124,7 +124,7 @@ def _batches(
         yield design, np.where(used, y, 0.0), used
 
 
-def _rank(design: Floats, known: Mask) -> Indices:
+def _rank(design: Floats, known: Mask) -> Integers:
     own, kind = distinct_rows(known)
     return np.array([np.linalg.matrix_rank(design[:, samples]) for samples in known[own]])[kind]
 
@@ -132,16 +132,16 @@ def _rank(design: Floats, known: Mask) -> Indices:
 def _least_squares(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the rank, the coefficients, their unscaled covariance and the residual squares."""
     products = design @ design.mT
-    inverse = np.linalg.pinv(products, hermitian=True, rtol=1e-11)
+    inverse: Any = np.linalg.pinv(products, hermitian=True, rtol=1e-11)
     beta = inverse @ (design @ y[:, :, None])
     squares = np.square(y - (beta.mT @ design)[:, 0]).sum(axis=1)
-    return (inverse * products).sum(axis=(1, 2)).round(), beta[:, :, 0], inverse, squares
+    return np.sum(inverse * products, axis=(1, 2)).round(), beta[:, :, 0], inverse, squares
 
 
 def _ratios(
     likelihood: Callable[..., Derivatives],
-    response: Values,
-    terms: Values,
+    response: Observations,
+    terms: Observations,
     covariates: Floats,
     known: Mask,
 ) -> Fit:
@@ -159,7 +159,7 @@ def _ratios(
     start, null, *_ = fitted(np.zeros((len(own), len(covariates))), without)
     start = np.c_[np.zeros((len(known), count)), start[kind]]
     beta, best, se, score = fitted(start, _batches(response, terms, covariates, known))
-    tested: int | Indices = 1
+    tested: int | Integers = 1
     if count > 1:  # classes, of which some may be absent or follow from the covariates
         tested = _rank(np.vstack([terms[0], covariates]), known) - _rank(covariates, known)
     p = ratio_p(2 * (best - null[kind]), score, tested, 1 - len(covariates) / known.sum(axis=1))
@@ -173,7 +173,7 @@ def _wald(beta: Floats, se: Floats) -> Floats:
 
 
 def _maximise(
-    likelihood: Callable[..., Derivatives], beta: Floats, *data: Values
+    likelihood: Callable[..., Derivatives], beta: Floats, *data: Observations
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the coefficients, log likelihood and first s.e., and the score statistic of `beta`.
 
@@ -227,7 +227,7 @@ def _two_groups(beta: Floats, shares: Floats, events: Floats) -> Derivatives:
 
 @kernel
 def _risk_sets(
-    design: Floats, y: Floats, stops: Indices, risk: Floats, totals: Floats, means: Floats
+    design: Floats, y: Floats, stops: Integers, risk: Floats, totals: Floats, means: Floats
 ) -> None:
     """Fill in each event's summed risk and mean design, and turn `risk` into expected events.
 

@@ -7,8 +7,9 @@ import polars as pl
 from scipy.special import ndtri
 
 from linmed.associate.features import PLACE, TESTS, burden_columns, level_features, stacked
-from linmed.associate.phenotypes import Floats, read_outcomes
+from linmed.associate.phenotypes import read_outcomes
 from linmed.core.cohort import Cohort
+from linmed.core.intervals import Floats
 from linmed.core.tables import as_polars
 
 CURVES_PER_LEVEL = 3

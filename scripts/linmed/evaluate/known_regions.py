@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from linmed.core.intervals import overlaps
+from linmed.core.intervals import Floats, overlaps
 from linmed.core.settings import DEFAULTS
 from linmed.core.states import SIGNS
 from linmed.roc.analysis import Analysis
-from linmed.roc.esn import Floats
 from linmed.roc.scores import effective_blocks
 from linmed.roc.tables import Row, table_of
 

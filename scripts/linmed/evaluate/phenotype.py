@@ -10,13 +10,12 @@ from scipy.stats import false_discovery_control, mannwhitneyu
 from linmed.annotate.by_sample import LOCUS, gene_ratios, gene_spans
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.core.parallel import thread_map
 from linmed.core.tables import as_polars
 from linmed.read.tables.cells import listed
 from linmed.roc.classes import settled_positive
 from linmed.roc.empirical import delong_interval
-from linmed.roc.esn import Floats
 from linmed.roc.mann_whitney import RankSums, mann_whitney
 from linmed.roc.scores import LEVEL
 

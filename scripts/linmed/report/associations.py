@@ -11,7 +11,7 @@ from linmed.report import words
 from linmed.report.findings import Findings
 
 COUNTED_CLASSES = 3  # in one sentence
-PLURALS = {"arm": "arm changes", "peak": "peaks", "gene": "groups of genes"}
+LEVEL_NOUNS = {"arm": "arm changes", "peak": "peaks", "gene": "groups of genes"}
 
 
 def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
@@ -37,7 +37,7 @@ def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
     clauses = []
     for rows in found.partition_by("level"):
         best = rows.row(0, named=True)
-        plural = PLURALS.get(best["level"])
+        plural = LEVEL_NOUNS.get(best["level"])
         among = f"{rows.height:,} {plural}, led by " if plural and rows.height > 1 else ""
         in_full = not plural or best["q"] == changes["q"].min()
         evidence = _evidence(best, phenotype) if in_full else words.q_value(best["q"])
@@ -84,7 +84,8 @@ def _effect(test: words.Row, phenotype: Phenotype) -> str:
         limits = "–".join(words.decimal(test[f"effect_{end}"]) for end in ("low", "high"))
         return f"hazard ratio {words.decimal(effect)}, 95% interval {limits}"
     if test["by_class"]:
-        cells = re.findall(r"(.+?): ([^;:]+)(?:; |$)", test["by_class"])
+        names = "|".join(map(re.escape, phenotype.classes or ("carriers", "others")))
+        cells = re.findall(f"(?:^|; )({names}): ([^;:]+)(?=; |$)", test["by_class"])
         shown = {name: f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells}
         median = "median " * (test["level"] == BURDEN)
         if len(shown) > COUNTED_CLASSES and test["class"] in shown:

@@ -41,6 +41,7 @@ STYLE: dict[Any, Any] = {
     "axes.titley": 1.0,
     "legend.borderaxespad": 0.2,
     "legend.columnspacing": 1.2,
+    "legend.fontsize": 5.5,
     "legend.frameon": False,
     "legend.handlelength": 1.2,
     "legend.handletextpad": 0.5,

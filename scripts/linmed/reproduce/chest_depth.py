@@ -5,11 +5,11 @@ from typing import Any
 import polars as pl
 
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.reproduce.esbn_study import FPFS
 from linmed.roc.curve import Roc
 from linmed.roc.empirical import empirical_roc
 from linmed.roc.esbn import binormal_roc, esbn_roc
-from linmed.roc.esn import Floats
 from linmed.roc.esn_fit import fit_esn, skewness_test
 
 

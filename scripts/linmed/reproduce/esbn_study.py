@@ -5,8 +5,9 @@ from itertools import product
 import numpy as np
 import polars as pl
 
+from linmed.core.intervals import Floats
 from linmed.reproduce.simulation import Simulation, averaged
-from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn import Esn
 from linmed.roc.esn_fit import fit_esn, fit_normal
 from linmed.roc.mann_whitney import mann_whitney
 from linmed.roc.model import esbn_auc, esbn_tpf

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from linmed.core.intervals import Floats
 from linmed.estimate.linear_median import linear_median
 from linmed.reproduce.model_4 import NEUTRAL, ProbeRange, adaptive_calls, draw_ratios, true_copies
 from linmed.reproduce.simulation import Simulation, averaged
@@ -75,7 +76,7 @@ def short_changes(simulation: Simulation) -> ShortChanges:
     return ShortChanges(profile, recovery, without_cbs)
 
 
-def found(stretch: ProbeRange, estimates: NDArray[np.float64]) -> NDArray[np.bool_]:
+def found(stretch: ProbeRange, estimates: Floats) -> NDArray[np.bool_]:
     """Tell, for each row of estimates, whether most of the stretch rounds to its copy number.
 
     A short stretch must also differ from the probe on each side. Otherwise CBS would get credit for
@@ -88,7 +89,7 @@ def found(stretch: ProbeRange, estimates: NDArray[np.float64]) -> NDArray[np.boo
     return mostly_right & ~right[:, stretch.probes.start - 1] & ~right[:, stretch.probes.stop]
 
 
-def cbs_means(log2_profiles: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
+def cbs_means(log2_profiles: Floats, rng: np.random.Generator) -> Floats:
     """Return the mean of each probe's segment, for profiles × probes."""
     rscript = shutil.which("Rscript")
     if rscript is None:

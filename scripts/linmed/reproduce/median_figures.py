@@ -12,7 +12,7 @@ from linmed.report.style import ONE_COLUMN_MM, add_axes, new_figure
 from linmed.reproduce.example_2 import NOISES, SHARES
 from linmed.reproduce.summary import NAMES
 
-COLOURS = {
+METHOD_COLOURS = {
     "linear_median": INK,
     "adaptive": MODELS["esbn"],
     "cghmcr": MODELS["binormal"],
@@ -38,7 +38,7 @@ def rates_figure(rates: pl.DataFrame) -> Figure:
     labels = {"tp": "True-positive rate", "fp": "False-positive rate"}
     for (row, rate), (column, a) in product(enumerate(labels), enumerate(NOISES)):
         axes = add_axes(figure, left=13 + 58 * column, top=14 + 44 * row, width=50, height=36)
-        for method, colour in COLOURS.items():
+        for method, colour in METHOD_COLOURS.items():
             cells = rates.filter(n=100, a=a, rate=rate, method=method)
             if cells["mean"].count():
                 reach = 2 * cells["mc_error"]
@@ -63,7 +63,7 @@ def methods_figure(profile: pl.DataFrame) -> Figure:
         axes.step(probe, profile["copies"], where="mid", color=RULE, linewidth=3, label="Truth")
         medians = 2 * np.exp2(profile["median_log2"])
         axes.scatter(probe, medians, 2, MUTED, linewidths=0, zorder=2, label="2 × median ratio")
-        axes.step(probe, profile[method], where="mid", color=COLOURS[method], linewidth=0.7)
+        axes.step(probe, profile[method], where="mid", color=METHOD_COLOURS[method], linewidth=0.7)
         axes.set(xlim=(0, 301), ylim=(0, 5), ylabel="Copy number", title=NAMES[method])
     axes.set_xlabel("Probe")
     figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=2, markerscale=2)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from linmed.core.intervals import Floats, Integers
 from linmed.estimate.caller import call_shared
 from linmed.prepare.cohort import cohort_from_matrix
 
@@ -28,7 +28,7 @@ class ProbeRange(NamedTuple):
         return slice(self.first - 1, self.last)
 
 
-def true_copies(probes: int, stretches: Iterable[ProbeRange]) -> NDArray[np.int64]:
+def true_copies(probes: int, stretches: Iterable[ProbeRange]) -> Integers:
     """Return each probe's shared copy number.
 
     >>> true_copies(5, [ProbeRange(2, 3, copies=1)]).tolist()
@@ -41,8 +41,8 @@ def true_copies(probes: int, stretches: Iterable[ProbeRange]) -> NDArray[np.int6
 
 
 def draw_ratios(
-    copies: NDArray[np.int64], samples: int, a: float, pi: float, rng: np.random.Generator
-) -> NDArray[np.float64]:
+    copies: Integers, samples: int, a: float, pi: float, rng: np.random.Generator
+) -> Floats:
     """Return linear ratios, probes × samples, with errors from U(−a, a).
 
     As in the paper, a sample carries the change with probability `pi` at each probe anew, so its
@@ -53,7 +53,7 @@ def draw_ratios(
     return (carried + rng.uniform(-a, a, shape)) / (NEUTRAL + rng.uniform(-a, a, shape))
 
 
-def floored_log2(ratios: NDArray[np.float64]) -> NDArray[np.float64]:
+def floored_log2(ratios: Floats) -> Floats:
     """Return log2 ratios, with those that are too low to have one raised to a floor.
 
     They are the strongest evidence of a loss: leaving them out would push losses towards neutral.
@@ -64,7 +64,7 @@ def floored_log2(ratios: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.log2(np.maximum(ratios, LOWEST_RATIO))
 
 
-def adaptive_calls(ratios: NDArray[np.float64]) -> pl.DataFrame:
+def adaptive_calls(ratios: Floats) -> pl.DataFrame:
     """Return the calls for linear ratios, probes × samples. The caller is told neither π nor a."""
     count, samples = ratios.shape
     position = pl.int_range(1, count + 1) * PROBE_SPACING

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import chain, product
-from typing import Any
 
 import polars as pl
 
 from linmed.core.words import listing
 from linmed.report.palette import MODEL_NAMES
-from linmed.report.words import percent
+from linmed.report.words import Row, percent
 from linmed.reproduce.example_2 import SHARES
-
-Row = dict[str, Any]
 
 NAMES = MODEL_NAMES | {
     "linear_median": "Linear-median",

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from linmed.core.intervals import Floats
 from linmed.roc.curve import Roc
 from linmed.roc.empirical import EmpiricalRoc
 from linmed.roc.esbn import BinormalRoc, EsbnRoc
-from linmed.roc.esn import Floats
 from linmed.roc.scores import Group, Scores
 
 FEWEST_TO_FIT = 5  # scores in a group; three parameters fit any fewer

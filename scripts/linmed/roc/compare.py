@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.roc.curve import Roc
-from linmed.roc.esn import Floats
 from linmed.roc.scores import Group
 
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from linmed.core.errors import InputError
-from linmed.roc.esn import Floats, as_floats
+from linmed.core.intervals import Floats
+from linmed.roc.esn import as_floats
 from linmed.roc.scores import Scores
 
 # Finer at the left, where curves are steep and thresholds are chosen.

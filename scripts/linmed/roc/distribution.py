@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import gamma
 from scipy.stats import CensoredData, rv_continuous
 
-from linmed.roc.esn import Esn, Floats
+from linmed.core.intervals import Floats
+from linmed.roc.esn import Esn
 from linmed.roc.esn_fit import fit_esn
 
 

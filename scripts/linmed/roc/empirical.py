@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit, ndtri
 
+from linmed.core.intervals import Floats
 from linmed.roc.curve import Interval, Points, Roc
-from linmed.roc.esn import Floats
 from linmed.roc.mann_whitney import sorted_mann_whitney
 from linmed.roc.scores import Scores
 

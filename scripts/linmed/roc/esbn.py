@@ -10,9 +10,10 @@ from scipy.linalg import block_diag
 from scipy.special import ndtr
 
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.roc import posterior
 from linmed.roc.curve import Points, Roc, fractions, plain
-from linmed.roc.esn import Esn, Floats
+from linmed.roc.esn import Esn
 from linmed.roc.esn_fit import fit_esn, fit_normal, observed_information
 from linmed.roc.model import esbn_auc, esbn_tpf
 from linmed.roc.scores import Group, Scores

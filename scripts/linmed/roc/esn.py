@@ -7,12 +7,11 @@ Everything here broadcasts, and holds at ε = ±1, where one of the halves is go
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from linmed.core.errors import InputError
-
-Floats = NDArray[np.float64]
+from linmed.core.intervals import Floats
 
 # Stands in for a scale of 0, so half-normals and constant scores need no formulas of their own.
 VANISHING = 1e-100

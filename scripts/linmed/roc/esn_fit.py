@@ -8,7 +8,8 @@ from scipy.special import chdtrc
 
 from linmed.core.compiled import kernel
 from linmed.core.errors import InputError
-from linmed.roc.esn import Esn, Floats, as_floats
+from linmed.core.intervals import Floats
+from linmed.roc.esn import Esn, as_floats
 
 _PIECES = 8  # of a gap between two values; the slope turns at most a few times inside one
 _HALVINGS = 44

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linmed.core.compiled import kernel
-from linmed.roc.esn import Floats, as_floats
+from linmed.core.intervals import Floats
+from linmed.roc.esn import as_floats
 
 
 class RankSums(NamedTuple):

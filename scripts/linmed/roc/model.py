@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, owens_t
 
-from linmed.roc.esn import Esn, Floats, normal_density
+from linmed.core.intervals import Floats
+from linmed.roc.esn import Esn, normal_density
 
 
 def esbn_tpf(negative: Esn, positive: Esn, fpf: ArrayLike) -> Floats:

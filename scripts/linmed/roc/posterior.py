@@ -8,7 +8,8 @@ and makes the intervals exact in µ and σ.
 
 import numpy as np
 
-from linmed.roc.esn import Esn, Floats
+from linmed.core.intervals import Floats
+from linmed.roc.esn import Esn
 
 _CELLS = 80  # along each axis
 _NEGLIGIBLE = 10  # log units below the best cell

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.core.settings import DEFAULTS
-from linmed.roc.esn import Floats, as_floats
+from linmed.roc.esn import as_floats
 
 LEVEL = 0.95
 REPLICATES = 2000

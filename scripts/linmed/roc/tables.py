@@ -15,7 +15,7 @@ from linmed.roc.esn_fit import skewness_test
 PARTIAL_FPF = 0.1
 QUOTED_FPF = {"tpf_05": 0.05, "tpf_10": 0.10}
 GROUPS = ("negative", "positive")
-COLUMNS = {
+HEADERS = {
     "summary": "score direction model auc auc_se auc_low auc_high tpf_05 tpf_05_se tpf_10 "
     "tpf_10_se positives negatives lead tpf_05_low tpf_05_high tpf_10_low tpf_10_high partial_fpf "
     "partial_auc threshold sensitivity specificity interval note",
@@ -45,7 +45,7 @@ def roc_tables(
     }
     return {
         name: table_of([vars(one) | row for one, rows in parts[name] for row in rows], columns)
-        for name, columns in COLUMNS.items()
+        for name, columns in HEADERS.items()
     }
 
 

@@ -9,14 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from linmed.associate.phenotypes import Phenotype
-from linmed.core.intervals import coverage
+from linmed.core.intervals import Floats, coverage
 from linmed.core.states import SIGNS
 from linmed.estimate.linear_median import copy_numbers
 from linmed.report import palette, words
 from linmed.report.figures.strip import (
     MM_PER_LETTER,
     PIXELS,
-    Floats,
     Strip,
     add_state_key,
     feature_label,
@@ -27,7 +26,6 @@ from linmed.report.figures.strip import (
     spread,
 )
 from linmed.report.findings import Findings
-from linmed.report.similarity import similarity_order
 from linmed.report.style import has_letters, new_figure
 
 MOST_LABELS, LETTERS = 15, 20  # of gains, and of losses
@@ -36,7 +34,7 @@ MOST_PI_ROWS = 5
 MOST_DRAWN_CLASSES = 10
 LANDSCAPE_MM, CLASS_MM, DIFFERENCES_MM = 40, 24, 10
 POINTS_PER_MM = 72 / 25.4
-CLEAR, PALE = palette.STATES[2], "59"  # an opacity
+TRANSPARENT, PALE = palette.STATES[2], "59"  # an opacity
 
 
 def cohort_shares(strip: Strip, states: pl.DataFrame) -> dict[int, Floats]:
@@ -82,7 +80,7 @@ def landscape_figure(
 def samples_figure(findings: Findings, strip: Strip) -> Figure:
     """Draw the samples' states, with similar samples side by side."""
     names = findings.samples
-    order = similarity_order(findings.states, strip.axis, len(names))
+    order = findings.similarity_order
     count = min(len(order), MOST_DRAWN_SAMPLES)
     order = [order[row * len(order) // count] for row in range(count)]
     height = float(np.clip(2.2 * len(order), 14, 125))
@@ -147,7 +145,9 @@ def _draw_differences(axes: Axes, strip: Strip, hits: pl.DataFrame, fdr: float, 
     line, code = 5 * level.to_numpy() + 2 * lost, (1 - 2 * lost) * (1 + remains)
     picture = strip.picture(line, strip.spans(hits), code, 5 * len(levels))
     picture[1::5], picture[3::5] = picture[::5], picture[2::5]
-    colours = rgba(palette.LOSS, palette.LOSS + PALE, CLEAR, palette.GAIN + PALE, palette.GAIN)
+    colours = rgba(
+        palette.LOSS, palette.LOSS + PALE, TRANSPARENT, palette.GAIN + PALE, palette.GAIN
+    )
     paint(axes, colours[picture + 2], [f"{name.title()}s" for name in levels])
     marks = "pale if burden may explain it" if hits.height else "none"
     axes.set_title(f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=pad * POINTS_PER_MM)
@@ -193,13 +193,13 @@ def _draw_calls(axes: Axes, findings: Findings, strip: Strip, medians: Floats) -
     """Take each pixel's highest and lowest median."""
     grid = sorted(findings.config["pi"])
     shown = (grid[round(row)] for row in np.linspace(0, len(grid) - 1, MOST_PI_ROWS))
-    signs = {f"π = {pi:g}": copy_numbers(medians.astype(float), pi) - 2 for pi in shown}
+    signs = {f"π = {pi:g}": copy_numbers(medians, pi) - 2 for pi in shown}
     calls = findings.call_signs
     signs["Adaptive"] = np.array([strip.highest(calls), -strip.highest(-calls)])
     # Each row has a half for gains and a half for losses, so that neither hides the other.
     picture = np.zeros((len(signs), 6, PIXELS), np.int8)
     for row, (high, low) in zip(picture, signs.values(), strict=True):
         row[1:3], row[3:5] = high > 0, 2 * (low < 0)
-    colours = rgba(CLEAR, palette.GAIN, palette.LOSS)
+    colours = rgba(TRANSPARENT, palette.GAIN, palette.LOSS)
     paint(axes, colours[picture.reshape(-1, PIXELS)], list(signs))
     axes.set_ylabel("Calls")

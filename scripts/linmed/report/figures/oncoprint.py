@@ -16,7 +16,7 @@ from linmed.core.states import SIGNS
 from linmed.report import palette, words
 from linmed.report.figures.strip import (
     MM_PER_LETTER,
-    NEUTRAL,
+    NEUTRAL_GREY,
     PIXELS,
     add_state_key,
     feature_label,
@@ -25,7 +25,7 @@ from linmed.report.figures.strip import (
     shortened,
 )
 from linmed.report.findings import Findings
-from linmed.report.style import add_axes, new_figure
+from linmed.report.style import TWO_COLUMNS_MM, add_axes, new_figure
 
 PEAKS, ARMS = 18, 12
 LEFT_MM, WIDTH_MM, ROW_MM, BURDEN_MM = 30, 143, 2.8, 10
@@ -45,7 +45,7 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
     for phenotype in phenotypes:
         bar, handles = _colours(phenotype, used)
         bars.append(bar)
-        legends.append([Patch(alpha=0, label=f"{shortened(phenotype.name, 20)}:"), *handles])
+        legends.append(handles)
         used += len(phenotype.classes)
     rows = len(phenotypes) + sum(block.table.height for block in blocks)
     height = BURDEN_MM + ROW_MM * (rows + sum(_grid(keys)[0] for keys in legends)) + 20
@@ -83,12 +83,11 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
             axes.text(1.048 * PIXELS, y, words.percent(share), ha="right", va="center", size=5.5)
     caption = words.count(len(order), "sample") + "; white is unknown"
     figure.text(0.55, 1 - (top + 1.5) / height, caption, ha="center", size=5.5)
-    for handles in legends:
+    for phenotype, handles in zip(phenotypes, legends, strict=True):
         lines, columns = _grid(handles)
-        corner = (0.11, 1 - (top + 2.5) / height)
-        figure.legend(
-            handles=handles, loc="upper left", bbox_to_anchor=corner, ncols=columns, fontsize=5.5
-        )
+        x, y = (LEFT_MM - 1.2) / TWO_COLUMNS_MM, 1 - (top + 2.8) / height
+        figure.text(x, y - 2.7 / height, shortened(phenotype.name, 20), ha="right", size=5.5)
+        figure.legend(handles=handles, loc="upper left", bbox_to_anchor=(x, y), ncols=columns)
         top += ROW_MM * lines
     return figure
 
@@ -110,7 +109,7 @@ def _leading_features(findings: Findings) -> tuple[Features, Features]:
 
 def _state_colours(features: Features) -> NDArray[np.uint8]:
     sign = features.table["call"].replace_strict(SIGNS).to_numpy()[:, None]
-    colours = rgba(*palette.STATES[:2], NEUTRAL, *palette.STATES[3:], UNKNOWN)
+    colours = rgba(*palette.STATES[:2], NEUTRAL_GREY, *palette.STATES[3:], UNKNOWN)
     return colours[np.where(features.states < 0, -1, 2 + sign * features.states)]
 
 

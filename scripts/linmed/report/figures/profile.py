@@ -18,7 +18,7 @@ from linmed.report.axis import genome_axis
 from linmed.report.figures.locus import Locus, find_locus
 from linmed.report.figures.strip import (
     MM_PER_LETTER,
-    NEUTRAL,
+    NEUTRAL_GREY,
     PIXELS,
     WIDTH_MM,
     Strip,
@@ -83,7 +83,7 @@ def profile_figure(
     _draw_ratios(axes, cohort, strip, sample)
     own = states.filter(sample=sample)
     picture, known = (strip.state_picture(s, [sample]) for s in (own, own.with_columns(state=1)))
-    picture[known[..., 3] > picture[..., 3]] = rgba(NEUTRAL)
+    picture[known[..., 3] > picture[..., 3]] = rgba(NEUTRAL_GREY)
     paint(strip.track(figure, top=53.5, height=3), picture, ["State"])
     add_state_key(figure)
     if locus is None:

@@ -86,7 +86,7 @@ def _draw_curves(axes: Axes, curves: pl.DataFrame, fits: pl.DataFrame) -> None:
             label=label if fit["auc_low"] is None else f"{label} ({interval})",
         )
     axes.set_xlabel("False-positive fraction")
-    axes.legend(loc="upper left", bbox_to_anchor=(-0.08, -8.5 / PANEL_MM), fontsize=5.5)
+    axes.legend(loc="upper left", bbox_to_anchor=(-0.08, -8.5 / PANEL_MM))
 
 
 def _draw_points(axes: Axes, points: pl.DataFrame, direction: str) -> None:

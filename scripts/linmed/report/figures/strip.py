@@ -17,7 +17,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
-from linmed.associate.phenotypes import Floats
+from linmed.core.intervals import Floats
 from linmed.report import palette
 from linmed.report.axis import GenomeAxis, Positions
 from linmed.report.style import add_axes
@@ -25,7 +25,7 @@ from linmed.report.style import add_axes
 LEFT_MM, WIDTH_MM = 20, 160
 PIXELS = 945  # two printed dots each, so that one probe's call is still visible
 MM_PER_LETTER = 1.25
-NEUTRAL = "#e7eaee"  # where no change must be told from no state
+NEUTRAL_GREY = "#e7eaee"  # where no change must be told from no state
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Strip:
 
     def x(self, places: Positions) -> Floats:
         """Return places on the axis as pixels from the left."""
-        return (places - self.left) * (PIXELS / (self.right - self.left))
+        return np.multiply(places - self.left, PIXELS / (self.right - self.left))
 
     def track(self, figure: Figure, top: float, height: float) -> Axes:
         """Add axes along the strip, with a rule between chromosomes."""

@@ -14,7 +14,7 @@ from linmed.report import palette, words
 from linmed.report.figures.strip import feature_label, shortened
 from linmed.report.style import add_axes, new_figure, notice_figure
 
-COLUMNS, PANELS = 3, 6
+PANELS_ACROSS, PANELS = 3, 6
 LEFT_MM, WIDTH_MM, HEIGHT_MM, ACROSS_MM, DOWN_MM = 19, 39, 34, 60, 63
 
 
@@ -28,11 +28,11 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
     ).head(PANELS)
     if drawn.is_empty():
         return notice_figure("No feature has enough carriers to test.")
-    figure = new_figure(DOWN_MM * -(-drawn.height // COLUMNS) + 4 * bool(adjust))
+    figure = new_figure(DOWN_MM * -(-drawn.height // PANELS_ACROSS) + 4 * bool(adjust))
     end = curves["time"].to_numpy().max() or 1
     ticks = np.array(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
     for panel, test in enumerate(drawn.iter_rows(named=True)):
-        row, column = divmod(panel, COLUMNS)
+        row, column = divmod(panel, PANELS_ACROSS)
         axes = add_axes(
             figure, LEFT_MM + column * ACROSS_MM, 9 + row * DOWN_MM, WIDTH_MM, HEIGHT_MM
         )
@@ -58,7 +58,7 @@ def _name_test(axes: Axes, test: words.Row) -> None:
     if None not in (limits := [test["effect"], test["effect_low"], test["effect_high"]]):
         # Burden's ratio is for a round amount: that of one breakpoint would read 1.00 (1.00–1.00).
         amount = 10 ** np.ceil(np.log10(0.05 / np.log(limits[2] / limits[1]))).clip(0)
-        unit = f" per {amount:,.0f}"
+        unit = f" per {amount:,.0f}" if amount > 1 else " each"
         if not burden or test["feature"].startswith("fraction_"):
             amount, unit = (0.1, " per 10%") if burden else (1, "")
         ratio = "HR {:.2f} ({:.2f}–{:.2f})".format(*np.power(limits, amount)) + unit
