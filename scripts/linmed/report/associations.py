@@ -12,6 +12,7 @@ from linmed.report.findings import Findings
 
 COUNTED_CLASSES = 3  # in one sentence
 LEVEL_NOUNS = {"arm": "arm changes", "peak": "peaks", "gene": "groups of genes"}
+_CLASS_AND_VALUE = r"(.+?): ((?:mean )?[-\d][-\d./e+]*(?: events)?)(?:; |$)"
 
 
 def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
@@ -84,8 +85,7 @@ def _effect(test: words.Row, phenotype: Phenotype) -> str:
         limits = "–".join(words.decimal(test[f"effect_{end}"]) for end in ("low", "high"))
         return f"hazard ratio {words.decimal(effect)}, 95% interval {limits}"
     if test["by_class"]:
-        names = "|".join(map(re.escape, phenotype.classes or ("carriers", "others")))
-        cells = re.findall(f"(?:^|; )({names}): ([^;:]+)(?=; |$)", test["by_class"])
+        cells = re.findall(_CLASS_AND_VALUE, test["by_class"])
         shown = {name: f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells}
         median = "median " * (test["level"] == BURDEN)
         if len(shown) > COUNTED_CLASSES and test["class"] in shown:
