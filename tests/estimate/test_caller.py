@@ -5,13 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.accuracy import judged, peer_cohort
-from benchmarks.scenarios import SCENARIOS, as_cohort, simulate
+from benchmarks.scenarios import SCENARIOS, Scenario, as_cohort, simulate
 from linmed.core.errors import InputError
 from linmed.core.tables import rounded
 from linmed.estimate.adaptive import events
 from linmed.estimate.caller import call_shared, caveats
 from linmed.estimate.regions import shared_regions
 from linmed.prepare.cohort import cohort_from_matrix
+from linmed.reproduce.example_2 import COPIES
+from linmed.reproduce.model_4 import adaptive_calls, draw_ratios
 
 GAIN, LOSS = np.log2(1.5), -1.0
 
@@ -87,6 +89,26 @@ def test_a_long_shift_in_every_sample_is_a_change(shift):
     log2 = noise(samples=100, probes=600, sd=0.1)
     log2[100:200] += shift
     assert [row[:3] for row in found(log2)] == [("gain" if shift > 0 else "loss", 100, 200)]
+
+
+@pytest.mark.parametrize("samples", [1, 8, 20])
+def test_a_short_gain_in_every_sample_is_not_taken_for_the_papers_model(samples):
+    log2 = noise(samples, probes=120)
+    log2[60:80] += 0.8
+    assert [row[:3] for row in found(log2)] == [("gain", 60, 80)]
+
+
+def test_faint_short_changes_are_found_in_genomes_that_have_no_wide_one():
+    quiet = Scenario(widths=(2, 3, 6), passengers=0, purity=(0.25, 0.45), noise=(0.08, 0.15))
+    assert judged(simulate(quiet, seed=101))["missed_focal"] < 0.2
+
+
+def test_the_noisiest_cohorts_of_the_papers_example_2_are_mostly_found():
+    rng = np.random.default_rng(0)
+    cohorts = (draw_ratios(COPIES, 100, 1.5, 0.2, rng) for _ in range(6))
+    called = np.array([adaptive_calls(ratios)["call"] != "neutral" for ratios in cohorts])
+    assert called[:, COPIES != 2].mean() > 0.7
+    assert called[:, COPIES == 2].mean() < 0.01
 
 
 def test_probes_that_are_biased_or_noisy_in_every_sample_are_not_changes():

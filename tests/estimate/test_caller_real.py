@@ -5,6 +5,7 @@ from scipy.stats import mannwhitneyu
 
 import linmed
 from linmed import read_cohort
+from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared
 from linmed.estimate.regions import shared_regions
 
@@ -68,6 +69,15 @@ def test_8q_on_dense_arrays_is_gained_in_a_few_regions(data):
     arm = "chr8", 48_000_000, 147_000_000
     assert share_called(calls, *arm, "gain") > 0.95
     assert shared_regions(calls).filter(inside(*arm), call="gain").height <= 6
+
+
+def test_single_arrays_keep_their_segments(data, tmp_path):
+    table = pl.read_csv(
+        data / "hicks2006_breast_roma/log2ratio.tsv.gz", separator="\t", infer_schema=False
+    )
+    for name in table.columns[-2:]:
+        table["probe", "chrom", "start", "end", name].write_csv(tmp_path / "a.tsv", separator="\t")
+        assert fit_model(read_cohort(tmp_path / "a.tsv"), 0.2).persistent
 
 
 def test_glioblastoma_segments_give_the_known_shares(data):

@@ -36,6 +36,7 @@ CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
 NEARLY_ALL = 0.75
 MODEL_4_ADDITIVE = 0.5
+FEWEST_REDRAWN = 10  # samples; fewer cannot show that their carriers are drawn anew
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     rough_sd = np.fmax(sd, MIN_SD)
 
     linked, rates = np.ones(log2.shape[1], bool), Rates.vague(shares.size)
-    persistent = samples.height < cohort.samples.height or _carriers_persist(
-        log2, levels, _calm_noise(log2 - levels, rough_sd)
+    persistent = samples.height < max(cohort.samples.height, FEWEST_REDRAWN) or _carriers_persist(
+        log2, np.hstack([each.painted("mean") for each in stretches]), rough_sd
     )
     if persistent:
         # One copy is twice the limit of a gain, but only a wide change can show that.
@@ -124,22 +125,26 @@ def _calm_noise(residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -
     return Noise.fit(residuals[:, unrest <= np.quantile(unrest, 0.5)], rough_sd)
 
 
-def _carriers_persist(log2: NDArray[np.float32], levels: NDArray[np.float32], noise: Noise) -> bool:
+def _carriers_persist(
+    log2: NDArray[np.float32], levels: NDArray[np.float32], rough_sd: NDArray[np.float64]
+) -> bool:
     """Tell whether neighbours within long changes have the same carriers, as in real cohorts.
 
     In the linear-median paper's Model 4 they are drawn anew at each probe. That must explain
-    pairs of probes as well as the same carriers do, and clearly better than the segments.
+    pairs of probes about as well as the same carriers do, and clearly better than the segments.
     """
     some = _spread(len(log2), TELLING[0])
-    densities = Densities.build(noise.take(some), np.full(some.size, PURE_STEP), MODEL_4_ADDITIVE)
-    flat = Likelihood.of(densities, log2[some], log2[some])
+    log2, levels = log2[some], levels[some]
+    noise = _calm_noise(log2 - levels, rough_sd[some])
+    densities = Densities.build(noise, np.full(some.size, PURE_STEP), MODEL_4_ADDITIVE)
+    flat = Likelihood.of(densities, log2, log2)
     probes, half = flat.promising(TYPICAL_SHARE), 2 * NEIGHBOURS
     inner = probes[half:-half][probes[2 * half :] - probes[: -2 * half] == 2 * half]
     if not inner.size:
         return True
     pairs = np.ravel(inner[_spread(inner.size, TELLING[1])] + np.array([[0], [1]]))
     flat, shares = flat.take(pairs), np.array([0, *SHARES[1::2]])
-    segmented = Likelihood.of(densities, flat.log2, flat.log2 - levels[some][:, pairs])
+    segmented = Likelihood.of(densities, flat.log2, flat.log2 - levels[:, pairs])
     apart = flat.changed(shares).reshape(len(KINDS), shares.size, 2, -1)
     both = apart.sum(axis=2)[:, 1:].max(axis=1)
     same = flat.changed(shares[1:], both.argmax(axis=0))[0].max(axis=0)
