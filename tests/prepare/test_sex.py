@@ -87,6 +87,14 @@ def test_a_female_tumour_that_lost_an_x_is_told_from_the_other_females():
     assert levels(cohort, X) == pytest.approx([0, 0, 0, 0, -0.8], abs=0.04)
 
 
+def test_a_faint_change_of_x_survives_in_a_stated_male_among_mismatched_females():
+    log2 = samples(*[FEMALE_ON_MALE, MATCHED] * 6, (0.17, 0))
+    log2[:, :80] += 0.25
+    sheet = [SheetRow(name, sex="male", reference_sex="male") for name in named(log2)]
+    sheet[:12:2] = [replace(row, sex="female") for row in sheet[:12:2]]
+    assert states(prepare_cohort(arrays(PROBES, **named(log2)), sheet), "chrX") == [0] * 12 + [1]
+
+
 def test_the_loss_of_y_survives_in_stated_males():
     cohort = prepared(samples(*[(0, -2), MATCHED] * 3), sex="male")
     assert levels(cohort, Y) == pytest.approx([-2, 0] * 3, abs=0.06)

@@ -131,7 +131,7 @@ def _judge(source: Levels) -> pl.DataFrame:
     distances = np.abs(x - expected[:, None]) + np.outer(slack, np.arange(x.shape[1]) > 0)
     own = x[rows, distances.argmin(axis=1)]
     stated = ~np.isnan(female + female_reference)
-    kept = (changed >= SURE) | (stated & (direction != 0) & (changed > unchanged))
+    kept = (changed >= SURE) | (stated & (changed > unchanged))
     for each in DIRECTIONS:
         if (typical := (direction == each) & (unchanged > changed) & ~np.isnan(own)).any():
             expected[direction == each] = np.median(own[typical])
