@@ -60,10 +60,8 @@ def survival_curves(
             else:
                 locus = as_polars(tables[row["level"]]).filter(**{key: row[key] for key in PLACE})
                 table, states = level_features(cohort, row["level"], locus)
-                own = (
-                    (table["feature"] == row["feature"]) & (table["call"] == row["call"])
-                ).to_numpy()
-                strata = {"carriers": states[own][0] > 0, "others": states[own][0] == 0}
+                own = states[table["feature", "call"].rows().index((row["feature"], row["call"]))]
+                strata = {"carriers": own > 0, "others": own == 0}
             for stratum, side in strata.items():
                 if (members := side & timed).any():
                     curve = kaplan_meier(outcome.values[members], outcome.event[members])

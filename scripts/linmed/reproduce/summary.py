@@ -10,6 +10,8 @@ from linmed.report.palette import MODEL_NAMES
 from linmed.report.words import Row, percent
 from linmed.reproduce.example_2 import SHARES
 
+Tables = Mapping[str, pl.DataFrame]
+Cells = Iterable[tuple[str, str, str]]  # row, column, text
 NAMES = MODEL_NAMES | {
     "linear_median": "Linear-median",
     "adaptive": "Adaptive",
@@ -32,7 +34,7 @@ LEGEND = (
 )
 
 
-def summary(tables: Mapping[str, pl.DataFrame]) -> list[str]:
+def summary(tables: Tables) -> list[str]:
     """Say how many published values are met, and what the simulations show."""
     rates, scenarios = tables["example_2"], tables["esbn_scenarios"]
 
@@ -59,72 +61,66 @@ def summary(tables: Mapping[str, pl.DataFrame]) -> list[str]:
     ]
 
 
-def markdown_tables(tables: Mapping[str, pl.DataFrame]) -> str:
+def markdown_tables(tables: Tables) -> str:
     """Return the legend, then one table under a heading for each experiment."""
     sections = {
-        "Example 1: share of probes with t̂ ≠ t": _example_1(tables["example_1"]),
-        "Example 2: true- and false-positive rates at n = 100": _example_2(tables["example_2"]),
-        "Example 3: share of cohorts in which a stretch is found": _example_3(tables["example_3"]),
-        "Appendix A: the ratio that the estimator takes to be 1": _appendix(tables["appendix_a"]),
-        "98 scenarios: mean and largest absolute bias": _biases(tables["esbn_scenarios"]),
-        "Table 1: estimated AUC": _table_1(tables["esbn_table_1"]),
-        "Chest depth": _chest_depth(tables["chest_depth"]),
+        "Example 1: share of probes with t̂ ≠ t": ("a", _example_1),
+        "Example 2: true- and false-positive rates at n = 100": ("a, π", _example_2),
+        "Example 3: share of cohorts in which a stretch is found": ("Probes", _example_3),
+        "Appendix A: the ratio that the estimator takes to be 1": ("π", _appendix),
+        "98 scenarios: mean and largest absolute bias": ("Model", _biases),
+        "Table 1: estimated AUC": ("ε₀, ε₁", _table_1),
+        "Chest depth": ("", _chest_depth),
     }
-    parts = [LEGEND, *(f"### {title}\n\n{table}" for title, table in sections.items())]
-    return "\n\n".join(parts) + "\n"
-
-
-def _example_1(rates: pl.DataFrame) -> str:
-    return _grid("a", ((f"{r['a']:g}", f"n = {r['n']}", _mean(r, 4)) for r in rates.to_dicts()))
-
-
-def _example_2(rates: pl.DataFrame) -> str:
-    cells = (
-        (f"{r['a']:g}, {r['pi']:g}", f"{NAMES[method]} {rate.upper()}", _mean(r, 4))
-        for method, rate in product(("linear_median", "adaptive", "cghmcr"), ("tp", "fp"))
-        for r in rates.filter(n=100, method=method, rate=rate).to_dicts()
+    parts = (
+        f"### {title}\n\n{_grid(key, cells(tables))}" for title, (key, cells) in sections.items()
     )
-    return _grid("a, π", cells)
+    return "\n\n".join([LEGEND, *parts]) + "\n"
 
 
-def _example_3(recovery: pl.DataFrame) -> str:
-    cells = (
-        (f"{r['first']}–{r['last']}, t = {r['copies']}", NAMES[r["method"]], _mean(r, 2))
-        for r in recovery.to_dicts()
-    )
-    return _grid("Probes", cells)
+def _example_1(tables: Tables) -> Cells:
+    for row in tables["example_1"].to_dicts():
+        yield f"{row['a']:g}", f"n = {row['n']}", _mean(row, 4)
 
 
-def _appendix(ratios: pl.DataFrame) -> str:
-    rows = ratios.filter(pl.col("t") % 2 == 1, pl.col("pi").is_in(SHARES)).to_dicts()
-    return _grid("π", ((f"{r['pi']:g}", f"t = {r['t']}", _mean(r, 3)) for r in rows))
+def _example_2(tables: Tables) -> Cells:
+    for method, rate in product(("linear_median", "adaptive", "cghmcr"), ("tp", "fp")):
+        for row in tables["example_2"].filter(n=100, method=method, rate=rate).to_dicts():
+            yield f"{row['a']:g}, {row['pi']:g}", f"{NAMES[method]} {rate.upper()}", _mean(row, 4)
 
 
-def _biases(scenarios: pl.DataFrame) -> str:
-    groups = scenarios.group_by("model", "quantity", maintain_order=True)
-    sizes = {key: rows["bias"].abs().to_numpy() for key, rows in groups}
-    cells = (
-        (NAMES[model], NAMES[quantity], f"{size.mean():.3f}, {size.max():.3f}")
-        for (model, quantity), size in sizes.items()
-    )
-    return _grid("Model", cells)
+def _example_3(tables: Tables) -> Cells:
+    for row in tables["example_3"].to_dicts():
+        yield "{first}–{last}, t = {copies}".format(**row), NAMES[row["method"]], _mean(row, 2)
 
 
-def _table_1(aucs: pl.DataFrame) -> str:
-    cells = (
-        (f"{r['epsilon0']:g}, {r['epsilon1']:g}", column, text)
-        for r in aucs.to_dicts()
-        for column, text in {"True": f"{r['true']:.3f}", NAMES[r["model"]]: _mean(r, 3)}.items()
-    )
-    return _grid("ε₀, ε₁", cells)
+def _appendix(tables: Tables) -> Cells:
+    for row in tables["appendix_a"].to_dicts():
+        if row["t"] % 2 and row["pi"] in SHARES:
+            yield f"{row['pi']:g}", f"t = {row['t']}", _mean(row, 3)
 
 
-def _chest_depth(estimates: pl.DataFrame) -> str:
-    def text(row: Row) -> str:
-        return format(row["estimate"], ".2g" if row["quantity"] == "p" else ".4f") + _beside(row, 4)
+def _biases(tables: Tables) -> Cells:
+    for rows in tables["esbn_scenarios"].partition_by("model", "quantity"):
+        size = rows["bias"].abs().to_numpy()
+        yield (
+            NAMES[rows["model"][0]],
+            NAMES[rows["quantity"][0]],
+            f"{size.mean():.3f}, {size.max():.3f}",
+        )
 
-    rows = estimates.drop_nulls("published").to_dicts()
-    return _grid("", ((NAMES[r["quantity"]], NAMES[r["subject"]], text(r)) for r in rows))
+
+def _table_1(tables: Tables) -> Cells:
+    for row in tables["esbn_table_1"].to_dicts():
+        scenario = "{epsilon0:g}, {epsilon1:g}".format(**row)
+        yield scenario, "True", f"{row['true']:.3f}"
+        yield scenario, NAMES[row["model"]], _mean(row, 3)
+
+
+def _chest_depth(tables: Tables) -> Cells:
+    for row in tables["chest_depth"].drop_nulls("published").to_dicts():
+        estimate = format(row["estimate"], ".2g" if row["quantity"] == "p" else ".4f")
+        yield NAMES[row["quantity"]], NAMES[row["subject"]], estimate + _beside(row, 4)
 
 
 def _mean(row: Row, digits: int) -> str:
@@ -141,8 +137,8 @@ def _beside(row: Row, digits: int) -> str:
     return f" [{printed}]" + (" †" if row.get("agrees") is False else "")
 
 
-def _grid(corner: str, cells: Iterable[tuple[str, str, str]]) -> str:
-    """Lay out (row, column, text) cells, with rows and columns in the order they first appear."""
+def _grid(corner: str, cells: Cells) -> str:
+    """Lay out the cells, with rows and columns in the order they first appear."""
     rows: dict[str, dict[str, str]] = {}
     for row, column, text in cells:
         rows.setdefault(row, {})[column] = text

@@ -26,14 +26,14 @@ from linmed.report.figures.strip import (
     spread,
 )
 from linmed.report.findings import Findings
-from linmed.report.style import has_letters, new_figure
+from linmed.report.palette import GAIN, LOSS
+from linmed.report.style import DPI, MM_PER_INCH, has_letters, new_figure
 
-MOST_LABELS, LETTERS = 15, 20  # of gains, and of losses
+MOST_LABELS = 15  # of gains, and of losses
 MOST_NAMED_SAMPLES, MOST_DRAWN_SAMPLES = 60, 1000
 MOST_PI_ROWS = 5
 MOST_DRAWN_CLASSES = 10
 LANDSCAPE_MM, CLASS_MM, DIFFERENCES_MM = 40, 24, 10
-POINTS_PER_MM = 72 / 25.4
 TRANSPARENT, PALE = palette.STATES[2], "59"  # an opacity
 
 
@@ -55,8 +55,8 @@ def landscape_figure(
     """Draw the shares gained and lost, with the peaks, and with `calls` those of both callers."""
     unflagged = findings.named_peaks.filter(pl.col("flag").is_null())
     peaks = {call: unflagged.filter(call=call).head(MOST_LABELS) for call in SIGNS}
-    top = 5 + _label_room(peaks["gain"])
-    bottom = top + LANDSCAPE_MM + _label_room(peaks["loss"])
+    top = 5 + _label_room(peaks["gain"]["label"])
+    bottom = top + LANDSCAPE_MM + _label_room(peaks["loss"]["label"])
     figure = new_figure(bottom + 8 + 45 * calls)
     axes = strip.track(figure, top, LANDSCAPE_MM)
     _draw_shares(axes, shares)
@@ -65,7 +65,7 @@ def landscape_figure(
         line = axes.axhline(least, color=palette.MUTED, lw=0.4, ls=(0, (4, 4)))
         summits = strip.centres(peaks[call].select("chrom", start="summit_start", end="summit_end"))
         tips = shares[sign][summits.astype(int).clip(max=PIXELS - 1)]
-        _label(axes, peaks[call]["label"], summits, sign * tips, sign, 2 / LANDSCAPE_MM)
+        _label(axes, peaks[call]["label"], summits, sign * tips, sign)
     line.set_label(f"{words.setting_percent(findings.config['min_share'])} of samples")
     add_state_key(figure, line)
     if calls:
@@ -79,8 +79,7 @@ def landscape_figure(
 
 def samples_figure(findings: Findings, strip: Strip) -> Figure:
     """Draw the samples' states, with similar samples side by side."""
-    names = findings.samples
-    order = findings.similarity_order
+    names, order = findings.samples, findings.similarity_order
     count = min(len(order), MOST_DRAWN_SAMPLES)
     order = [order[row * len(order) // count] for row in range(count)]
     height = float(np.clip(2.2 * len(order), 14, 125))
@@ -114,11 +113,8 @@ def classes_figure(findings: Findings, strip: Strip, phenotype: Phenotype) -> Fi
         pl.col("q") <= findings.config["fdr"], phenotype=phenotype.name
     )
     peaks = hits.filter(level="peak").head(2 * MOST_LABELS)
-    peaks = peaks.with_columns(
-        label=pl.Series(map(feature_label, peaks["feature"]), dtype=pl.String)
-    )
-    top = 7 + (CLASS_MM + 6) * len(shown)
-    bottom = top + 4 + _label_room(peaks)
+    room = _label_room(peaks["feature"])
+    bottom = 11 + (CLASS_MM + 6) * len(shown) + room
     figure = new_figure(bottom + 19)
     for row, index in enumerate(shown):
         axes = strip.track(figure, top=9 + (CLASS_MM + 6) * row, height=CLASS_MM)
@@ -127,10 +123,8 @@ def classes_figure(findings: Findings, strip: Strip, phenotype: Phenotype) -> Fi
         name = f"{shortened(phenotype.name, 40)}: {shortened(phenotype.classes[index], 60)}"
         axes.set_title(f"{name} ({words.count(sizes[index], 'sample')})", pad=2)
     axes = strip.track(figure, bottom, DIFFERENCES_MM)
-    _draw_differences(axes, strip, hits, findings.config["fdr"], _label_room(peaks))
-    _label(
-        axes, peaks["label"], strip.centres(peaks), np.zeros(peaks.height), 1, -1 / DIFFERENCES_MM
-    )
+    _draw_differences(axes, strip, hits, findings.config["fdr"], room)
+    _label(axes, peaks["feature"], strip.centres(peaks), np.zeros(peaks.height), 1)
     add_state_key(figure)
     strip.chromosomes(figure, bottom + DIFFERENCES_MM + 1)
     return figure
@@ -145,12 +139,12 @@ def _draw_differences(axes: Axes, strip: Strip, hits: pl.DataFrame, fdr: float, 
     line, code = 5 * level.to_numpy() + 2 * lost, (1 - 2 * lost) * (1 + remains)
     picture = strip.picture(line, strip.spans(hits), code, 5 * len(levels))
     picture[1::5], picture[3::5] = picture[::5], picture[2::5]
-    colours = rgba(
-        palette.LOSS, palette.LOSS + PALE, TRANSPARENT, palette.GAIN + PALE, palette.GAIN
-    )
+    colours = rgba(LOSS, LOSS + PALE, TRANSPARENT, GAIN + PALE, GAIN)
     paint(axes, colours[picture + 2], [f"{name.title()}s" for name in levels])
     marks = "pale if burden may explain it" if hits.height else "none"
-    axes.set_title(f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=pad * POINTS_PER_MM)
+    axes.set_title(
+        f"Gains and losses that differ at q ≤ {fdr:g}: {marks}", pad=pad * 72 / MM_PER_INCH
+    )
 
 
 def _draw_shares(axes: Axes, shares: dict[int, Floats]) -> None:
@@ -161,26 +155,26 @@ def _draw_shares(axes: Axes, shares: dict[int, Floats]) -> None:
     axes.set(ylim=(-1, 1), ylabel="Share of samples")
 
 
-def _label_room(peaks: pl.DataFrame) -> float:
+def _label_room(labels: pl.Series) -> float:
     """Return the millimetres that `_label` needs."""
-    lengths = (4 + MM_PER_LETTER * len(shortened(label, LETTERS)) for label in peaks["label"])
-    return max(lengths, default=1)
+    return max((4 + MM_PER_LETTER * len(feature_label(name)) for name in labels), default=1)
 
 
-def _label(axes: Axes, labels: pl.Series, x: Floats, tips: Floats, side: int, mm: float) -> None:
-    """Write upright labels above or below the axes, with lines to their tips. `mm` is one in y."""
+def _label(axes: Axes, labels: pl.Series, x: Floats, tips: Floats, side: int) -> None:
+    """Write upright labels above or below the axes, with lines to their tips."""
     edge, stems = axes.get_ylim()[side > 0], []
+    mm = side * np.diff(axes.get_ylim())[0] / (axes.bbox.height / DPI * MM_PER_INCH)
     style: dict[str, Any] = {"ha": "center", "va": "bottom" if side > 0 else "top", "size": 5.5}
     for label, own, tip, moved in zip(labels, x, tips, spread(x, 2.2), strict=True):
-        stems += [(own, tip), (own, edge), (moved, edge + 2 * side * mm), (np.nan, np.nan)]
-        axes.text(moved, edge + 2.5 * side * mm, shortened(label, LETTERS), rotation=90, **style)
+        stems += [(own, tip), (own, edge), (moved, edge + 2 * mm), (np.nan, np.nan)]
+        axes.text(moved, edge + 2.5 * mm, feature_label(label), rotation=90, **style)
     line = Line2D(*np.reshape(stems, (-1, 2)).T, lw=0.3, color=palette.MUTED, clip_on=False)
     axes.add_artist(line)
 
 
 def _draw_median(axes: Axes, high: Floats, low: Floats) -> None:
-    fill(axes, 1, np.maximum(high, 1), palette.GAIN)
-    fill(axes, 1, np.minimum(low, 1), palette.LOSS)
+    fill(axes, 1, np.maximum(high, 1), GAIN)
+    fill(axes, 1, np.minimum(low, 1), LOSS)
     axes.axhline(1, color=palette.MUTED, lw=0.5)
     axes.set_ylim(
         np.fmin.reduce(low, initial=0.75) - 0.03, np.fmax.reduce(high, initial=1.25) + 0.03
@@ -200,6 +194,6 @@ def _draw_calls(axes: Axes, findings: Findings, strip: Strip, medians: Floats) -
     picture = np.zeros((len(signs), 6, PIXELS), np.int8)
     for row, (high, low) in zip(picture, signs.values(), strict=True):
         row[1:3], row[3:5] = high > 0, 2 * (low < 0)
-    colours = rgba(TRANSPARENT, palette.GAIN, palette.LOSS)
+    colours = rgba(TRANSPARENT, GAIN, LOSS)
     paint(axes, colours[picture.reshape(-1, PIXELS)], list(signs))
     axes.set_ylabel("Calls")

@@ -63,15 +63,16 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         if len(order) <= MOST_RULED_SAMPLES:
             cells = cells.repeat(width := PIXELS // len(order), axis=1)
             cells[:, ::width] = 255
-        paint(axes, cells, [shortened(name, 20) for name in names], size=5.5)
+        paint(axes, cells, names, size=5.5)
         axes.set_axis_off()
         return axes
 
     if phenotypes:
-        add_rows(np.array(bars), [phenotype.name for phenotype in phenotypes])
+        add_rows(np.array(bars), [shortened(phenotype.name, 20) for phenotype in phenotypes])
     for block in blocks:
         names = [
-            f"{feature_label(name)} {call}" for name, call in block.table["feature", "call"].rows()
+            f"{shortened(feature_label(name), 15)} {call}"
+            for name, call in block.table["feature", "call"].rows()
         ]
         axes = add_rows(_state_colours(block), names)
         level = f"{block.table['level'][0].title()}s"

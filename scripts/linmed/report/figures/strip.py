@@ -192,14 +192,14 @@ def rgba(*colours: str) -> NDArray[np.uint8]:
     return np.rint(to_rgba_array(colours) * 255).astype(np.uint8)
 
 
-def feature_label(name: str, most: int = 15) -> str:
+def feature_label(name: str) -> str:
     """Return a feature's name for a figure. That of a peak without a target is its locus.
 
     >>> feature_label("chr7:23950000-24040816"), feature_label("MYC")
     ('chr7:23.9 Mb', 'MYC')
     """
     locus = re.fullmatch(r"(chr\w+):(\d+)-\d+", name)
-    return f"{locus[1]}:{int(locus[2]) / 1e6:.1f} Mb" if locus else shortened(name, most)
+    return f"{locus[1]}:{int(locus[2]) / 1e6:.1f} Mb" if locus else shortened(name, 20)
 
 
 def shortened(name: str, most: int = 14) -> str:

@@ -51,7 +51,7 @@ def survival_figure(tests: pl.DataFrame, curves: pl.DataFrame, adjust: list[str]
 def _name_test(axes: Axes, test: words.Row) -> None:
     others = f" (and {test['group_size'] - 1:,} more)" if test["group_size"] > 1 else ""
     others = " (peak)" if test["level"] == "peak" else others
-    name = f"{feature_label(test['feature'], 20)} {test['call'] or ''}{others}"
+    name = f"{feature_label(test['feature'])} {test['call'] or ''}{others}"
     burden = test["level"] == "burden"
     axes.set_title(name.replace("_", " ").capitalize() if burden else name, pad=12)
     ratio = "HR not estimable"
