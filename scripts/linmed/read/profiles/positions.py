@@ -10,7 +10,7 @@ from linmed.core.errors import InputError
 from linmed.core.genome import builds
 from linmed.read.options import Reading
 from linmed.read.profiles.columns import FARTHEST_BP, LONGEST_CHROMOSOME_BP, RANGE_PATTERN, Located
-from linmed.read.tables.cells import chromosomes, key, numbers, refuse_cell
+from linmed.read.tables.cells import UNDECODED, chromosomes, key, numbers, refuse_cell
 
 _BASES = {"bp": 1, "kb": 1_000, "Mb": 1_000_000}
 _BP_BY_CONVENTION = {"start", "locstart", "chromstart", "physicalposition", "column2", "column3"}
@@ -21,8 +21,8 @@ def read_loci(
 ) -> tuple[pl.DataFrame, list[str]]:
     """Return `probe chrom start end` in bases, null where unplaced, and a note on the unit."""
     if columns.range:
-        ranges = rows[columns.range].fill_null("").str.replace_all("\n", " ", literal=True) + "\n"
-        chrom, start, end = _parse_ranges(ranges.str.join().item())
+        ranges = rows[columns.range].fill_null("").str.join(UNDECODED).item()  # which no cell has
+        chrom, start, end = (part[: rows.height] for part in _parse_ranges(ranges))
     else:
         assert columns.chrom and columns.start
         chrom = chromosomes(rows[columns.chrom])
@@ -58,7 +58,7 @@ def read_loci(
 @lru_cache(maxsize=2)
 def _parse_ranges(ranges: str) -> tuple[pl.Series, pl.Series, pl.Series]:
     """Split each `chr1:100-160`. They come as one text, which all files of a design share."""
-    cells = pl.Series(ranges.split("\n")[:-1], dtype=pl.String)
+    cells = pl.Series(ranges.split(UNDECODED))
     chrom, *ends = cells.str.extract_groups(RANGE_PATTERN).struct.unnest()
     start, end = (text.str.replace_all(",", "").cast(pl.Float64, strict=False) for text in ends)
     return chromosomes(chrom), start, end

@@ -61,7 +61,8 @@ def probe_profiles(
 def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataFrame, pl.LazyFrame]:
     """Merge rows of one name and place. Most rows start where no other does, and are skipped."""
     numbered = {str(n): column.fill_nan(None) for n, column in enumerate(log2)}
-    spots, is_shared = loci.with_row_index().with_columns(**numbered), loci["start"].is_duplicated()
+    spots, starts = loci.with_row_index().with_columns(**numbered), loci["start"].sort()
+    is_shared = loci["start"].is_in(starts.filter(starts.diff() == 0).implode())  # beats hashing
     medians = pl.col("index").min(), pl.col(*numbered).median()
     repeats = spots.filter(is_shared).group_by(loci.columns).agg(medians)[spots.columns]
     probes = spots.filter(~is_shared).merge_sorted(repeats.sort("index"), "index")

@@ -50,10 +50,10 @@ def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
 
 def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
     """Where rows lie on top of each other, return the one of the `others` that takes them apart."""
-    loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
     others = [name for name in others if not has_fractions(table.preview[name])]
     if not are_segments:  # the spots of one probe also repeat its place
         others = [name for name in others if not parse_heading(name).is_statistic()]
+    loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
     if not others or not _is_stacked(loci, are_segments):
         return None
     rows = loci[[LINE]].join(table.read(others), LINE, "left", maintain_order="left").drop(LINE)

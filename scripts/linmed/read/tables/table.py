@@ -29,7 +29,7 @@ from linmed.read.tables.cells import (
     require_utf8,
 )
 from linmed.read.tables.header import COMMENT, split
-from linmed.read.tables.source import Source, decode, enforce_limit
+from linmed.read.tables.source import BLOCK_BYTES, Source, decode, enforce_limit
 
 _Schema = dict[str, pl.DataType]
 _PIECE_BYTES = 200_000
@@ -132,7 +132,8 @@ class Table:
         line = self.top + self.has_header + 1
         self.comments = []
         yield pl.DataFrame(schema={LINE: pl.UInt32, **schema})
-        for block in self.source.blocks(skip_lines=line - 1):
+        size = BLOCK_BYTES * min(1 + len(self.names) // 1000, 5)  # each block costs by the column
+        for block in self.source.blocks(line - 1, size):
             if line == 1:
                 block = block.removeprefix(b"\xef\xbb\xbf")
             pieces = [block]
