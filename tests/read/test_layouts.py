@@ -226,6 +226,15 @@ def test_a_few_gains_are_logarithms_if_the_heading_says_so(tmp_path):
     assert [row[-1] for row in rows(path)] == [0.9, 1.2, 2]
 
 
+def test_calls_without_a_header_are_segments_of_the_chosen_columns(tmp_path):
+    lines = ("deletion|1:1-90000000|1|1", "duplication|2:1-90000000|4|8", "deletion|3:1-9000|1|1")
+    found = samples(save(tmp_path, tabs(*lines)), value_column="column 3,column 4", scale="copies")
+    assert {name: log2[:3].to_list() for name, log2 in found.items()} == {
+        "array column 3": [-1, 0, 1],
+        "array column 4": [-1, 0, 2],
+    }
+
+
 def test_segments_that_samples_share(tmp_path):
     parts = read(wide(tmp_path, {"n.probes": "probes", "{}": "log2"}, SEGMENTS))
     assert [(part.samples, part.segments) for part in parts] == [(["tumA"], True), (["tumB"], True)]

@@ -136,7 +136,8 @@ def _are_segments(loci: pl.DataFrame, columns: Located, layout: Layout) -> bool:
     if layout.markers or layout.names_segments:
         return True
     is_long = 2 * lengths.filter(2 * lengths > _LONGEST_BIN_BP).sum() > lengths.sum()
-    if columns.probe and not (is_long and loci["probe"].n_unique() == 1):
+    # Names that repeat on long rows are those of calls, and not of probes.
+    if columns.probe and not (is_long and loci["probe"].n_unique() <= max(1, 0.7 * loci.height)):
         is_often_long = 10 * (lengths > _LONGEST_BIN_BP).sum() > len(lengths)  # not a stray clone
         return bool(is_long and layout.values and is_often_long)
     return is_long or bool(layout.names and rows < 1000)
