@@ -17,6 +17,7 @@ from linmed.estimate.adaptive.priors import (
     NOISIER,
     PSEUDO_PROBES,
     PURE_STEP,
+    UNDILUTED,
     WILD,
 )
 from linmed.prepare.noise import MAD_TO_SD
@@ -134,7 +135,9 @@ def _carrier_densities(
         distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, noise.sd, 0)[0]))
         return np.maximum(distance, 0) * 2 * np.exp(-(2**0.5) * np.abs(distance))
 
-    def density_at(copies: float) -> NDArray[np.float32]:
+    def density_at(copies: float, step: NDArray[np.float64] = step) -> NDArray[np.float32]:
+        if copies == UNDILUTED:
+            return density_at(1, np.full_like(step, PURE_STEP))
         if copies in (BELOW_ONE, ABOVE_FOUR):
             return beyond(4, 1) if copies == ABOVE_FOUR else beyond(1, -1)
         mean, scale = carrier_ratios(copies, step, noise.sd, additive)

@@ -14,22 +14,24 @@ SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 # The copy numbers that carriers may have. The outer two stand for every level beyond the others.
 BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
-COPIES = np.array([BELOW_ONE, 0, 1, 3, 4, ABOVE_FOUR])
+UNDILUTED = 0.9  # stands for one copy in every cell, whatever the sample's step
+COPIES = np.array([BELOW_ONE, 0, UNDILUTED, 1, 3, 4, ABOVE_FOUR])
 DIRECTIONS = np.array([COPIES > 2, COPIES < 2])
 _KINDS = np.array(
     [
-        [0, 0, 0, 1, 0, 0],  # one more copy
-        [0, 0, 0, 0, 1, 0],  # two more
-        [0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
-        [0, 0, 1, 0, 0, 0],  # one copy less
-        [0, 1, 0, 0, 0, 0],  # two less
-        [2 / 3, 1 / 6, 1 / 6, 0, 0, 0],  # deep losses of any depth
-        [0, 0, 1 / 2, 1 / 2, 0, 0],  # some samples gained a copy, and others lost one
+        [0, 0, 0, 0, 1, 0, 0],  # one more copy
+        [0, 0, 0, 0, 0, 1, 0],  # two more
+        [0, 0, 0, 0, 1 / 6, 1 / 6, 2 / 3],  # amplification
+        [0, 0, 0, 1, 0, 0, 0],  # one copy less
+        [0, 0, 1, 0, 0, 0, 0],  # the same in every cell
+        [0, 1, 0, 0, 0, 0, 0],  # two less
+        [2 / 3, 1 / 6, 0, 1 / 6, 0, 0, 0],  # deep losses of any depth
+        [0, 0, 0, 1 / 2, 1 / 2, 0, 0],  # some samples gained a copy, and others lost one
     ]
 )
-KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 0.5])
+KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 1, 0.5])
 KIND_PARTS = DIRECTIONS @ _KINDS.T  # directions × kinds: the part of the carriers going each way
-PART_KINDS = np.array([[*range(6), 0], [*range(6), 3]])  # and the kind of change that they have
+PART_KINDS = np.array([[*range(7), 0], [*range(7), 3]])  # and the kind of change that they have
 LOG_COPIES = _KINDS @ np.log1p(COPIES)
 _ANY_WAY = DIRECTIONS * (KIND_WEIGHTS @ _KINDS)
 MIXTURES = np.vstack([_KINDS, _ANY_WAY / _ANY_WAY.sum(axis=1, keepdims=True)])
