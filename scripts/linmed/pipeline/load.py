@@ -159,7 +159,7 @@ class Loader:
 
     @cached_property
     def _rows(self) -> list[SheetRow]:
-        rows: list[SheetRow] = getattr(sheet := sample_sheet(self.config), "rows", sheet) or []
+        rows = sample_sheet(self.config)
         names = short_names({row.source for row in rows if row.source})
         named = (replace(row, source=names.get(row.source or "", row.source)) for row in rows)
         return sorted(named, key=str)

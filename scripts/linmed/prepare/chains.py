@@ -8,8 +8,9 @@ import polars as pl
 from liftover import ChainFile
 
 from linmed.core.errors import InputError
-from linmed.core.genome import CHROM, CHROMOSOMES
+from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import CHROMOSOME_SPAN, Integers, along_genome
+from linmed.prepare.grid import as_loci
 
 STRIDE = 2000  # bases between the first questions to a chain; a smaller move may go unseen
 SLIP = 100_000  # bases by which two builds may differ without a rearrangement
@@ -101,11 +102,7 @@ def lifted_pieces(intervals: pl.DataFrame, blocks: Alignment) -> pl.DataFrame:
     ends = blocks.moved(first, start[row]), blocks.moved(last, end[row])
     bases = np.minimum(end[row], blocks.end[last]) - np.maximum(start[row], blocks.start[first]) + 1
     long_run = blocks.end[run_last] - blocks.start[run_first] >= LONG_RUN
-    low, high = np.minimum(*ends), np.maximum(*ends)
-    chrom = pl.Series(CHROMOSOMES, dtype=CHROM).gather(low // CHROMOSOME_SPAN)
-    pieces = pl.DataFrame({"row": row, "chrom": chrom}).with_columns(
-        start=low % CHROMOSOME_SPAN, end=high % CHROMOSOME_SPAN, bases=bases
-    )
+    pieces = as_loci(np.minimum(*ends), np.maximum(*ends)).with_columns(row=row, bases=bases)
     return pieces.filter(long_run | (2 * bases > (end - start)[row]))
 
 

@@ -23,8 +23,8 @@ def noise_sample(row: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return the steps between some evenly spaced pairs of neighbouring probes."""
     if row.size <= 2 * NOISE_PROBES:
         return np.zeros(NOISE_PROBES, np.float32)
-    some = np.linspace(0, row.size - 2, NOISE_PROBES).astype(int)
-    return row[some + 1] - row[some]
+    step = row.size // NOISE_PROBES
+    return row[1::step][:NOISE_PROBES] - row[::step][:NOISE_PROBES]
 
 
 def closest_samples(
