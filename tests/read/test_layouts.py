@@ -30,6 +30,7 @@ def fields(name, places):
                 "copies": copies,
                 "major": copies - 1,
                 "call": copies - 2,
+                "half": copies - 0.75,
                 "noise": round(others.normal(0, 0.15), 4),
                 "level": copies / 2 - 1.01,
             },
@@ -169,6 +170,7 @@ def test_a_table_of_one_profile_is_one_sample(tmp_path, header, row, places, nam
         ("sample|chr|start|end|segment_mean|copy.num", "{name}|{place}|NA|{copies}", "copies"),
         ("sample|chr|startpos|endpos|nMajor|nMinor", "{name}|{place}|{major}|1", "copies"),
         ("sample|chr|start|end|A_cn|B_cn", "{name}|{place}|{major}|1", "copies"),
+        ("sample|chr|start|end|mu.major|mu.minor", "{name}|{place}|{half}|0.75", "copies"),
         (
             "SampleID|Chr|Start|End|total_cn|A_cn|B_cn|ploidy",
             "{name}|{place}|{copies}|{major}|1|2.1",
@@ -233,6 +235,16 @@ def test_calls_without_a_header_are_segments_of_the_chosen_columns(tmp_path):
         "array column 3": [-1, 0, 1],
         "array column 4": [-1, 0, 2],
     }
+
+
+def test_alleles_under_unknown_headings_are_added_on_request(tmp_path):
+    header, row = "sample|chr|start|end|cn1|cn2", "{name}|{place}|{major}|1"
+    path = written(tmp_path, header, row, SEGMENTS, ["tumA", "tumB"])
+    for unclear in (None, "*", "cn1,cn2"):
+        with pytest.raises(InputError, match=r"A\+B"):
+            read(path, value_column=unclear)
+    found = samples(path, value_column="cn1+cn2")
+    np.testing.assert_allclose(found["tumB"], truth("tumB", SEGMENTS, "copies"), atol=1e-6)
 
 
 def test_segments_that_samples_share(tmp_path):

@@ -65,6 +65,8 @@ def read(source: Reading, names: str | None = None) -> Parts:
 
     is_igv = sorted(map(key, columns.names)) == _IGV_COLUMNS
     values = values.select(pl.selectors.by_name(layout.values or list(layout.samples)))
+    if layout.values[1:]:  # alleles, or changes of which a row fills only one
+        values = (values if layout.scale else values.fill_nan(0)).select(pl.sum_horizontal("*"))
     scale = options.scale or confirmed_scale(path, "copies" if is_igv else layout.scale, values)
     values = _named(source, layout, values)
     if any(map(_UPSIDE_DOWN.search, layout.values)):
@@ -114,10 +116,7 @@ def _named(source: Reading, layout: Layout, values: pl.LazyFrame) -> pl.LazyFram
     """Return the values under their samples' names."""
     if layout.values:
         stated = re.search(r"(?m)^@RG\t.*\bSM:([^\t\n]+)", source.preamble)
-        if len(layout.values) > 1 and not layout.scale:  # a row is a gain or a loss
-            values = values.fill_nan(0)
-        name = stated[1] if stated else source.stem
-        return values.select(pl.sum_horizontal(pl.all()).alias(name))
+        return values.select(pl.nth(0).alias(stated[1] if stated else source.stem))
     names = pl.select(unguard(pl.lit(pl.Series(list(layout.samples.values()))))).to_series()
     renamed = dict(zip(layout.samples, names, strict=True)) if names.is_unique().all() else {}
     return values.rename(renamed)

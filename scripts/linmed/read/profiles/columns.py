@@ -163,7 +163,5 @@ def _holds_names(cells: list[str]) -> bool:
 
 def _holds_ranges(table: Table, column: str) -> bool:
     cells = table.preview[column]
-    matches = filter(
-        None, (re.search(RANGE_PATTERN, cell) for cell in cells if not is_number(cell))
-    )
+    matches = filter(None, (re.search(RANGE_PATTERN, c) for c in cells if not is_number(c)))
     return 4 * sum(bool(chromosome(match[1])) for match in matches) > len(cells)

@@ -45,10 +45,10 @@ def confirmed_samples(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame)
     if is_genome and samples:
         is_named = sum(map(names_sample, samples)) >= min(2, len(samples))
         is_value = not samples[1:] and parse_heading(samples[0]).names_value
-        if not (is_named or is_value) and len(annotation) >= len(samples):
-            doubt = "most columns hold something else"
-        # The plain matrix has nothing but samples, and so has a table of many like columns.
-        is_plain = source.table.names[:4] == PROBE_SCHEMA.names()
+        is_plain = source.table.names[:4] == PROBE_SCHEMA.names()  # which has nothing but samples
+        is_unsigned = not ((cells < 0).any() or is_plain or source.options.scale)
+        if not (is_named or is_value) and (is_unsigned or len(annotation) >= len(samples)):
+            doubt = "most columns hold no log ratios"
         is_expected = is_named or is_plain or len(samples) > 4
         kept = {name: cells for name, cells in columns.items() if name not in annotation}
         doubt = doubt or _no_measurement(kept, numbered, is_expected)
@@ -77,7 +77,7 @@ def _never_negative(
     doubtful = []
     for name, cells in unsigned.items():
         is_setting = key(name) == "control" or (cells[0] and not names_sample(name))
-        is_flag = beside_noise if np.ptp(cells) else beside_signed and is_setting
+        is_flag = beside_noise if np.ptp(cells) else (beside_signed or beside_noise) and is_setting
         is_odd, levels = beside_signed and name not in numbered, len(set(cells))
         is_fraction = is_odd and is_genome and levels > 20 and cells.max() <= 1
         is_fraction = is_fraction and (owner_among(name, columns) or not names_sample(name))

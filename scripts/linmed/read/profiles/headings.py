@@ -26,7 +26,7 @@ _VALUES = _LOGS | _RATIOS | _COPIES | _SEGMENT | _LEVELS | _CORRECTED
 # Statistics of a profile that can be negative fractions, as log ratios are.
 _SIGNED = _words(
     "z zscore score smooth smoothed smoothing ci lcl ucl quantile percentile posterior "
-    "diff difference statistic likelihood loglik odds lod amplification deletion"
+    "diff difference statistic likelihood loglik odds lod min max amplification deletion"
 )
 # Those that cannot, and annotation. A column that is negative after all is a sample.
 _PROBABILITIES = _words("p q pval qval pvalue qvalue fdr prob probability")

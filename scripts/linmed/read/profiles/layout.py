@@ -68,10 +68,10 @@ def find_layout(source: Reading, located: Located, names: str | None) -> Layout:
         names = names or sample_names.by_place(table, located, is_segmented)
     columns.values.pop(names or "", None)
 
-    if asked == "*" and not names:
-        layout = columns.several(list(columns.values))
-    elif asked and asked != "*":
+    if asked and not (asked == "*" and names):
         layout = columns.chosen(asked, free)
+        if names and layout.samples:
+            columns.ask(list(layout.samples))
     else:
         if table.has_header and (unnamed := set(table.unnamed).intersection(columns.values)):
             why = f"{min(unnamed)} holds values but has no heading"
@@ -113,8 +113,7 @@ class _Columns:
         if unowned:
             # Portals leave the segment mean empty where they have only the copies.
             rows = {name: len(self.table.preview[name]) for name in unowned}
-            usable = [n for n in unowned if 2 * rows[n] >= max(rows.values())]
-            best = self._best(usable)
+            best = self._best([name for name in rows if 2 * rows[name] >= max(rows.values())])
             if self.values[best].names_ratio:
                 # Beside LOG2_RATIO_T, the N of LOG2_RATIO_N is a name too.
                 is_name = self.values[best].is_statistic() and self.signed.intersection(others)
@@ -143,24 +142,22 @@ class _Columns:
         measured = measured or (others if is_named else [])
         return self.one(measured[0]) if len(measured) == 1 else self.ask(self.numeric)
 
-    def several(self, names: list[str]) -> Layout:
-        """Without a header, samples are known by their file and their column."""
-        stem = self.table.source.stem
-        return Layout({name: name if self.text[name] else f"{stem} {name}" for name in names})
-
     def chosen(self, asked: str, names: list[str]) -> Layout:
-        """Return one column, several, or those of one quantity such as `chip.T1` and `chip.T2`."""
+        """Return one column, a sum, a list, all, or a quantity's such as `chip.T1 chip.T2`."""
         if found := find_column(names, asked):
             return self.one(found)
-        if all(columns := [find_column(names, part) for part in asked.split(",")]):
-            return self.several(list(map(str, columns)))
+        parts = [find_column(names, part) or "" for part in re.split("[,+]", asked)]
+        if all(parts) and "+" in asked:
+            return Layout(values=parts, scale="copies", names_segments=True)
+        if parts := list(self.values) if asked == "*" else parts * all(parts):
+            stem = self.table.source.stem  # which tells apart the samples that have no heading
+            return Layout({name: name if self.text[name] else f"{stem} {name}" for name in parts})
         word = re.escape(asked)
         pattern = re.compile(rf"(?i){word}[ _.:-]+(.+)|(.+?)[ _.:-]+{word}")
         matches = {name: pattern.fullmatch(self.text[name]) for name in self.numeric}
-        if not any(matches.values()):
+        if not (samples := {name: m[1] or m[2] for name, m in matches.items() if m}):
             there = listed(self.table.names)
             self.refuse(f"no column is called {asked!r}, only {there}. Correct --value-column.")
-        samples = {name: match[1] or match[2] for name, match in matches.items() if match}
         return Layout(samples, scale=parse_heading(asked).scale)
 
     def wide(self) -> Layout:
@@ -179,8 +176,6 @@ class _Columns:
                 owners[self.text[name]].append(name)
         owners.pop("", None)  # the samples' mean
         chosen = {self._best(names): owner for owner, names in owners.items()}
-        if not chosen:
-            self.ask(self.numeric)
         rest = (name for name in self.table.names if name not in chosen)
         several = {owner_among(self.text[name], owners) for name in rest}.intersection(owners)
 
@@ -189,7 +184,8 @@ class _Columns:
         valued = {h.owner for h in self.values.values() if h.names_value and h.scale != "copies"}
         valued -= set(unknown)
         is_rare = not (self.signed or several) and 2 * len(measured) < len(self.numeric) - 1
-        if is_rare or any(owner_among(n, valued) for n in unknown if not self.values[n].words):
+        are_quantities = any(owner_among(n, valued) for n in unknown if not self.values[n].words)
+        if not chosen or is_rare or are_quantities:
             self.ask(self.numeric)  # words that may be quantities: BF among counts, or T1_norm
         if len(measured) == 1 and not (unknown or several):
             return self.one(measured[0])
@@ -203,10 +199,8 @@ class _Columns:
         rank = {name: self.values[name].rank(name in self.signed) for name in names}
         best, second, *_ = sorted(names, key=rank.__getitem__)
         if self.text[best] == self.text[second]:
-            self.refuse(
-                f"several columns are called {self.text[best]!r}. Give each its own name; the "
-                "sample sheet can join replicates."
-            )
+            cure = "Give each its own name; the sample sheet can join replicates."
+            self.refuse(f"several columns are called {self.text[best]!r}. {cure}")
         return best if rank[best] < rank[second] else self.ask(names)
 
     def ask(self, names: list[str]) -> NoReturn:
@@ -215,10 +209,9 @@ class _Columns:
             there = listed(self.table.names)
             self.refuse(f"there is no column of ratios among {there}. Add one for each sample.")
         which = "which of" if names[1:] else "whether"
-        why = "it is not clear" if self.table.has_header else "there is no header to say"
         self.refuse(
-            f"{why} {which} {listed(names)} holds the values. Name it with --value-column, which "
-            "also takes several samples with commas between them, or '*' for all."
+            f"it is not clear {which} {listed(names)} holds the values. Give --value-column that "
+            "one, two alleles' copies as A+B or, where each sample has a column, T1,T2 or '*'."
         )
 
     def refuse(self, why: str) -> NoReturn:
