@@ -373,6 +373,8 @@ def test_only_the_text_in_use_must_be_utf8(tmp_path):
             "{place}|4|{copies}.5|{ratio}|9|9|{p}|{p}",
             "which",
         ),
+        ("chr|start|end|major_reads|minor_reads", "{place}|{probes}|90", "--value-column"),
+        ("sample|chr|start|end|maj0|minor0|maj1|minor1", "{name}|{place}|1|1|{major}|1", "A.B"),
         ("sample|chr|start|end|MEAN_RD|MEAN_ORIG_RD", "{name}|{place}|{z}|{ratio}", "which"),
         (
             "chr|start|end|x1|x2|M|df|pHet|stat|altStat",

@@ -125,9 +125,10 @@ class _Columns:
                 return None  # samples, beside their mean
             is_clear = best in self.signed or not self.signed.intersection(others)
             return self.one(best) if is_clear else self.ask([best, *others])
-        alleles = list(filter(None, (matching(self.numeric, pattern) for pattern in _ALLELES)))
-        if alleles[1:] and not self.signed.intersection(others):
-            return Layout(values=alleles, scale="copies", names_segments=True)
+        alleles = ([n for n in self.numeric if matching([n], pattern)] for pattern in _ALLELES)
+        pairs = [list(pair) for pair in zip(*alleles, strict=False) if self._add_to_copies(pair)]
+        if len(pairs) == 1 and not self.signed.intersection(others):
+            return Layout(values=pairs[0], scale="copies", names_segments=True)
         changes = [name for name in self.numeric if key(name) in _CHANGES]
         filled = sum(has_fractions([c]) for name in changes for c in self.table.preview[name])
         if changes[1:] and 0 < filled <= max(map(len, self.table.preview.values())):
@@ -141,6 +142,10 @@ class _Columns:
         measured = [n for n in others if has_fractions(self.table.preview[n])]
         measured = measured or (others if is_named else [])
         return self.one(measured[0]) if len(measured) == 1 else self.ask(self.numeric)
+
+    def _add_to_copies(self, names: tuple[str, ...]) -> bool:
+        cells = (as_numbers(pl.Series(self.table.preview[n], dtype=pl.String)) for n in names)
+        return 1 <= sum(column.sum() / max(1, column.count()) for column in cells) < 10
 
     def chosen(self, asked: str, names: list[str]) -> Layout:
         """Return one column, a sum, a list, all, or a quantity's such as `chip.T1 chip.T2`."""

@@ -102,10 +102,10 @@ def confirmed_scale(path: Path, suggested: str | None, values: pl.LazyFrame) -> 
     if suggested == "log2":  # many values are still checked, but a few cannot gainsay a heading
         return suggested if first.size < 10 else None
     first = first[(first >= 0) | (np.modf(first)[0] < 0)]  # the rest may be codes for missing
-    if not first.size or np.mean(first < 0) > 0.05:
+    if not first.size or np.mean(first < 0) > 0.05 or np.median(first) > 10:
         return None
     if suggested == "copies":
-        fits = 1.5 < np.median(first) < 10 or (first.max() > 1 and not (first % 1).any())
+        fits = np.median(first) > 1.5 or (first.max() > 1 and not (first % 1).any())
     else:
         fits = 0.8 < np.median(first) < 1.25 and first.size >= 10
         fits = fits or "copyratio" in key("".join(values.collect_schema()))
@@ -139,7 +139,7 @@ def check_probes(source: Reading, loci: pl.DataFrame, values: pl.LazyFrame) -> N
 def check_segments(source: Reading, segments: pl.DataFrame) -> None:
     """Do the same for `sample chrom start end markers value`, sorted by sample and position."""
     values = segments["value"].drop_nans().drop_nulls().to_numpy()
-    if values.any() and (values >= 0).all() and not (values % 1).any():
+    if values.any() and 0 <= values.min() <= 10 and not (values % 1).any():
         _ask(source.path, "every value is a count", "copies")
     if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
         _refuse(source.path, "every value is between 0 and 0.5, like minor allele fractions")
