@@ -29,6 +29,7 @@ STYLE: dict[Any, Any] = {
     "font.family": [FONT.name, "DejaVu Sans"],  # both are bundled, so every machine draws the same
     "font.size": 6.5,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # which is for screens, and slow
     "text.parse_math": False,  # a dollar sign in a name stays a dollar sign
     "text.usetex": False,
     "axes.edgecolor": MUTED,
