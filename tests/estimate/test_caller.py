@@ -8,7 +8,7 @@ from benchmarks.accuracy import judged, peer_cohort
 from benchmarks.scenarios import SCENARIOS, Scenario, as_cohort, simulate
 from linmed.core.errors import InputError
 from linmed.core.tables import rounded
-from linmed.estimate.adaptive import events
+from linmed.estimate.adaptive import scan
 from linmed.estimate.caller import call_shared, caveats
 from linmed.estimate.regions import shared_regions
 from linmed.prepare.cohort import cohort_from_matrix
@@ -186,7 +186,7 @@ def test_threads_and_the_cuts_between_stretches_change_nothing(monkeypatch):
     cohort = simulate(SCENARIOS["plain"], seed=101).cohort
     whole = call_shared(cohort)
     assert call_shared(cohort, threads=3).equals(whole)
-    monkeypatch.setattr(events, "STRETCH_PROBES", (170, 170))
+    monkeypatch.setattr(scan, "STRETCH_PROBES", (170, 170))
     cut = call_shared(cohort)
     assert cut["call"].equals(whole["call"])
     assert cut["pi"].to_numpy() == pytest.approx(whole["pi"].to_numpy(), abs=0.03)

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 import linmed
 from benchmarks.scenarios import Scenario, simulate
-from linmed.estimate.linear_median import adjusted_copy_numbers, copy_numbers, median_ratio
+from linmed.estimate.linear_median import copy_numbers, median_ratio
 from segment_cohorts import cohort_of
 
 GRID = [0.2, 0.4, 0.6, 0.8, 1.0]
@@ -48,9 +48,10 @@ def test_it_overshoots_above_one_half_as_the_method_does(copies, estimate):
     assert found.tolist() == [estimate]
 
 
-@given(arrays(float, 20, elements=st.floats(0, 8)))
-def test_the_adjusted_result_keeps_every_call_at_its_mildest(median):
-    adjusted = adjusted_copy_numbers(median, GRID)
+@given(arrays(float, (1, 20), elements=st.floats(-5, 3)))
+def test_the_adjusted_result_keeps_every_call_at_its_mildest(levels):
+    table = linmed.linear_median_table(cohort_of(levels), GRID)
+    median, adjusted = table["median"].to_numpy(), table["cn_adjusted"]
     for probe, copies in enumerate(np.array([copy_numbers(median, pi) for pi in GRID]).T):
         assert adjusted[probe] == min(copies[copies != 2], key=lambda t: abs(t - 2), default=2)
 

@@ -8,7 +8,7 @@ from scipy.special import logit
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
 from linmed.core.genome import CHROMOSOMES, SEX_CHROMOSOMES
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.core.settings import DEFAULTS
 from linmed.estimate.adaptive.counting import Counts, carriers_needed, count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
@@ -84,7 +84,7 @@ def caveats(samples: int, min_share: float) -> list[str]:
     return sentences
 
 
-def log_odds(counts: Counts, min_share: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def log_odds(counts: Counts, min_share: float) -> tuple[Floats, Floats]:
     """Return the probes' scores for a gain and for a loss.
 
     Where the model is as sure as it may be, the share of carriers and the size of the change go
@@ -97,9 +97,7 @@ def log_odds(counts: Counts, min_share: float) -> tuple[NDArray[np.float64], NDA
     return np.add(gain, size, out=gain), np.subtract(loss, size, out=loss)
 
 
-def q_values(
-    local_fdr: NDArray[np.float64], group: Integers, probes: Integers
-) -> NDArray[np.float64]:
+def q_values(local_fdr: Floats, group: Integers, probes: Integers) -> Floats:
     """Return the lowest false-discovery rate, of probes and of regions, that admits each piece.
 
     A region is a run of pieces of one `group` that are more likely right than wrong. All others
@@ -119,15 +117,13 @@ def q_values(
     return q
 
 
-def _mean_of_no_greater(
-    values: NDArray[np.float64], weights: Integers | None
-) -> NDArray[np.float64]:
+def _mean_of_no_greater(values: Floats, weights: Integers | None) -> Floats:
     distinct, row = np.unique(values, return_inverse=True)
     counts = np.bincount(row, weights)
     return ((distinct * counts).cumsum() / counts.cumsum())[row]
 
 
-def _whole_carriers(counts: Counts, min_share: float) -> NDArray[np.float64]:
+def _whole_carriers(counts: Counts, min_share: float) -> Floats:
     """Return the segments' carriers, and those of events wherever a change is probably shared."""
     at_least = carriers_needed(min_share, counts.samples)
     wanted = np.maximum(counts.carriers + np.rint(counts.added), at_least)
@@ -138,9 +134,9 @@ def _whole_carriers(counts: Counts, min_share: float) -> NDArray[np.float64]:
 
 def _rather_lost(
     counts: Counts,
-    carriers: NDArray[np.float64],
+    carriers: Floats,
     amplified: NDArray[np.bool_],
-    chrom: NDArray[np.int64],
+    chrom: Integers,
 ) -> NDArray[np.bool_]:
     """Choose each piece's direction. If both are shared, amplification wins, then the more common.
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.errors import InputError
-from linmed.core.intervals import Integers, coverage
+from linmed.core.intervals import Floats, Integers, coverage
 from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
@@ -21,7 +21,7 @@ MANY_SAMPLES = 200  # a matrix with more columns may have been passed the wrong 
 
 def linear_median(
     ratios: Cohort | ArrayLike, pi: float, *, axis: Literal[0, 1] | None = None
-) -> NDArray[np.float64]:
+) -> Floats:
     """Return the copy number that a share `pi` of the samples carries at each probe.
 
     `ratios` is a cohort, or linear ratios as probes × samples with NaN where missing. For
@@ -33,9 +33,7 @@ def linear_median(
     return copy_numbers(median_ratio(ratios, axis=axis), pi)
 
 
-def median_ratio(
-    ratios: Cohort | ArrayLike, *, axis: Literal[0, 1] | None = None
-) -> NDArray[np.float64]:
+def median_ratio(ratios: Cohort | ArrayLike, *, axis: Literal[0, 1] | None = None) -> Floats:
     """Return each probe's median linear ratio over the samples that have it."""
     if isinstance(ratios, Cohort):
         return _cohort_medians(ratios, threads=1)[0]
@@ -58,42 +56,31 @@ def median_ratio(
     return (below + above) / 2
 
 
-def copy_numbers(median: NDArray[np.float64], pi: float) -> NDArray[np.float64]:
+def copy_numbers(median: Floats, pi: float) -> Floats:
     """Return the paper's t̂ for median linear ratios, floored at 0."""
     if not 0 < pi <= 1:
         raise InputError(f"pi is a share of the samples, above 0 and at most 1, not {pi}")
     return np.maximum(np.floor(2 * (median - 1 + pi) / pi + 0.5), 0)
 
 
-def adjusted_copy_numbers(
-    median: NDArray[np.float64], grid: Sequence[float]
-) -> NDArray[np.float64]:
-    """Combine the grid: take t̂ from the largest π at which the probe is altered, or else 2.
-
-    A smaller π only adds calls and makes them more extreme, so this is the mildest copy number
-    that explains each call.
-
-    >>> adjusted_copy_numbers(np.array([1.0, 1.11, 1.5]), [0.2, 0.4, 1.0]).tolist()
-    [2.0, 3.0, 3.0]
-    """
-    adjusted = copy_numbers(median, min(grid))
-    for pi in sorted(grid):
-        copies = copy_numbers(median, pi)
-        adjusted = np.where(copies != 2, copies, adjusted)
-    return adjusted
-
-
 def linear_median_table(
     cohort: Cohort, grid: Sequence[float] = tuple(DEFAULTS["pi"]), threads: int = 1
 ) -> pl.DataFrame:
-    """Return the probes with `n`, `median`, a copy number per π and `cn_adjusted`."""
+    """Return the probes with `n`, `median`, a copy number per π and `cn_adjusted`.
+
+    The last is t̂ from the largest π at which the probe is altered. A smaller π only adds calls and
+    makes them more extreme, so this is the mildest copy number that explains each call.
+    """
     median, counts = _cohort_medians(cohort, threads)
-    copies = {f"cn_{float(pi)}": copy_numbers(median, pi) for pi in grid}
-    copies["cn_adjusted"] = adjusted_copy_numbers(median, grid)
+    copies = {
+        f"cn_{float(pi)}": pl.Series(copy_numbers(median, pi)).cast(pl.Int64, strict=False)
+        for pi in grid
+    }
+    columns = [pl.col(f"cn_{float(pi)}") for pi in sorted(grid, reverse=True)]
     return cohort.probes.with_columns(
-        pl.Series("n", counts).cast(pl.Int64),
-        pl.Series("median", median, nan_to_null=True),
-        *(pl.Series(name, cn).cast(pl.Int64, strict=False) for name, cn in copies.items()),
+        n=counts.astype(np.int64), median=pl.Series(median, nan_to_null=True), **copies
+    ).with_columns(
+        cn_adjusted=pl.coalesce(*(pl.when(cn != 2).then(cn) for cn in columns), columns[0])
     )
 
 
@@ -113,7 +100,7 @@ def _probes_in_columns(ratios: NDArray[np.floating]) -> bool:
     return bool(np.nansum(closer) > 5 * np.nansum(closer**2) ** 0.5)
 
 
-def _cohort_medians(cohort: Cohort, threads: int) -> tuple[NDArray[np.float64], NDArray]:
+def _cohort_medians(cohort: Cohort, threads: int) -> tuple[Floats, NDArray]:
     """Return each probe's median linear ratio, and the number of samples that have it."""
     if cohort.samples["segmented"].all():
         middle = _middle_segments(cohort.segments.drop_nans("mean"), cohort.probes.height)
@@ -127,7 +114,7 @@ def _cohort_medians(cohort: Cohort, threads: int) -> tuple[NDArray[np.float64], 
     return (np.exp2(below) + np.exp2(above)) / 2, counts
 
 
-def _middle_segments(segments: pl.DataFrame, probes: int) -> NDArray[np.float64]:
+def _middle_segments(segments: pl.DataFrame, probes: int) -> Floats:
     """Do `_middle_values` in one sweep along the segments' ends."""
     levels, rank = np.unique(segments["mean"].to_numpy().astype(np.float32), return_inverse=True)
     first, stop = segments["first"].to_numpy(), segments["stop"].to_numpy()
@@ -166,7 +153,7 @@ def _middle_ranks(
             middle[side, probe] = node - leaves
 
 
-def _middle_values(values: NDArray[np.floating]) -> NDArray[np.float64]:
+def _middle_values(values: NDArray[np.floating]) -> Floats:
     """Return each row's two middle values and its count, ignoring NaN."""
     probes, samples = values.shape
     found = np.full((3, probes), np.nan)

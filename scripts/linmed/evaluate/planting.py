@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
-from linmed.core.intervals import Integers, with_positions
-from linmed.estimate.adaptive.background import Stretch, background_segments
-from linmed.estimate.adaptive.model import Model, training_rows
+from linmed.core.intervals import Floats, Integers, with_positions
+from linmed.estimate.adaptive.background import background_segments
+from linmed.estimate.adaptive.model import Model, training_rows, training_values
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import RUN_PROBES
 from linmed.prepare.ploidy import segment_states
 
 FLANK = 3  # unchanged probes on either side of a change
-CLEAR = 5  # standard errors, at which segmentation cuts out a carrier's change
+SEGMENTED_Z = 5  # standard errors, at which segmentation cuts out a carrier's change
 
 
 class Change(NamedTuple):
@@ -45,9 +45,7 @@ def own_errors(
 
     changed = pl.col("sign").fill_null(1).abs() * model.persistent
     segments = background_segments(cohort).with_columns(pl.col("level") * changed)
-    stretches = [Stretch(cohort, segments, rows) for rows in pieces]
-    log2 = np.hstack([stretch.log2 for stretch in stretches])
-    levels = np.hstack([stretch.painted("level") for stretch in stretches])
+    log2, levels = training_values(cohort, segments, "level")
     probed = np.isin(np.flatnonzero(~segmented), samples)
     errors[~segmented[samples]] = model.batches.removed(log2, levels)[1][probed]
     # The segments miss carriers of short regions.
@@ -98,7 +96,7 @@ def plant(
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)
         np.copyto(values, changed(copies)[..., FLANK : FLANK + width], where=carries)
         total, measured = np.nansum(values, axis=2), (~np.isnan(values)).sum(axis=2).clip(1)
-        clear = carries[..., 0] & (np.abs(total) > CLEAR * noise[:, None] * measured**0.5)
+        clear = carries[..., 0] & (np.abs(total) > SEGMENTED_Z * noise[:, None] * measured**0.5)
         mean[:] = np.where(clear | segmented[:, None], total / measured, np.nan).T
     log2 = np.concatenate(blocks, axis=2).reshape(count, -1)
 
@@ -111,7 +109,7 @@ def plant(
     return cohort, firsts.reshape(repeats, -1)
 
 
-def _segments(means: NDArray[np.float64], firsts: Integers, widths: Integers) -> pl.DataFrame:
+def _segments(means: Floats, firsts: Integers, widths: Integers) -> pl.DataFrame:
     """Return a segment for the samples × changes that have `means`, and neutral ones between."""
     size, cut = firsts[-1] + widths[-1] + FLANK, ~np.isnan(means).repeat(2, axis=1)
     sample, column = np.nonzero(np.insert(cut, 0, True, axis=1))

@@ -48,49 +48,43 @@ def power_analysis(
     docs/power.md explains the columns.
     """
     regions, model = shared_regions(calls), model or fit_model(cohort, min_share)
-    rng, total = np.random.default_rng(seed), cohort.samples.height
-    some = np.sort(rng.permutation(total)[:MOST_SAMPLES])
+    some = np.sort(np.random.default_rng(seed).permutation(cohort.samples.height)[:MOST_SAMPLES])
     probed = np.isin(np.flatnonzero(~cohort.samples["segmented"].to_numpy()), some).nonzero()[0]
-    if model is None or not probed.size:
-        errors, model = own_errors(cohort, regions, None, some), None
-    else:
-        errors = own_errors(cohort, regions, model, some)
-        model = replace(
-            model,
-            batches=BatchEffects.none(),
-            noise=model.noise.take(probed),
-            step=model.step[probed],
-        )
-    shares = sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS})
-    tolerated, spacing = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort)
-
-    changes = [
-        Change(*sort) for sort in product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:], shares)
-    ]
-    planted, firsts = plant(changes, PLANTED, errors, cohort.samples[some], model, spacing, seed)
-    counts = count_carriers(planted, model, min_share, threads)
-    scores, rows = log_odds(counts, min_share), []
-    for change, first in zip(changes, firsts.T, strict=True):
-        loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
-        found = (1 - counts.probability[loss, counts.piece[probes]] < tolerated).mean(axis=1)
-        roc = empirical_roc(scores[loss][firsts.ravel() - 2], scores[loss][probes.ravel()])
-        rows.append(
-            {
-                "direction": "loss" if loss else "gain",
-                "probes": change.probes,
-                "width_bp": max(round(change.probes * spacing), 1),
-                "copy_number": change.copy_number,
-                "share": float(change.share),
-                "planted": found.size,
-                "samples": some.size,
-                "sensitivity": float(found.mean()),
-                "sensitivity_se": float(found.std() / found.size**0.5),
-                "auc": roc.auc,
-                "fpf": FPF.tolist(),
-                "tpf": np.asarray(roc.tpf(FPF)).tolist(),
-            }
-        )
-    table = pl.DataFrame(rows)
+    model = model if probed.size else None
+    errors, samples = own_errors(cohort, regions, model, some), cohort.samples[some]
+    if model is not None:
+        noise, step = model.noise.take(probed), model.step[probed]
+        model = replace(model, batches=BatchEffects.none(), noise=noise, step=step)
+    tolerated, spacing, rows = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort), []
+    for share in sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS}):
+        sorts = product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:])
+        changes = [Change(*sort, float(share)) for sort in sorts]
+        # At the first share, luck matters most. Small cohorts can afford more changes.
+        repeats = PLANTED * (1 if rows else min(MOST_SAMPLES // some.size, 3))
+        planted, firsts = plant(changes, repeats, errors, samples, model, spacing, seed)
+        counts = count_carriers(planted, model, min_share, threads)
+        scores = log_odds(counts, min_share)
+        for change, first in zip(changes, firsts.T, strict=True):
+            loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
+            found = (1 - counts.probability[loss, counts.piece[probes]] < tolerated).mean(axis=1)
+            roc = empirical_roc(scores[loss][firsts.ravel() - 2], scores[loss][probes.ravel()])
+            rows.append(
+                {
+                    "direction": "loss" if loss else "gain",
+                    "probes": change.probes,
+                    "width_bp": max(round(change.probes * spacing), 1),
+                    "copy_number": change.copy_number,
+                    "share": change.share,
+                    "planted": repeats,
+                    "samples": some.size,
+                    "sensitivity": float(found.mean()),
+                    "sensitivity_se": float(found.std() / repeats**0.5),
+                    "auc": roc.auc,
+                    "fpf": FPF.tolist(),
+                    "tpf": np.asarray(roc.tpf(FPF)).tolist(),
+                }
+            )
+    table = pl.DataFrame(rows).sort("copy_number", "probes", "share")
     curves = table.select("direction", "probes", "copy_number", "share", "fpf", "tpf")
     return Power(table.drop("fpf", "tpf"), curves.explode("fpf", "tpf"))
 

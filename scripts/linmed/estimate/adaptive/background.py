@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROMOSOMES
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.core.states import bridged_segments
 from linmed.estimate.adaptive.noise import standardised
 from linmed.estimate.adaptive.priors import NARROW, SHORT, TYPICAL_SHARE
@@ -21,13 +21,13 @@ CLEAR = 1.3  # how far a component's variance must pass the largest that indepen
 
 
 def background_segments(cohort: Cohort) -> pl.DataFrame:
-    """Return the bridged segments, with the `sign` of their state, a `level` and a `chance`.
+    """Return the bridged segments, with the `sign` of their state, a `level` and `altered`.
 
-    `chance` is the probability of a change, and negative for a loss.
+    `altered` is the probability of a change, and negative for a loss.
 
     A narrow segment takes the nearest of 0 and its wide neighbours' levels, so that the chain sees
     all the carriers of a narrow change together. The shortest may be faulty probes, which only the
-    cohort can tell, so they have no chance unless such a neighbour accounts for them.
+    cohort can tell, so they are not altered unless such a neighbour accounts for them.
     """
     state, certainty = pl.col("state"), pl.col("certainty")
     segments = bridged_segments(cohort)
@@ -35,8 +35,8 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     probes = np.where(cohort.samples["segmented"].to_numpy()[sample], np.inf, segments["probes"])
     rows, wide = np.arange(segments.height), probes > NARROW
     changed = pl.max_horizontal(certainty, pl.Series(wide * _one_copy(segments, cohort)))
-    chance = pl.when(state == 0).then(1 - certainty).otherwise(changed) * pl.col("mean").sign()
-    segments = segments.with_columns(chance=chance, sign=state.sign(), level="mean")
+    altered = pl.when(state == 0).then(1 - certainty).otherwise(changed) * pl.col("mean").sign()
+    segments = segments.with_columns(altered=altered, sign=state.sign(), level="mean")
     if cohort.samples["segmented"].all():
         return segments
     piece = sample * len(CHROMOSOMES) + segments["chrom"].to_physical().to_numpy()
@@ -49,13 +49,13 @@ def background_segments(cohort: Cohort) -> pl.DataFrame:
     levels = np.vstack([mean[sides] * (wide[sides] & (piece[sides] == piece)), 0 * mean])
     level = levels[np.abs(levels - mean).argmin(axis=0), rows]
     believed = (probes > SHORT) | (np.abs(level) > np.abs(mean) / 2)
-    return segments.with_columns(level=level, chance=pl.col("chance") * believed)
+    return segments.with_columns(level=level, altered=pl.col("altered") * believed)
 
 
-def _one_copy(segments: pl.DataFrame, cohort: Cohort) -> NDArray[np.float64]:
+def _one_copy(segments: pl.DataFrame, cohort: Cohort) -> Floats:
     """Return the probability that each segment has a shared change of one copy, and not none.
 
-    The chain asks the same of each sample in a short event. Without it, the doubts about many
+    The chain asks the same of each sample in a short event. Without it, the uncertainties of many
     clear carriers would add up, and a wide change would be harder to call than a narrow one.
     """
     sample, mean = segments["sample"].to_numpy(), segments["mean"].to_numpy()
@@ -103,12 +103,12 @@ class BatchEffects:
     Only differences between arrays are read, since a shift in all of them may be a change.
     """
 
-    sd: NDArray[np.float64]
+    sd: Floats
     readers: NDArray[np.float32]  # components × samples: from standardised errors to heights
     loadings: NDArray[np.float32]  # samples × components: from heights to log2 ratios
 
     @classmethod
-    def fit(cls, residuals: NDArray[np.float32], sd: NDArray[np.float64]) -> Self:
+    def fit(cls, residuals: NDArray[np.float32], sd: Floats) -> Self:
         """Learn from samples × probes of distances from the segments."""
         z, (samples, probes) = standardised(residuals, sd), residuals.shape
         common = (1 / sd / np.linalg.norm(1 / sd)).astype(np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linmed.core.compiled import kernel
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.estimate.adaptive.likelihood import Evidence
 from linmed.estimate.adaptive.priors import MAX_WIDTH, Rates
 
@@ -15,10 +15,10 @@ from linmed.estimate.adaptive.priors import MAX_WIDTH, Rates
 class Posterior(NamedTuple):
     """The probability of each step of the chain."""
 
-    faults: NDArray[np.float64]  # shaped as in `Evidence`; their sum is that of a quiet probe
-    windows: NDArray[np.float64]  # shares × windows
-    runs: NDArray[np.float64]  # kinds × shares × probes
-    run_starts: NDArray[np.float64]  # probes
+    faults: Floats  # shaped as in `Evidence`; their sum is that of a quiet probe
+    windows: Floats  # shares × windows
+    runs: Floats  # kinds × shares × probes
+    run_starts: Floats  # probes
 
 
 def posterior(evidence: Evidence, rates: Rates) -> Posterior:
@@ -69,7 +69,7 @@ def improved_rates(evidence: Evidence, rates: Rates) -> Rates:
     )
 
 
-def _normalised(logs: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _normalised(logs: Floats) -> tuple[Floats, Floats]:
     """Return exponentials as shares of their sum over the first two axes, and its logarithm."""
     peak = logs.max(axis=(0, 1))
     weights = np.exp(np.maximum(logs - peak, -100))
@@ -79,15 +79,15 @@ def _normalised(logs: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray
 
 @kernel
 def _forward(
-    quiet: NDArray[np.float64],
-    peak: NDArray[np.float64],
-    emission: NDArray[np.float64],
-    log_stay: NDArray[np.float64],
-    windows: NDArray[np.float64],
-    entry: NDArray[np.float64],
-    free: NDArray[np.float64],
-    scale: NDArray[np.float64],
-    runs: NDArray[np.float64],
+    quiet: Floats,
+    peak: Floats,
+    emission: Floats,
+    log_stay: Floats,
+    windows: Floats,
+    entry: Floats,
+    free: Floats,
+    scale: Floats,
+    runs: Floats,
 ) -> None:
     """Sum over all paths. `free[j]` is the log weight of those between events before probe j.
 

@@ -8,31 +8,30 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.core.states import SIGNS
 from linmed.estimate.adaptive.background import background_segments
-from linmed.estimate.adaptive.events import Findings, read_probes
-from linmed.estimate.adaptive.model import NEARLY_ALL, Model
+from linmed.estimate.adaptive.model import Model
 from linmed.estimate.adaptive.noise import log_copies
 from linmed.estimate.adaptive.priors import LOG_COPIES
+from linmed.estimate.adaptive.scan import scan
 from linmed.estimate.carriers import denominators
 
-QUORUM = 15  # carriers; with fewer, a short change in one or two moves the mean as much
 WITNESSES = 2  # one sample's short outlier is never a shared change, however small the cohort
 
 
 class Counts(NamedTuple):
     """Arrays of directions × pieces. A piece is a run of probes along which no count changes."""
 
-    probability: NDArray[np.float64]  # that at least `min_share` of the samples carry a change
-    carriers: NDArray[np.float64]  # whose segments show it
-    added: NDArray[np.float64]  # carriers that the probes show beside those
-    log_copies: NDArray[np.float64]  # the sum of log(1 + copies) over all these carriers
-    mean: NDArray[np.float64]  # of the number of carriers, given the certainty of each state
-    variance: NDArray[np.float64]
-    samples: NDArray[np.float64]  # of each piece: the denominator of a share
+    probability: Floats  # that at least `min_share` of the samples carry a change
+    carriers: Floats  # whose segments show it
+    added: Floats  # carriers that the probes show beside those
+    log_copies: Floats  # the sum of log(1 + copies) over all these carriers
+    mean: Floats  # of the number of carriers, given the certainty of each state
+    variance: Floats
+    samples: Floats  # of each piece: the denominator of a share
     piece: Integers  # of each probe
-    shift: NDArray[np.float64]  # of each probe: the samples' mean log2 ratio
+    shift: Floats  # of each probe: the samples' mean log2 ratio
 
 
 def count_carriers(
@@ -43,17 +42,15 @@ def count_carriers(
     if model is None:
         return _count_segments(cohort, segments, np.empty(0, np.int64), min_share)
     if not model.persistent:
-        segments = segments.with_columns(sign=0, level=0.0, chance=0.0)
-    found = read_probes(cohort, segments, model, min_share, threads)
-    alone = np.append(found.events["probe"], found.astray)
-    counts = _count_segments(cohort, segments, alone, min_share)
-    counts.shift[:] += found.shift
-    _overrule_segments(counts, found, np.median(cohort.samples["step"].to_numpy()))
-    _count_events(counts, found.events, model, min_share)
+        segments = segments.with_columns(sign=0, level=0.0, altered=0.0)
+    events, shift = scan(cohort, segments, model, min_share, threads)
+    counts = _count_segments(cohort, segments, events["probe"], min_share)
+    counts.shift[:] += shift
+    _count_events(counts, events, model, min_share)
     return counts
 
 
-def carriers_needed(min_share: float, samples: int | NDArray[np.float64]) -> NDArray[np.float64]:
+def carriers_needed(min_share: float, samples: int | Floats) -> Floats:
     """Return the fewest carriers that make up a share of the samples.
 
     >>> carriers_needed(0.2, np.array([5, 6, 15])).tolist()
@@ -62,7 +59,7 @@ def carriers_needed(min_share: float, samples: int | NDArray[np.float64]) -> NDA
     return np.maximum(np.ceil(min_share * samples - 1e-9), 1)
 
 
-def _at_least(needed: float | NDArray, mean: NDArray, variance: NDArray) -> NDArray[np.float64]:
+def _at_least(needed: float | NDArray, mean: NDArray, variance: NDArray) -> Floats:
     """Return the probability that a sum of independent yes-or-no outcomes reaches `needed`."""
     return ndtr((mean - needed + 0.5) / np.sqrt(variance.clip(0) + 1e-3))
 
@@ -71,53 +68,34 @@ def _count_segments(
     cohort: Cohort, segments: pl.DataFrame, alone: Integers, min_share: float
 ) -> Counts:
     """Count on pieces that end where segments and chromosomes do, and at the probes `alone`."""
+    segments = segments.select("sample", "first", "stop", "mean", "sign", "level", "altered")
     segments, begins = segments.drop_nulls("sign"), np.zeros(cohort.probes.height + 1, bool)
     ends = segments["first", "stop"].to_numpy().T
     chromosomes = [rows.stop for rows in cohort.chromosomes.values()]
     begins[ends] = begins[alone] = begins[alone + 1] = begins[[0, *chromosomes]] = True
     piece = begins.cumsum() - 1
-    first, stop = piece[ends]
+    ends = piece[ends]
 
-    def total(weights: NDArray) -> NDArray[np.float64]:
-        opened, closed = (np.bincount(end, weights, piece[-1] + 1) for end in (first, stop))
-        return (opened - closed)[:-1].cumsum(dtype=float)
+    def total(weights: NDArray) -> Floats:
+        opened, closed = (np.bincount(each, weights, piece[-1] + 1) for each in ends)
+        return np.cumsum(opened[:-1] - closed[:-1], dtype=float)
 
-    def totals(weights: NDArray) -> NDArray[np.float64]:
-        return np.array([total(each) for each in weights])
-
-    def moments(chance: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        return totals(chance), totals(chance * (1 - chance))
-
-    carries = np.outer([*SIGNS.values()], segments["sign"]) > 0
-    chance = np.outer([*SIGNS.values()], segments["chance"]).clip(0)
     samples = denominators(total(np.ones(segments.height)), cohort)
-    carriers, (mean, variance) = totals(carries), moments(chance)
-    needed = carriers_needed(min_share, samples)
-    # Doubtful neutral samples can only add carriers, which the normal approximation forgets.
-    probability = (carriers >= needed) * np.maximum(
-        _at_least(needed, mean, variance), _at_least(needed, *moments(chance * carries))
-    )
-    steps = cohort.samples["step"].to_numpy()[segments["sample"]]
-    copies = totals(carries * log_copies(segments["mean"].to_numpy(), steps))
     shift = (total(segments["level"].to_numpy().clip(-1, 1)) / samples)[piece[:-1]]
-    return Counts(
-        probability, carriers, 0 * carriers, copies, mean, variance, samples, piece[:-1], shift
-    )
-
-
-def _overrule_segments(counts: Counts, found: Findings, step: np.floating) -> None:
-    """Mend the few probes that nearly all samples' segments smooth over, inside a shared change.
-
-    There the cohort's median is the carriers' own.
-    """
-    pieces = counts.piece[found.astray]
-    most = np.fmax(NEARLY_ALL * counts.samples[pieces], QUORUM)
-    common = counts.carriers[:, pieces].sum(axis=0) > most
-    pieces, median = pieces[common], found.median[common]
-    for totals in counts.probability, counts.mean, counts.variance:
-        totals[:, pieces] *= np.outer([*SIGNS.values()], median) > 0
-    copies = log_copies(median, np.array(step))
-    counts.log_copies[:, pieces] = counts.carriers[:, pieces] * copies
+    counts = Counts(*np.zeros((6, 2, samples.size)), samples, piece[:-1], shift)
+    needed, steps = carriers_needed(min_share, samples), cohort.samples["step"].to_numpy()
+    copies = log_copies(segments["mean"].to_numpy(), steps[segments["sample"]])
+    for way, sign in enumerate(SIGNS.values()):
+        carries = segments["sign"].to_numpy() == sign
+        counts.carriers[way], counts.log_copies[way] = total(carries), total(carries * copies)
+        altered = (sign * segments["altered"].to_numpy()).clip(0)
+        # Uncertain neutral samples can only add carriers, which the normal approximation forgets.
+        for each in (altered * carries, altered):
+            counts.mean[way], counts.variance[way] = total(each), total(each * (1 - each))
+            enough = _at_least(needed, counts.mean[way], counts.variance[way])
+            counts.probability[way] = np.fmax(enough, counts.probability[way])
+    counts.probability[counts.carriers < needed] = 0
+    return counts
 
 
 def _count_events(counts: Counts, events: NDArray[np.void], model: Model, min_share: float) -> None:

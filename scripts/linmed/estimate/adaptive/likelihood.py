@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linmed.core.compiled import kernel
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.estimate.adaptive.noise import Densities, grid_bin, probe_means
 from linmed.estimate.adaptive.priors import (
     ANY_WAY,
@@ -35,10 +35,10 @@ class Windows(NamedTuple):
 class Evidence(NamedTuple):
     """Log likelihood ratios against sound probes that show only the samples' backgrounds."""
 
-    probes: NDArray[np.float64]  # kinds × shares × probes
+    probes: Floats  # kinds × shares × probes
     windows: Windows
-    in_windows: NDArray[np.float64]  # shares × windows
-    faults: NDArray[np.float64]  # biases × NOISIER × probes
+    in_windows: Floats  # shares × windows
+    faults: Floats  # biases × NOISIER × probes
     linked: NDArray[np.bool_]  # whether a probe is the neighbour of the one before
 
 
@@ -50,7 +50,7 @@ class Likelihood:
     log2: NDArray[np.float32]
     residuals: NDArray[np.float32]  # the distances from the samples' backgrounds
     mean: NDArray[np.float32]  # of each probe's residuals
-    variance: NDArray[np.float64]  # of that mean
+    variance: Floats  # of that mean
 
     @classmethod
     def of(
@@ -78,9 +78,7 @@ class Likelihood:
         inside = (after - before).max(axis=0) > bar
         return np.flatnonzero(np.convolve(inside, np.ones(3))[1:-1])
 
-    def evidence(
-        self, shares: NDArray[np.float64], linked: NDArray[np.bool_], persistent: bool
-    ) -> Evidence:
+    def evidence(self, shares: Floats, linked: NDArray[np.bool_], persistent: bool) -> Evidence:
         """Weigh every kind and share of change at each probe, and in the promising windows.
 
         With `persistent` carriers, the same samples carry a change at all probes of a window.
@@ -100,7 +98,7 @@ class Likelihood:
                 in_windows[:, alike] = probes[kind, :, places].sum(axis=0).T
         return Evidence(probes, windows, in_windows, faults - faults[0, 0], linked)
 
-    def faults(self) -> NDArray[np.float64]:
+    def faults(self) -> Floats:
         """Return log likelihoods without a change. Laplace's method integrates the bias out."""
         fits, bias_sd = [], self.densities.noise.bias_sd
         unchanged, noisier = replace(self, log2=self.residuals), np.arange(len(NOISIER))[:, None]
@@ -111,9 +109,7 @@ class Likelihood:
             fits.append(fit[:, 0] - ((bias / prior_sd) ** 2 + widening) / 2)
         return np.array(fits)
 
-    def changed(
-        self, shares: NDArray[np.float64], kind: Integers | None = None
-    ) -> NDArray[np.float64]:
+    def changed(self, shares: Floats, kind: Integers | None = None) -> Floats:
         """Return kinds × shares × probes of log likelihoods, or those of windows of a `kind`.
 
         The probes are then the windows' first ones, their second ones, and so on. A change moves
@@ -131,7 +127,7 @@ class Likelihood:
         )
         return np.maximum(*fits)
 
-    def _shrinkage(self, bias_sd: float | None = None) -> NDArray[np.float64]:
+    def _shrinkage(self, bias_sd: float | None = None) -> Floats:
         """Return the part of each probe's mean that is bias and not noise, given no change."""
         bias_variance = (bias_sd or self.densities.noise.bias_sd) ** 2
         return bias_variance / (bias_variance + self.variance)
@@ -140,9 +136,9 @@ class Likelihood:
         self,
         carrier: NDArray[np.float32],
         kinds: Integers,
-        bias: NDArray[np.float64],
-        shares: NDArray[np.float64],
-    ) -> NDArray[np.float64]:
+        bias: Floats,
+        shares: Floats,
+    ) -> Floats:
         """Return log likelihoods that each share of the samples has these `kinds` of density."""
         table, plain, (width, size) = self.densities.table, self.densities.plain, bias.shape
         kinds = kinds + np.zeros(size, np.int64)
@@ -156,7 +152,7 @@ class Likelihood:
         return total
 
 
-def _promising_windows(evidence: NDArray[np.float64], linked: NDArray[np.bool_]) -> Windows:
+def _promising_windows(evidence: Floats, linked: NDArray[np.bool_]) -> Windows:
     """Return the windows whose probes add up to some evidence, and whose ends do not deny it."""
     by_kind = evidence[:, 1:].max(axis=1)
     best = by_kind.max(axis=0)
@@ -182,8 +178,8 @@ def _multiply(
     carrier: NDArray[np.float32],
     kinds: Integers,
     bias: NDArray[np.float32],
-    shares: NDArray[np.float64],
-    product: NDArray[np.float64],
+    shares: Floats,
+    product: Floats,
 ) -> None:
     """Multiply (1 - share) × plain + share × carrier over the samples.
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
+from linmed.core.intervals import Floats
 from linmed.estimate.adaptive.background import BatchEffects, Stretch, background_segments
 from linmed.estimate.adaptive.chain import improved_rates, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Likelihood
@@ -34,7 +35,6 @@ TELLING = 64, 400  # samples and changed probes that suffice to choose among a f
 NEIGHBOURS = 4  # on either side
 CLEARLY = 20  # log likelihood ratio
 ROUNDS = 5
-NEARLY_ALL = 0.75
 MODEL_4_ADDITIVE = 0.5
 FEWEST_REDRAWN = 10  # samples; fewer cannot show that their carriers are drawn anew
 
@@ -51,9 +51,9 @@ class Model:
     scale: float
     batches: BatchEffects
     noise: Noise
-    step: NDArray[np.float64]
+    step: Floats
     additive: float
-    shares: NDArray[np.float64]  # that an event may have
+    shares: Floats  # that an event may have
     rates: Rates
 
     @cached_property
@@ -69,16 +69,13 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     if samples.is_empty():
         return None
     segments, shares = background_segments(cohort), share_grid(min_share)
-    stretches = [Stretch(cohort, segments, rows) for rows in training_rows(cohort)]
-    log2 = np.hstack([stretch.log2 for stretch in stretches])
-    levels = np.hstack([stretch.painted("level") for stretch in stretches])
+    log2, levels, means = training_values(cohort, segments, "level", "mean")
     sd, limit = samples["noise", "gain_above"].to_numpy().T
     rough_sd = np.fmax(sd, MIN_SD)
 
     linked, rates = np.ones(log2.shape[1], bool), Rates.vague(shares.size)
-    persistent = samples.height < max(cohort.samples.height, FEWEST_REDRAWN) or _carriers_persist(
-        log2, np.hstack([each.painted("mean") for each in stretches]), rough_sd
-    )
+    could_be_redrawn = samples.height == cohort.samples.height >= FEWEST_REDRAWN
+    persistent = not could_be_redrawn or _carriers_persist(log2, means, rough_sd)
     if persistent:
         # One copy is twice the limit of a gain, but only a wide change can show that.
         changed = segments.filter(pl.col("sign") != 0, pl.col("probes") > NARROW)["sample"]
@@ -116,7 +113,16 @@ def training_rows(cohort: Cohort) -> list[slice]:
     return [slice(first, first + wanted // TRAINING_PIECES) for first in firsts]
 
 
-def _calm_noise(residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -> Noise:
+def training_values(
+    cohort: Cohort, segments: pl.DataFrame, *columns: str
+) -> list[NDArray[np.float32]]:
+    """Return the log2 ratios at the `training_rows`, and these columns of the segments."""
+    stretches = [Stretch(cohort, segments, rows) for rows in training_rows(cohort)]
+    painted = ([stretch.painted(name) for stretch in stretches] for name in columns)
+    return [*map(np.hstack, ([stretch.log2 for stretch in stretches], *painted))]
+
+
+def _calm_noise(residuals: NDArray[np.float32], rough_sd: Floats) -> Noise:
     """Learn from the probes with the calmest neighbours. Their own values would bias the choice."""
     neighbours = np.insert(np.ones(2 * NEIGHBOURS), NEIGHBOURS, 0)
     unrest = np.convolve(probe_means(residuals, rough_sd)[0] ** 2, neighbours)[
@@ -126,7 +132,7 @@ def _calm_noise(residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -
 
 
 def _carriers_persist(
-    log2: NDArray[np.float32], levels: NDArray[np.float32], rough_sd: NDArray[np.float64]
+    log2: NDArray[np.float32], levels: NDArray[np.float32], rough_sd: Floats
 ) -> bool:
     """Tell whether neighbours within long changes have the same carriers, as in real cohorts.
 
@@ -156,11 +162,11 @@ def _carriers_persist(
 
 
 def _likeliest(
-    steps: list[NDArray[np.float64]],
+    steps: list[Floats],
     log2: NDArray[np.float32],
     residuals: NDArray[np.float32],
     noise: Noise,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Return the first of the `steps`, unless others explain the short changes clearly better."""
     some = _spread(len(log2), TELLING[0])
     densities = [Densities.build(noise.take(some), step[some], 0) for step in steps]
@@ -169,7 +175,7 @@ def _likeliest(
     telling = everywhere.take(probes[_spread(probes.size, TELLING[1])])
     unchanged = (telling.faults() + np.log(FAULT_WEIGHTS)[..., None]).max(axis=(0, 1))
     # A shift in nearly all samples may be a wave, and says nothing of the size of changes.
-    shares = np.array([share for share in SHARES if share < NEARLY_ALL])
+    shares = np.array(SHARES[:-2])
     fits = np.array([replace(telling, densities=each).changed(shares) for each in densities])
     best = (fits.max(axis=2) + np.log(KIND_WEIGHTS)[:, None]).max(axis=1)
     totals = np.maximum(best, unchanged + 2 * PROMISING).sum(axis=1)

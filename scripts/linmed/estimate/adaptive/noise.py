@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linmed.core.compiled import kernel
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.estimate.adaptive.priors import (
     ABOVE_FOUR,
     BELOW_ONE,
@@ -37,12 +37,12 @@ SHAPE_GRID = np.linspace(-6, 6, 601)  # asinh of a standardised error: finest ne
 class Noise:
     """The errors of probes without a change."""
 
-    sd: NDArray[np.float64]  # of each sample
+    sd: Floats  # of each sample
     shape: NDArray[np.float32]  # the density of standardised errors at `sinh(SHAPE_GRID)`
     bias_sd: float  # of the offset that a probe has in every sample
 
     @classmethod
-    def fit(cls, residuals: NDArray[np.float32], rough_sd: NDArray[np.float64]) -> Self:
+    def fit(cls, residuals: NDArray[np.float32], rough_sd: Floats) -> Self:
         """Learn from samples × probes of distances from the background."""
         measured = ~np.isnan(residuals)
         mean, variance = probe_means(residuals, rough_sd)
@@ -84,7 +84,7 @@ class Densities:
     carrier: NDArray[np.float32]  # tables × MIXTURES, of a carrier's value
 
     @classmethod
-    def build(cls, noise: Noise, step: NDArray[np.float64], additive: float) -> Self:
+    def build(cls, noise: Noise, step: Floats, additive: float) -> Self:
         """Derive every density from that of the errors at two copies."""
         rounded = np.rint(np.log([noise.sd, step / PURE_STEP]) / ALIKE)
         distinct, table = np.unique(rounded, axis=1, return_inverse=True)
@@ -105,7 +105,7 @@ def grid_bin(log2: np.float32) -> np.uint32:
 
 
 def carrier_ratios(
-    copies: float, step: NDArray[np.float64], sd: NDArray[np.float64], additive: float
+    copies: float, step: Floats, sd: Floats, additive: float
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Return columns of the samples' linear ratios, and of the factors on their errors.
 
@@ -125,9 +125,7 @@ def log_copies(log2: NDArray, step: NDArray) -> NDArray:
     return np.log1p((2 + (ratio - 1) / step.clip(max=PURE_STEP).astype(ratio.dtype)).clip(0))
 
 
-def _carrier_densities(
-    noise: Noise, step: NDArray[np.float64], additive: float
-) -> NDArray[np.float32]:
+def _carrier_densities(noise: Noise, step: Floats, additive: float) -> NDArray[np.float32]:
     """Return samples × `COPIES` × `LOG2_GRID`."""
     ratios = np.exp2(LOG2_GRID)
 
@@ -135,7 +133,7 @@ def _carrier_densities(
         distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, noise.sd, 0)[0]))
         return np.maximum(distance, 0) * 2 * np.exp(-(2**0.5) * np.abs(distance))
 
-    def density_at(copies: float, step: NDArray[np.float64] = step) -> NDArray[np.float32]:
+    def density_at(copies: float, step: Floats = step) -> NDArray[np.float32]:
         if copies == UNDILUTED:
             return density_at(1, np.full_like(step, PURE_STEP))
         if copies in (BELOW_ONE, ABOVE_FOUR):
@@ -156,7 +154,7 @@ def _carrier_densities(
     return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=1)
 
 
-def standardised(residuals: NDArray[np.float32], sd: NDArray[np.float64]) -> NDArray[np.float32]:
+def standardised(residuals: NDArray[np.float32], sd: Floats) -> NDArray[np.float32]:
     """Return residuals in units of each sample's s.d., clipped, with 0 where missing."""
     z = residuals * (1 / sd).astype(np.float32)[:, None]
     z[np.isnan(z)] = 0
@@ -164,9 +162,7 @@ def standardised(residuals: NDArray[np.float32], sd: NDArray[np.float64]) -> NDA
 
 
 @kernel
-def probe_means(
-    residuals: NDArray[np.float32], sd: NDArray[np.float64]
-) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+def probe_means(residuals: NDArray[np.float32], sd: Floats) -> tuple[NDArray[np.float32], Floats]:
     """Return each probe's mean over the samples, and its variance from noise alone.
 
     The mean is weighted by precision, then moved by one step of Huber's estimator.

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+
+from linmed.core.intervals import Floats
 
 SHORT, NARROW = 4, 35  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
@@ -53,7 +54,7 @@ PSEUDO_EVENTS, PSEUDO_PROBES = 6, 100
 MIN_PROBES = 1000  # a handful of probes cannot show that events are everywhere
 
 
-def share_grid(min_share: float) -> NDArray[np.float64]:
+def share_grid(min_share: float) -> Floats:
     """Return `SHARES` with `min_share` among them, and a share well below it.
 
     >>> share_grid(0.25)[2:5].tolist()
@@ -67,10 +68,10 @@ def share_grid(min_share: float) -> NDArray[np.float64]:
 class Rates:
     """How often each sort of event starts at a probe, and each sort of fault occurs."""
 
-    windows: NDArray[np.float64]  # kinds × shares × widths
-    runs: NDArray[np.float64]  # kinds × shares
+    windows: Floats  # kinds × shares × widths
+    runs: Floats  # kinds × shares
     run_probes: float  # the mean length of a run
-    faults: NDArray[np.float64]  # as `FAULT_WEIGHTS`
+    faults: Floats  # as `FAULT_WEIGHTS`
 
     @classmethod
     def vague(cls, shares: int) -> Self:
@@ -81,10 +82,10 @@ class Rates:
     @classmethod
     def from_counts(
         cls,
-        windows: NDArray[np.float64],
-        runs: NDArray[np.float64],
+        windows: Floats,
+        runs: Floats,
         probes_in_runs: float,
-        faults: NDArray[np.float64],
+        faults: Floats,
     ) -> Self:
         """Turn expected counts into rates, taking width, kind and share to be independent."""
         # Changes know nothing of probes, so a glut of one-probe events speaks of faults instead.
@@ -93,7 +94,7 @@ class Rates:
         windows[..., 0] *= np.minimum((wider + PSEUDO_EVENTS / 2) / (lone + 1e-9), 1)[:, None]
         probes = max(faults.sum() + probes_in_runs, MIN_PROBES)
 
-        def rates(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+        def rates(counts: Floats) -> Floats:
             kinds = _smoothed(counts.sum(axis=1), KIND_WEIGHTS)
             shares = _smoothed(counts.sum(axis=0), np.ones(counts.shape[1]))
             return (counts.sum() + 1) / probes * np.outer(kinds, shares)
@@ -107,7 +108,5 @@ class Rates:
         )
 
 
-def _smoothed(
-    counts: NDArray[np.float64], weights: NDArray[np.float64], pseudo: int = PSEUDO_EVENTS
-) -> NDArray[np.float64]:
+def _smoothed(counts: Floats, weights: Floats, pseudo: int = PSEUDO_EVENTS) -> Floats:
     return (counts + pseudo * weights / weights.sum()) / (counts.sum() + pseudo)

@@ -1,14 +1,12 @@
 """Find the chain's events along the genome, and ask each sample whether it carries them."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats, Integers
 from linmed.core.parallel import thread_map
 from linmed.estimate.adaptive.background import Stretch
 from linmed.estimate.adaptive.chain import Posterior, posterior
@@ -21,7 +19,6 @@ STRETCH_VALUES = 1_000_000
 STRETCH_PROBES = (2_000, 50_000)
 MARGIN = 60  # probes that a stretch shares with its neighbours, so that no cut shows
 NEGLIGIBLE = 0.002  # the probability below which an event's carriers are not counted
-OVERRULING = 3.5  # standard errors by which two neighbours must both differ from the segments
 
 # A row for each probe of each state of the chain that is not negligible.
 EVENT = np.dtype(
@@ -38,73 +35,51 @@ EVENT = np.dtype(
 )
 
 
-class Findings(NamedTuple):
-    """What the probes show beside the segments."""
-
-    events: NDArray[np.void]
-    shift: NDArray[np.float32]  # of each probe: the samples' mean distance from their segments
-    astray: Integers  # probes where that is large. One alone may be faulty, so it takes two.
-    median: NDArray[np.float32]  # their median log2 ratio, or 0 if that is within the noise
-
-
-def read_probes(
+def scan(
     cohort: Cohort, segments: pl.DataFrame, model: Model, min_share: float, threads: int
-) -> Findings:
-    """Read the whole genome, a stretch at a time."""
+) -> tuple[NDArray[np.void], NDArray[np.float32]]:
+    """Return the events, and each probe's mean distance from the samples' segments."""
     step = int(np.clip(STRETCH_VALUES // model.step.size, *STRETCH_PROBES))
 
-    def read(task: tuple[slice, int]) -> Findings:
+    def read(task: tuple[slice, int]) -> tuple[NDArray[np.void], NDArray[np.float32]]:
         chromosome, first = task
-        kept = range(first, min(first + step, chromosome.stop))
-        rows = slice(
-            max(first - MARGIN, chromosome.start), min(kept.stop + MARGIN, chromosome.stop)
-        )
-        return _read_stretch(Stretch(cohort, segments, rows), kept, model, min_share)
+        start, stop = max(first - MARGIN, chromosome.start), min(first + step, chromosome.stop)
+        stretch = Stretch(cohort, segments, slice(start, min(stop + MARGIN, chromosome.stop)))
+        values = model.batches.removed(stretch.log2, stretch.painted("level"), model.scale)
+        likelihood = Likelihood.of(model.densities, *values)
+        events = _events(stretch, likelihood, model, min_share)
+        events["probe"] += start
+        kept = (events["probe"] >= first) & (events["probe"] < stop)
+        return events[kept], model.scale * likelihood.mean[first - start : stop - start]
 
     chromosomes = cohort.chromosomes.values()
     tasks = [(rows, first) for rows in chromosomes for first in range(rows.start, rows.stop, step)]
-    return Findings(*map(np.concatenate, zip(*thread_map(read, tasks, threads), strict=True)))
+    events, shifts = zip(*thread_map(read, tasks, threads), strict=True)
+    return np.concatenate(events), np.concatenate(shifts)
 
 
-def _read_stretch(stretch: Stretch, kept: range, model: Model, min_share: float) -> Findings:
-    start = stretch.rows.start
-    values = model.batches.removed(stretch.log2, stretch.painted("level"), model.scale)
-    everywhere = Likelihood.of(model.densities, *values)
-    inside = np.zeros(everywhere.mean.size, bool)
-    inside[kept.start - start : kept.stop - start] = True
-
-    reach = OVERRULING * np.sqrt(everywhere.variance + model.noise.bias_sd**2)
-    off = np.sign(everywhere.mean) * (np.abs(everywhere.mean) > reach)
-    paired = (off[1:] == off[:-1]) & (off[1:] != 0)
-    astray = np.flatnonzero(inside & (np.append(paired, False) | np.append(False, paired)))
-    median = np.nanmedian(everywhere.log2[:, astray], axis=0) if astray.size else off[astray]
-    median *= model.scale * (np.abs(median) > reach[astray])
-
+def _events(
+    stretch: Stretch, everywhere: Likelihood, model: Model, min_share: float
+) -> NDArray[np.void]:
     # The rarer events are, the more evidence they need.
     bar = max(-np.log(model.rates.windows.sum() + model.rates.runs.sum()) - PROMISING, PROMISING)
-    probes, events = everywhere.promising(min_share, bar), np.empty(0, EVENT)
-    if probes.size:
-        likelihood, linked = everywhere.take(probes), np.diff(probes, prepend=-2) == 1
-        evidence = likelihood.evidence(model.shares, linked, model.persistent)
-        events = _likely_events(evidence, posterior(evidence, model.rates), model.shares, min_share)
-        events = events[inside[probes[events["probe"]]]]
-        if model.persistent:
-            _add_carriers(
-                events,
-                likelihood.log2,
-                likelihood.residuals,
-                log_copies(model.scale * likelihood.log2, stretch.step[:, None]),
-                *(stretch.painted(name, np.nan, probes) for name in ("sign", "chance")),
-                model.densities.table,
-                model.densities.plain,
-                model.densities.carrier,
-            )
-        events["probe"] = start + probes[events["probe"]]
-    return Findings(events, model.scale * everywhere.mean[inside], start + astray, median)
+    probes = everywhere.promising(min_share, bar)
+    if not probes.size:
+        return np.empty(0, EVENT)
+    likelihood, linked = everywhere.take(probes), np.diff(probes, prepend=-2) == 1
+    evidence = likelihood.evidence(model.shares, linked, model.persistent)
+    events = _likely_events(evidence, posterior(evidence, model.rates), model.shares, min_share)
+    if model.persistent:
+        copies = log_copies(model.scale * likelihood.log2, stretch.step[:, None])
+        states = (stretch.painted(name, np.nan, probes) for name in ("sign", "altered"))
+        tables = model.densities.table, model.densities.plain, model.densities.carrier
+        _add_carriers(events, likelihood.log2, likelihood.residuals, copies, *states, *tables)
+    events["probe"] = probes[events["probe"]]
+    return events
 
 
 def _likely_events(
-    evidence: Evidence, found: Posterior, shares: NDArray[np.float64], min_share: float
+    evidence: Evidence, found: Posterior, shares: Floats, min_share: float
 ) -> NDArray[np.void]:
     window, share = np.nonzero(found.windows.T > NEGLIGIBLE)
     row = np.repeat(np.arange(window.size), evidence.windows.width[window])
@@ -140,7 +115,7 @@ def _add_carriers(
     residuals: NDArray[np.float32],
     copies: NDArray[np.float32],
     signs: NDArray[np.float32],
-    chances: NDArray[np.float32],
+    altered: NDArray[np.float32],
     table: Integers,
     plain: NDArray[np.float32],
     carrier: NDArray[np.float32],
@@ -162,7 +137,7 @@ def _add_carriers(
             agreement = direction * signs[sample, probe]
             if agreement >= 0:
                 joins = share * ratio / (1 - share + share * ratio)
-                before = max(direction * chances[sample, probe], 0)
+                before = max(direction * altered[sample, probe], 0)
                 after, adds = before + (1 - before) * joins, event["adds"]
                 adds[0] += after - before
                 adds[1] += after * (1 - after) - before * (1 - before)
