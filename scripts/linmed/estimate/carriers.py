@@ -8,6 +8,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.intervals import Floats, Integers, coverage, with_positions
 from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
 from linmed.core.tables import as_polars, joined, on_probes
+from linmed.estimate.adaptive.background import probed_log2
 
 CLEAR_LEAD, CLEAR_P = 4, 0.01  # times the share of the other sources, and in Fisher's test
 
@@ -132,12 +133,13 @@ def _with_short_changes(runs: pl.DataFrame, cohort: Cohort, calls: pl.DataFrame)
     if not probes.size or runs.is_empty():
         return runs
     found = prevailing_states(cohort, runs, pl.DataFrame({"first": probes, "stop": probes + 1}))
-    added = _likeliest(cohort, probes, found.T == 0, [each[probes] for each in lacking])
+    probed = np.flatnonzero(~cohort.samples["segmented"].to_numpy())
+    added = _likeliest(cohort, probes, found.T[probed] == 0, [each[probes] for each in lacking])
 
     # With the samples end to end, cut the runs around each added state.
     stride = cohort.probes.height + 1
     begins, ends = first + stride * sample, stop + stride * sample
-    patched = (stride * np.arange(len(added))[:, None] + probes)[added != 0]
+    patched = (stride * probed[:, None] + probes)[added != 0]
     cuts = np.unique(np.concatenate([begins, ends, patched, patched + 1]))
     run = begins.searchsorted(cuts, "right") - 1
     pieces, state = np.flatnonzero(cuts < ends[run]), state[run].astype(np.int8)
@@ -152,8 +154,8 @@ def _likeliest(
 ) -> NDArray[np.int8]:
     """Return samples × `probes` with the signs that make up the `lacking` gains and losses."""
     starts = probes.searchsorted([rows.start for rows in cohort.chromosomes.values()])
-    log2 = np.hstack([cohort.log2[:, part] for part in np.split(probes, starts) if part.size])
-    noise, step, segmented = cohort.samples["noise", "step", "segmented"].to_numpy().T[..., None]
+    log2 = np.hstack([probed_log2(cohort, part) for part in np.split(probes, starts) if part.size])
+    noise, step = cohort.samples.filter(segmented=False)["noise", "step"].to_numpy().T[..., None]
     added = np.zeros(log2.shape, np.int8)
     for sign, wanted in zip(SIGNS.values(), lacking, strict=True):
         opens = np.append(True, (np.diff(probes) > 1) | np.diff(wanted > 0))
@@ -165,7 +167,7 @@ def _likeliest(
         evidence = (total - seen * level / 2) * level / noise.clip(0.01) ** 2
         # A sample without a value along the change is its last resort.
         order = np.lexsort((-evidence, seen == 0), axis=0)[:, opens.cumsum() - 1]
-        free = np.take_along_axis(neutral & (added == 0) & (segmented == 0), order, axis=0)
+        free = np.take_along_axis(neutral & (added == 0), order, axis=0)
         rank, column = np.nonzero(free & (free.cumsum(axis=0) <= wanted))
         added[order[rank, column], column] = sign
     return added

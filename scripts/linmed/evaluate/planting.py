@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM
-from linmed.core.intervals import Floats, Integers, with_positions
-from linmed.estimate.adaptive.background import background_segments
-from linmed.estimate.adaptive.model import Model, training_rows, training_values
+from linmed.core.intervals import Floats, Integers, coverage, with_positions
+from linmed.estimate.adaptive.background import background_segments, painted, probed_log2
+from linmed.estimate.adaptive.model import Model, training_probes
 from linmed.estimate.adaptive.noise import MIN_RATIO, carrier_ratios
 from linmed.estimate.adaptive.priors import RUN_PROBES
 from linmed.prepare.ploidy import segment_states
@@ -35,8 +35,8 @@ def own_errors(
 
     A sample that came as segments has the levels of its neutral segments, over and over.
     """
-    segmented, pieces = cohort.samples["segmented"].to_numpy(), training_rows(cohort)
-    errors = np.zeros((samples.size, sum(rows.stop - rows.start for rows in pieces)), np.float32)
+    segmented, probes = cohort.samples["segmented"].to_numpy(), training_probes(cohort)
+    errors = np.zeros((samples.size, probes.size), np.float32)
     neutral = cohort.segments.filter(pl.col("sample").is_in(samples[segmented[samples]]), state=0)
     for (sample,), own in neutral.group_by("sample"):
         errors[samples == sample] = np.resize(own["mean"], errors.shape[1])
@@ -45,14 +45,12 @@ def own_errors(
 
     changed = pl.col("sign").fill_null(1).abs() * model.persistent
     segments = background_segments(cohort).with_columns(pl.col("level") * changed)
-    log2, levels = training_values(cohort, segments, "level")
+    log2, levels = probed_log2(cohort, probes), painted(cohort, segments, "level", probes)
     probed = np.isin(np.flatnonzero(~segmented), samples)
     errors[~segmented[samples]] = model.batches.removed(log2, levels)[1][probed]
     # The segments miss carriers of short regions.
-    usable = np.ones(cohort.probes.height, bool)
-    for first, stop in regions.select("first", "stop").iter_rows():
-        usable[first:stop] = model.persistent and stop - first > RUN_PROBES
-    usable = np.concatenate([usable[rows] for rows in pieces])
+    short = regions.filter(pl.col("probes") <= (RUN_PROBES if model.persistent else np.inf))
+    usable = coverage(*short["first", "stop"].to_numpy().T, cohort.probes.height)[probes] == 0
     return errors[:, usable] if usable.sum() >= RUN_PROBES else errors
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from linmed.core.cohort import Cohort
+from linmed.core.cohort import Cohort, PaintedSegments
 from linmed.core.genome import CHROMOSOMES
 from linmed.core.intervals import Floats, Integers
 from linmed.core.states import bridged_segments
@@ -70,30 +70,19 @@ def _one_copy(segments: pl.DataFrame, cohort: Cohort) -> Floats:
     return expit(logit(TYPICAL_SHARE) + 2 * limit * (mean - limit) / variance.clip(1e-12))
 
 
-class Stretch:
-    """Some rows of the samples that have probes: their values, and the segments under them."""
+def probed_log2(cohort: Cohort, probes: slice | Integers) -> NDArray[np.float32]:
+    """Return samples × `probes` of log2 ratios, without the samples that came as segments."""
+    probed = ~cohort.samples["segmented"].to_numpy()
+    return cohort.log2[:, probes] if probed.all() else cohort.log2[np.ix_(probed, np.r_[probes])]
 
-    def __init__(self, cohort: Cohort, segments: pl.DataFrame, rows: slice) -> None:
-        probed = ~cohort.samples["segmented"].to_numpy()
-        first, stop, sample = (segments[name].to_numpy() for name in ("first", "stop", "sample"))
-        own = np.flatnonzero((stop > rows.start) & (first < rows.stop) & probed[sample])
-        self.log2 = cohort.log2[slice(None) if probed.all() else np.flatnonzero(probed), rows]
-        self.rows, self._segments = rows, segments[own]
-        self.step = cohort.samples["step"].to_numpy()[probed]
-        self._ends = np.column_stack([first[own], stop[own]]) - rows.start
-        self._owner = (probed.cumsum() - 1)[sample[own], None]
 
-    def painted(
-        self, column: str, elsewhere: float = 0, probes: Integers | None = None
-    ) -> NDArray[np.float32]:
-        """Return samples × `probes` of a column of the segments."""
-        samples, size = self.log2.shape
-        probes = np.arange(size) if probes is None else probes
-        ends = probes.searchsorted(self._ends) + self._owner * probes.size
-        pieces = np.full(ends.size + 1, elsewhere, np.float32)
-        pieces[1::2] = self._segments[column].to_numpy()
-        lengths = np.diff(ends.ravel(), prepend=0, append=samples * probes.size)
-        return np.repeat(pieces, lengths).reshape(samples, -1)
+def painted(
+    cohort: Cohort, segments: pl.DataFrame, column: str, probes: slice | Integers
+) -> NDArray[np.float32]:
+    """Return a column of the segments under the `probed_log2`."""
+    values = segments.select("sample", "first", "stop", mean=column)
+    matrix = PaintedSegments(values, cohort.samples.height, cohort.probes.height)
+    return matrix[~cohort.samples["segmented"].to_numpy(), probes]
 
 
 @dataclass(frozen=True)

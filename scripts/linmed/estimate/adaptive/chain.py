@@ -25,8 +25,8 @@ def posterior(evidence: Evidence, rates: Rates) -> Posterior:
     """Sum over all paths of the chain, forwards and backwards."""
     (first, width, kind), size = evidence.windows, evidence.linked.size
     by_fault, quiet = _normalised(evidence.faults + np.log(rates.faults)[..., None])
-    (by_share,), weight = _normalised(
-        (evidence.in_windows + np.log(rates.windows)[kind, :, width - 1].T)[None]
+    by_share, weight = _normalised(
+        evidence.in_windows + np.log(rates.windows)[kind, :, width - 1].T
     )
     per_probe = evidence.probes.reshape(-1, size)
     peak = per_probe.max(axis=0)
@@ -37,9 +37,8 @@ def posterior(evidence: Evidence, rates: Rates) -> Posterior:
     def sweep(order: slice, ends: Integers) -> tuple[NDArray, NDArray, NDArray]:
         windows = np.full((size, MAX_WIDTH), -np.inf)
         windows[ends, width - 1] = weight
-        free, scale, runs = np.zeros(size + 1), np.empty(size), np.empty(emission.shape)
-        inputs = quiet[order].copy(), peak[order].copy(), emission[order].copy(), stay[order].copy()
-        _forward(*inputs, windows, entry, free, scale, runs)
+        inputs = (each[order].copy() for each in (quiet, peak, emission, stay))
+        free, scale, runs = _forward(*inputs, windows, entry)
         return free[order], scale[order], runs[order]
 
     before, forward_scale, forward = sweep(slice(None), first + width - 1)
@@ -70,29 +69,23 @@ def improved_rates(evidence: Evidence, rates: Rates) -> Rates:
 
 
 def _normalised(logs: Floats) -> tuple[Floats, Floats]:
-    """Return exponentials as shares of their sum over the first two axes, and its logarithm."""
-    peak = logs.max(axis=(0, 1))
+    """Return exponentials as shares of their sum over all but the last axis, and its logarithm."""
+    axes = tuple(range(logs.ndim - 1))
+    peak = logs.max(axes)
     weights = np.exp(np.maximum(logs - peak, -100))
-    total = weights.sum(axis=(0, 1))
+    total = weights.sum(axes)
     return weights / total, peak + np.log(total)
 
 
 @kernel
 def _forward(
-    quiet: Floats,
-    peak: Floats,
-    emission: Floats,
-    log_stay: Floats,
-    windows: Floats,
-    entry: Floats,
-    free: Floats,
-    scale: Floats,
-    runs: Floats,
-) -> None:
+    quiet: Floats, peak: Floats, emission: Floats, log_stay: Floats, windows: Floats, entry: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Sum over all paths. `free[j]` is the log weight of those between events before probe j.
 
     Those inside a run at probe j have the log weight `scale[j]`, split among states as `runs[j]`.
     """
+    free, scale, runs = np.zeros(len(quiet) + 1), np.empty(len(quiet)), np.empty(emission.shape)
     for probe in range(len(quiet)):
         staying = scale[probe - 1] + log_stay[probe] if probe else -math.inf
         top = max(free[probe], staying)
@@ -114,3 +107,4 @@ def _forward(
             elif path > top - 40:
                 total += math.exp(path - top)
         free[probe + 1] = top + math.log(total)
+    return free, scale, runs

@@ -9,8 +9,13 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.errors import InputError
-from linmed.core.intervals import Floats
-from linmed.estimate.adaptive.background import BatchEffects, Stretch, background_segments
+from linmed.core.intervals import Floats, Integers
+from linmed.estimate.adaptive.background import (
+    BatchEffects,
+    background_segments,
+    painted,
+    probed_log2,
+)
 from linmed.estimate.adaptive.chain import improved_rates, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Likelihood
 from linmed.estimate.adaptive.noise import MIN_SD, Densities, Noise, probe_means
@@ -69,7 +74,9 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     if samples.is_empty():
         return None
     segments, shares = background_segments(cohort), share_grid(min_share)
-    log2, levels, means = training_values(cohort, segments, "level", "mean")
+    probes = training_probes(cohort)
+    log2 = probed_log2(cohort, probes)
+    levels, means = (painted(cohort, segments, name, probes) for name in ("level", "mean"))
     sd, limit = samples["noise", "gain_above"].to_numpy().T
     rough_sd = np.fmax(sd, MIN_SD)
 
@@ -103,23 +110,16 @@ def fit_model(cohort: Cohort, min_share: float) -> Model | None:
     return Model(persistent, scale, batches, noise, step, additive, shares, rates)
 
 
-def training_rows(cohort: Cohort) -> list[slice]:
+def training_probes(cohort: Cohort) -> Integers:
     """Return all the probes of a small cohort, and evenly spread stretches of a large one."""
     probes = cohort.probes.height
     wanted = int(np.clip(TRAINING_VALUES // cohort.samples.height, *TRAINING_PROBES))
-    if wanted >= probes:
-        return [slice(0, probes)]
-    firsts = [probes * piece // TRAINING_PIECES for piece in range(TRAINING_PIECES)]
-    return [slice(first, first + wanted // TRAINING_PIECES) for first in firsts]
-
-
-def training_values(
-    cohort: Cohort, segments: pl.DataFrame, *columns: str
-) -> list[NDArray[np.float32]]:
-    """Return the log2 ratios at the `training_rows`, and these columns of the segments."""
-    stretches = [Stretch(cohort, segments, rows) for rows in training_rows(cohort)]
-    painted = ([stretch.painted(name) for stretch in stretches] for name in columns)
-    return [*map(np.hstack, ([stretch.log2 for stretch in stretches], *painted))]
+    firsts = probes * np.arange(TRAINING_PIECES)[:, None] // TRAINING_PIECES
+    return (
+        np.ravel(firsts + np.arange(wanted // TRAINING_PIECES))
+        if wanted < probes
+        else np.arange(probes)
+    )
 
 
 def _calm_noise(residuals: NDArray[np.float32], rough_sd: Floats) -> Noise:

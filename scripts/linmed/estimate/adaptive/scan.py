@@ -8,7 +8,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.intervals import Floats, Integers
 from linmed.core.parallel import thread_map
-from linmed.estimate.adaptive.background import Stretch
+from linmed.estimate.adaptive.background import painted, probed_log2
 from linmed.estimate.adaptive.chain import Posterior, posterior
 from linmed.estimate.adaptive.likelihood import PROMISING, Evidence, Likelihood
 from linmed.estimate.adaptive.model import Model
@@ -43,14 +43,14 @@ def scan(
 
     def read(task: tuple[slice, int]) -> tuple[NDArray[np.void], NDArray[np.float32]]:
         chromosome, first = task
-        start, stop = max(first - MARGIN, chromosome.start), min(first + step, chromosome.stop)
-        stretch = Stretch(cohort, segments, slice(start, min(stop + MARGIN, chromosome.stop)))
-        values = model.batches.removed(stretch.log2, stretch.painted("level"), model.scale)
-        likelihood = Likelihood.of(model.densities, *values)
-        events = _events(stretch, likelihood, model, min_share)
-        events["probe"] += start
+        stop = min(first + step, chromosome.stop)
+        rows = slice(max(first - MARGIN, chromosome.start), min(stop + MARGIN, chromosome.stop))
+        own = segments.filter(pl.col("stop") > rows.start, pl.col("first") < rows.stop)
+        values = probed_log2(cohort, rows), painted(cohort, own, "level", rows)
+        likelihood = Likelihood.of(model.densities, *model.batches.removed(*values, model.scale))
+        events = _events(cohort, own, rows.start, likelihood, model, min_share)
         kept = (events["probe"] >= first) & (events["probe"] < stop)
-        return events[kept], model.scale * likelihood.mean[first - start : stop - start]
+        return events[kept], model.scale * likelihood.mean[first - rows.start : stop - rows.start]
 
     chromosomes = cohort.chromosomes.values()
     tasks = [(rows, first) for rows in chromosomes for first in range(rows.start, rows.stop, step)]
@@ -59,7 +59,12 @@ def scan(
 
 
 def _events(
-    stretch: Stretch, everywhere: Likelihood, model: Model, min_share: float
+    cohort: Cohort,
+    segments: pl.DataFrame,
+    start: int,
+    everywhere: Likelihood,
+    model: Model,
+    min_share: float,
 ) -> NDArray[np.void]:
     # The rarer events are, the more evidence they need.
     bar = max(-np.log(model.rates.windows.sum() + model.rates.runs.sum()) - PROMISING, PROMISING)
@@ -70,11 +75,12 @@ def _events(
     evidence = likelihood.evidence(model.shares, linked, model.persistent)
     events = _likely_events(evidence, posterior(evidence, model.rates), model.shares, min_share)
     if model.persistent:
-        copies = log_copies(model.scale * likelihood.log2, stretch.step[:, None])
-        states = (stretch.painted(name, np.nan, probes) for name in ("sign", "altered"))
+        steps = cohort.samples["step"].filter(~cohort.samples["segmented"]).to_numpy()
+        copies = log_copies(model.scale * likelihood.log2, steps[:, None])
+        states = (painted(cohort, segments, name, start + probes) for name in ("sign", "altered"))
         tables = model.densities.table, model.densities.plain, model.densities.carrier
         _add_carriers(events, likelihood.log2, likelihood.residuals, copies, *states, *tables)
-    events["probe"] = probes[events["probe"]]
+    events["probe"] = start + probes[events["probe"]]
     return events
 
 
