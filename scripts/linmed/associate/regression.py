@@ -3,6 +3,9 @@
 Each function fits one model to the `known` samples of each row of that mask. `response` is rows ×
 samples, `terms` are the rows × terms × samples under test, and either may have one row that all
 share. `covariates` is terms × samples.
+
+statsmodels fits one model at a time, and its Cox model takes 58 ms for 500 samples: 24 minutes for
+25,000 genes. The tests hold these fits to R's.
 """
 
 from collections.abc import Callable, Iterator
