@@ -247,6 +247,12 @@ def test_alleles_under_unknown_headings_are_added_on_request(tmp_path):
     np.testing.assert_allclose(found["tumB"], truth("tumB", SEGMENTS, "copies"), atol=1e-6)
 
 
+def test_a_few_shared_changes_show_that_a_column_names_samples(tmp_path):
+    lines = (f"{c}|1|{c}0000000|-0.5|T{n}" for n in (1, 2, 3) for c in (1, 4 + n))
+    found = samples(save(tmp_path, tabs("chr|start|end|log2|who", *lines)))
+    assert list(found) == ["T1", "T2", "T3"]
+
+
 def test_segments_that_samples_share(tmp_path):
     parts = read(wide(tmp_path, {"n.probes": "probes", "{}": "log2"}, SEGMENTS))
     assert [(part.samples, part.segments) for part in parts] == [(["tumA"], True), (["tumB"], True)]

@@ -104,6 +104,7 @@ def test_overlaps_agree_with_painting_each_base(tmp_path_factory, segments):
         ([f"a|{c}|1|9|3|{v}" for c in range(1, 23) for v in (0.1, -0.2)], "two arrays"),
         ([f"a|{c}|1|9|3|{c % 4}" for c in range(1, 23)], "--scale copies"),
         (["a|1|1|9|3|0.1", "a|2|1|9|3|0.1", "A|3|1|9|3|0.1"], "line 4.*spelled otherwise"),
+        ([f"a|{c}|1|9|3|{c % 2}" for c in range(1, 23)], "like calls"),
         ([], "no usable"),
     ],
 )

@@ -51,8 +51,8 @@ def by_place(table: Table, located: Located, is_segmented: bool) -> str | None:
 def by_rows(table: Table, loci: pl.DataFrame, others: list[str], are_segments: bool) -> str | None:
     """Where rows lie on top of each other, return the one of the `others` that takes them apart."""
     others = [name for name in others if not has_fractions(table.preview[name])]
-    if not are_segments:  # the spots of one probe also repeat its place
-        others = [name for name in others if not parse_heading(name).is_statistic()]
+    # The spots of one probe repeat its place too, and calls of different states may nest.
+    others = [name for name in others if not parse_heading(name).is_statistic()]
     loci = loci["chrom", "start", "end", LINE].drop_nulls().with_columns(sample=0)
     if not others or not _is_stacked(loci, are_segments):
         return None
@@ -80,8 +80,9 @@ def _is_stacked(loci: pl.DataFrame, are_segments: bool) -> bool:
     if not are_segments:
         some = loci.filter(pl.col("chrom") == pl.col("chrom").first())
         return 0 < 2 * some.n_unique(["sample", "start"]) <= some.height
-    span = loci.group_by("sample", "chrom").agg(pl.col("end").max() - pl.col("start").min())
-    return 2 * (loci["end"] - loci["start"]).sum() > 3 * span["end"].sum()
+    rows = loci.sort("sample", "chrom", "start")
+    overlaps = pl.col("start") < pl.col("end").shift().over("sample", "chrom")
+    return 5 * rows.filter(overlaps).height > rows.height
 
 
 def check_names(rows: pl.DataFrame, column: str, placed: pl.Series, path: Path) -> None:

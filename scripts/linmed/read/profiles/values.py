@@ -140,6 +140,8 @@ def check_segments(source: Reading, segments: pl.DataFrame) -> None:
     """Do the same for `sample chrom start end markers value`, sorted by sample and position."""
     values = segments["value"].drop_nans().drop_nulls().to_numpy()
     if values.any() and 0 <= values.min() <= 10 and not (values % 1).any():
+        if values.max() == 1:
+            _refuse(source.path, "every value is 0 or 1, like calls")
         _ask(source.path, "every value is a count", "copies")
     if values.size >= 20 and 0 < values.min() < 0.3 < np.median(values) < values.max() <= 0.5:
         _refuse(source.path, "every value is between 0 and 0.5, like minor allele fractions")
