@@ -184,6 +184,12 @@ def test_more_values_than_any_study_has_are_refused_before_one_is_read():
         join_designs([replace(array, design=design, load=None)] * 10_001)
 
 
+def test_the_log_of_zero_is_missing_and_leaves_the_other_values():
+    log2 = np.random.default_rng(1).normal(0, 0.1, (2, 300))
+    both = (np.where(log2 < -0.2, value, log2) for value in (-np.inf, NA))
+    assert_same(*(cohort_from_matrix(layout(chr1=300), each, "ab") for each in both))
+
+
 def test_threads_change_nothing():
     log2 = np.random.default_rng(1).normal(0, 0.2, (8, 400))
     probes, names = layout(chr1=300, chrX=100), list("abcdefgh")

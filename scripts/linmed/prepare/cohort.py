@@ -52,7 +52,7 @@ def cohort_from_matrix(
             f"The matrix is {log2.shape}, for {len(set(names))} distinct names and {len(probes)} "
             "probes. It needs a row for each name and a column for each probe."
         )
-    values = pl.LazyFrame(dict(zip(names, log2, strict=True)))
+    values = pl.LazyFrame(dict(zip(names, np.where(np.isinf(log2), np.nan, log2), strict=True)))
     profiles = Profiles(
         as_polars(probes).select(*PROBE_SCHEMA).cast(PROBE_SCHEMA), values, format="matrix"
     )

@@ -55,7 +55,7 @@ class Track:
 
     def segments(self, cuts: Integers) -> SegmentColumns:
         """Return the segments that reach from each of these values to the next."""
-        stops = np.append(cuts[1:], self.log2.size)
+        stops = np.append(cuts, self.log2.size)[1:]
         return {
             "first": self.columns(cuts),
             "stop": self.columns(stops - 1) + 1,
