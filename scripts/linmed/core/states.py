@@ -88,39 +88,38 @@ def _states_on(
     runs, places = (cohort.edges[each["first", "stop"].to_numpy()] for each in (states, loci))
     found = np.full((samples, loci.height), UNMEASURED, np.int8)
     partial, state = np.zeros(found.shape, bool), states["state"].cast(pl.Int64).to_numpy()
-    _summarise(rows, *runs.T.copy(), state, *places.T.copy(), part, found, partial)
+    _summarise(rows, runs, state, places, part, found, partial)
     return found.T, partial.T
 
 
 @kernel
 def _summarise(
     rows: Integers,
-    begins: Integers,
-    ends: Integers,
+    runs: Integers,
     state: Integers,
-    firsts: Integers,
-    stops: Integers,
+    loci: Integers,
     part: float,
     found: NDArray[np.int8],
     partial: NDArray[np.bool_],
 ) -> None:
     """Fill in the state that over a `part` of each locus reaches, and whether it has several."""
-    bases = np.empty(5)  # in the states from -2 to 2
+    begins, ends, bases = runs[:, 0], runs[:, 1], np.empty(5)  # in the states from -2 to 2
     for sample in range(len(found)):
         run, last = rows[sample], rows[sample + 1]
-        for locus, first in enumerate(firsts):
+        for locus in range(len(loci)):
+            first, stop = loci[locus, 0], loci[locus, 1]
             while run > rows[sample] and ends[run - 1] > first:
                 run -= 1
             while run < last and ends[run] <= first:
                 run += 1
-            if run == last or begins[run] >= stops[locus]:
+            if run == last or begins[run] >= stop:
                 continue
-            if ends[run] >= stops[locus]:  # as for nearly all genes
+            if ends[run] >= stop:  # as for nearly all genes
                 found[sample, locus] = state[run]
                 continue
             bases.fill(0)
-            while run < last and begins[run] < stops[locus]:
-                bases[state[run] + 2] += min(ends[run], stops[locus]) - max(begins[run], first)
+            while run < last and begins[run] < stop:
+                bases[state[run] + 2] += min(ends[run], stop) - max(begins[run], first)
                 run += 1
             enough = part * bases.sum()
             gained = (bases[3] + bases[4] > enough) + (bases[4] > enough)

@@ -50,7 +50,8 @@ def own_errors(
     errors[~segmented[samples]] = model.batches.removed(log2, levels)[1][probed]
     # The segments miss carriers of short regions.
     short = regions.filter(pl.col("probes") <= (RUN_PROBES if model.persistent else np.inf))
-    usable = coverage(*short["first", "stop"].to_numpy().T, cohort.probes.height)[probes] == 0
+    first, stop = short["first", "stop"].to_numpy().T
+    usable = coverage(first, stop, cohort.probes.height)[probes] == 0
     return errors[:, usable] if usable.sum() >= RUN_PROBES else errors
 
 

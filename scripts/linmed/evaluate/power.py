@@ -55,7 +55,8 @@ def power_analysis(
     if model is not None:
         noise, step = model.noise.take(probed), model.step[probed]
         model = replace(model, batches=BatchEffects.none(), noise=noise, step=step)
-    tolerated, spacing, rows = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort), []
+    tolerated, spacing = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort)
+    rows: list[dict[str, object]] = []
     for share in sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS}):
         sorts = product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:])
         changes = [Change(*sort, float(share)) for sort in sorts]

@@ -37,7 +37,7 @@ def posterior(evidence: Evidence, rates: Rates) -> Posterior:
     def sweep(order: slice, ends: Integers) -> tuple[NDArray, NDArray, NDArray]:
         windows = np.full((size, MAX_WIDTH), -np.inf)
         windows[ends, width - 1] = weight
-        inputs = (each[order].copy() for each in (quiet, peak, emission, stay))
+        inputs = quiet[order].copy(), peak[order].copy(), emission[order].copy(), stay[order].copy()
         free, scale, runs = _forward(*inputs, windows, entry)
         return free[order], scale[order], runs[order]
 

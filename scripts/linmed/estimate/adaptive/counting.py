@@ -25,10 +25,10 @@ class Counts(NamedTuple):
 
     probability: Floats  # that at least `min_share` of the samples carry a change
     carriers: Floats  # whose segments show it
-    added: Floats  # carriers that the probes show beside those
-    log_copies: Floats  # the sum of log(1 + copies) over all these carriers
-    mean: Floats  # of the number of carriers, given the certainty of each state
-    variance: Floats
+    added: NDArray[np.float32]  # carriers that the probes show beside those
+    log_copies: NDArray[np.float32]  # the sum of log(1 + copies) over all these carriers
+    mean: NDArray[np.float32]  # of the number of carriers, given the certainty of each state
+    variance: NDArray[np.float32]
     samples: Floats  # of each piece: the denominator of a share
     piece: Integers  # of each probe
     shift: Floats  # of each probe: the samples' mean log2 ratio
@@ -82,20 +82,20 @@ def _count_segments(
 
     samples = denominators(total(np.ones(segments.height)), cohort)
     shift = (total(segments["level"].to_numpy().clip(-1, 1)) / samples)[piece[:-1]]
-    counts = Counts(*np.zeros((6, 2, samples.size)), samples, piece[:-1], shift)
+    probability, carriers = np.zeros((2, 2, samples.size))
+    added, log_sum, mean, variance = np.zeros((4, 2, samples.size), np.float32)
     needed, steps = carriers_needed(min_share, samples), cohort.samples["step"].to_numpy()
     copies = log_copies(segments["mean"].to_numpy(), steps[segments["sample"]])
     for way, sign in enumerate(SIGNS.values()):
         carries = segments["sign"].to_numpy() == sign
-        counts.carriers[way], counts.log_copies[way] = total(carries), total(carries * copies)
+        carriers[way], log_sum[way] = total(carries), total(carries * copies)
         altered = (sign * segments["altered"].to_numpy()).clip(0)
         # Uncertain neutral samples can only add carriers, which the normal approximation forgets.
         for each in (altered * carries, altered):
-            counts.mean[way], counts.variance[way] = total(each), total(each * (1 - each))
-            enough = _at_least(needed, counts.mean[way], counts.variance[way])
-            counts.probability[way] = np.fmax(enough, counts.probability[way])
-    counts.probability[counts.carriers < needed] = 0
-    return counts
+            mean[way], variance[way] = total(each), total(each * (1 - each))
+            probability[way] = _at_least(needed, mean[way], variance[way]).clip(probability[way])
+    probability[carriers < needed] = 0
+    return Counts(probability, carriers, added, log_sum, mean, variance, samples, piece[:-1], shift)
 
 
 def _count_events(counts: Counts, events: NDArray[np.void], model: Model, min_share: float) -> None:
@@ -106,7 +106,7 @@ def _count_events(counts: Counts, events: NDArray[np.void], model: Model, min_sh
         needed = np.maximum(carriers_needed(min_share, samples), WITNESSES)
         enough = _at_least(needed, counts.mean[at] + mean, counts.variance[at] + variance)
     else:
-        enough, added = events["share"] >= min_share, events["share"] * samples
+        enough, added = (events["share"] >= min_share).astype(float), events["share"] * samples
         copies = added * LOG_COPIES[events["kind"]]
     probability, any_event = events["probability"], np.zeros(counts.added.shape)
     np.add.at(any_event, at, probability)

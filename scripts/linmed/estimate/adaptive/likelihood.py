@@ -10,7 +10,7 @@ from linmed.core.compiled import kernel
 from linmed.core.intervals import Floats, Integers
 from linmed.estimate.adaptive.noise import Densities, grid_bin, probe_means
 from linmed.estimate.adaptive.priors import (
-    ANY_WAY,
+    EITHER,
     FAILED_BIAS_SD,
     KIND_WEIGHTS,
     KINDS,
@@ -58,18 +58,18 @@ class Likelihood:
     ) -> Self:
         """Return the likelihood of these values."""
         log2, residuals = np.ascontiguousarray(log2), np.ascontiguousarray(residuals)
-        return cls(densities, log2, residuals, *probe_means(residuals, densities.noise.sd))
+        return cls(densities, log2, residuals, *probe_means(residuals, densities.sd))
 
     def take(self, probes: Integers) -> Self:
         """Return that of some of the probes."""
-        columns = self.log2, self.residuals, self.mean, self.variance
-        return type(self)(self.densities, *(each.take(probes, axis=-1) for each in columns))
+        log2, residuals = self.log2.take(probes, axis=1), self.residuals.take(probes, axis=1)
+        return type(self)(self.densities, log2, residuals, self.mean[probes], self.variance[probes])
 
     def promising(self, min_share: float, bar: float = PROMISING) -> Integers:
         """Return the probes of all intervals whose evidence passes `bar`, and their neighbours."""
         shares = np.array([0, 0.8 * min_share, 0.6])  # none, barely shared and common
         bias = self.mean * self._shrinkage() / 2  # between all of it and none
-        fits = self._mixtures(self.densities.carrier, ANY_WAY[:, None], bias[None], shares)
+        fits = self._mixtures(self.densities.carrier, EITHER[:, None], bias[None], shares)
         ratios = (fits[:, 1:] - fits[:, :1]).reshape(-1, self.mean.size)
         # Capped, so that a strong change does not make its whole neighbourhood promising.
         sums = np.insert(np.minimum(ratios, bar + PROMISING), 0, 0, axis=1).cumsum(axis=1)
@@ -100,7 +100,7 @@ class Likelihood:
 
     def faults(self) -> Floats:
         """Return log likelihoods without a change. Laplace's method integrates the bias out."""
-        fits, bias_sd = [], self.densities.noise.bias_sd
+        fits, bias_sd = [], self.densities.bias_sd
         unchanged, noisier = replace(self, log2=self.residuals), np.arange(len(NOISIER))[:, None]
         for prior_sd in (bias_sd, WIDER_BIAS * bias_sd, FAILED_BIAS_SD):
             bias = self.mean * self._shrinkage(prior_sd)
@@ -122,14 +122,14 @@ class Likelihood:
         differences = apparent - shrinkage * apparent.sum(axis=0) / shrinkage.sum(axis=0)
         fits = (
             self._mixtures(self.densities.carrier, kinds, bias, shares)
-            - ((bias / self.densities.noise.bias_sd) ** 2).sum(axis=0) / 2
+            - ((bias / self.densities.bias_sd) ** 2).sum(axis=0) / 2
             for bias in (apparent, differences)
         )
         return np.maximum(*fits)
 
     def _shrinkage(self, bias_sd: float | None = None) -> Floats:
         """Return the part of each probe's mean that is bias and not noise, given no change."""
-        bias_variance = (bias_sd or self.densities.noise.bias_sd) ** 2
+        bias_variance = (bias_sd or self.densities.bias_sd) ** 2
         return bias_variance / (bias_variance + self.variance)
 
     def _mixtures(
@@ -143,11 +143,11 @@ class Likelihood:
         table, plain, (width, size) = self.densities.table, self.densities.plain, bias.shape
         kinds = kinds + np.zeros(size, np.int64)
         total = np.zeros((len(kinds), shares.size, size))
-        product, bias = np.empty_like(total), bias.astype(np.float32)
+        product, single = np.empty_like(total), bias.astype(np.float32)
         for at in range(0, table.size, FACTORS // width):
             some = slice(at, at + FACTORS // width)
             values = self.log2[some], self.residuals[some]
-            _multiply(*values, table[some], plain, carrier, kinds, bias, shares, product)
+            _multiply(*values, table[some], plain, carrier, kinds, single, shares, product)
             total += np.log(product, out=product)
         return total
 

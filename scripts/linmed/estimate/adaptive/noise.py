@@ -1,7 +1,7 @@
 """A cohort's noise, and from it the density of a log2 ratio at each copy number."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,11 +74,11 @@ class Noise:
         return self.shape[_shape_bins(errors * per_unit)] * per_unit
 
 
-@dataclass(frozen=True)
-class Densities:
+class Densities(NamedTuple):
     """Tables of densities, whose last axis is that of `grid_bin`."""
 
-    noise: Noise
+    sd: Floats  # as in `Noise`
+    bias_sd: float
     table: Integers  # of each sample
     plain: NDArray[np.float32]  # tables × NOISIER, of the distance from the background
     carrier: NDArray[np.float32]  # tables × MIXTURES, of a carrier's value
@@ -93,7 +93,8 @@ class Densities:
         plain = np.stack([typical.density(LOG2_GRID, times) for times in NOISIER], axis=1)
         carrier = _carrier_densities(typical, size * PURE_STEP, additive)
         tables = plain, MIXTURES.astype(np.float32) @ carrier
-        return cls(noise, table, *(np.insert(each + WILD, MISSING, 1, axis=2) for each in tables))
+        plain, carrier = (np.insert(each + WILD, MISSING, 1, axis=2) for each in tables)
+        return cls(noise.sd, noise.bias_sd, table, plain, carrier)
 
 
 @kernel

@@ -34,9 +34,9 @@ KIND_WEIGHTS = np.array([3, 1, 1, 3, 1, 1, 1, 0.5])
 KIND_PARTS = DIRECTIONS @ _KINDS.T  # directions × kinds: the part of the carriers going each way
 PART_KINDS = np.array([[*range(7), 0], [*range(7), 3]])  # and the kind of change that they have
 LOG_COPIES = _KINDS @ np.log1p(COPIES)
-_ANY_WAY = DIRECTIONS * (KIND_WEIGHTS @ _KINDS)
-MIXTURES = np.vstack([_KINDS, _ANY_WAY / _ANY_WAY.sum(axis=1, keepdims=True)])
-KINDS, ANY_WAY = np.split(np.arange(len(MIXTURES)), [-2])  # its rows
+_EITHER = DIRECTIONS * (KIND_WEIGHTS @ _KINDS)
+MIXTURES = np.vstack([_KINDS, _EITHER / _EITHER.sum(axis=1, keepdims=True)])
+KINDS, EITHER = np.split(np.arange(len(MIXTURES)), [-2])  # its rows; the last are any gain and loss
 WIDTH_WEIGHTS = 1 / np.arange(1, MAX_WIDTH + 1)
 
 # A faulty probe has a wider bias or more noise than a sound one, which is the first of each.
@@ -81,11 +81,7 @@ class Rates:
 
     @classmethod
     def from_counts(
-        cls,
-        windows: Floats,
-        runs: Floats,
-        probes_in_runs: float,
-        faults: Floats,
+        cls, windows: Floats, runs: Floats, probes_in_runs: float, faults: Floats
     ) -> Self:
         """Turn expected counts into rates, taking width, kind and share to be independent."""
         # Changes know nothing of probes, so a glut of one-probe events speaks of faults instead.

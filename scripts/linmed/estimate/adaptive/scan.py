@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
-from linmed.core.intervals import Floats, Integers
+from linmed.core.intervals import Floats
 from linmed.core.parallel import thread_map
 from linmed.estimate.adaptive.background import painted, probed_log2
 from linmed.estimate.adaptive.chain import Posterior, posterior
-from linmed.estimate.adaptive.likelihood import PROMISING, Evidence, Likelihood
+from linmed.estimate.adaptive.likelihood import PROMISING, Likelihood, Windows
 from linmed.estimate.adaptive.model import Model
-from linmed.estimate.adaptive.noise import grid_bin, log_copies
+from linmed.estimate.adaptive.noise import Densities, grid_bin, log_copies
 from linmed.estimate.adaptive.priors import KIND_PARTS, MAX_WIDTH, PART_KINDS
 
 STRETCH_VALUES = 1_000_000
@@ -73,45 +73,47 @@ def _events(
         return np.empty(0, EVENT)
     likelihood, linked = everywhere.take(probes), np.diff(probes, prepend=-2) == 1
     evidence = likelihood.evidence(model.shares, linked, model.persistent)
-    events = _likely_events(evidence, posterior(evidence, model.rates), model.shares, min_share)
+    events = _likely_events(evidence.windows, posterior(evidence, model.rates), model.shares)
     if model.persistent:
+        events = _widened(events, linked, min_share)
         steps = cohort.samples["step"].filter(~cohort.samples["segmented"]).to_numpy()
         copies = log_copies(model.scale * likelihood.log2, steps[:, None])
-        states = (painted(cohort, segments, name, start + probes) for name in ("sign", "altered"))
-        tables = model.densities.table, model.densities.plain, model.densities.carrier
-        _add_carriers(events, likelihood.log2, likelihood.residuals, copies, *states, *tables)
+        signs, altered = (painted(cohort, segments, c, start + probes) for c in ("sign", "altered"))
+        values = likelihood.log2, likelihood.residuals
+        _add_carriers(events, *values, copies, signs, altered, model.densities)
     events["probe"] = start + probes[events["probe"]]
     return events
 
 
-def _likely_events(
-    evidence: Evidence, found: Posterior, shares: Floats, min_share: float
-) -> NDArray[np.void]:
-    window, share = np.nonzero(found.windows.T > NEGLIGIBLE)
-    row = np.repeat(np.arange(window.size), evidence.windows.width[window])
-    window, share = window[row], share[row]
-    first, width, kind = (column[window] for column in evidence.windows)
+def _likely_events(windows: Windows, found: Posterior, shares: Floats) -> NDArray[np.void]:
+    window, state = np.nonzero(found.windows.T > NEGLIGIBLE)
+    row = np.repeat(np.arange(window.size), windows.width[window])
+    window, state = window[row], state[row]
+    first, width, kind = (column[window] for column in windows)
     probe = first + np.arange(row.size) - np.searchsorted(row, row)
-    in_windows = probe, kind, shares[share], found.windows[share, window], first, width
-    kind, share, probe = np.nonzero(found.runs > NEGLIGIBLE)
-    in_runs = probe, kind, shares[share], found.runs[kind, share, probe], probe, 0 * probe
+    in_windows = probe, kind, shares[state], found.windows[state, window], first, first + width
+    kind, state, probe = np.nonzero(found.runs > NEGLIGIBLE)
+    in_runs = probe, kind, shares[state], found.runs[kind, state, probe], probe, probe + 1
 
-    columns = [*map(np.append, in_windows, in_runs)]
-    way, row = np.nonzero(KIND_PARTS[:, columns[1]])
-    probe, kind, share, probability, first, width = (column[row] for column in columns)
-    # The same samples carry a run, or a row of windows, as far as it is likely to be shared.
-    size, place = evidence.linked.size, way * evidence.linked.size + probe
-    likely = np.bincount(place, probability * (share >= min_share), 2 * size) > 0.5
-    ends = np.flatnonzero(
-        ~np.append(np.tile(evidence.linked, 2) & likely & np.roll(likely, 1), False)
-    )
-    whole = ends[ends.searchsorted(place, "right") - [[1], [0]]] - way * size
-    long = (whole[1] - whole[0] > MAX_WIDTH) | (width == 0)
-    first, stop = np.where(long, whole, [first, first + width])
-    kind, share = PART_KINDS[way, kind], share * KIND_PARTS[way, kind]
+    probe, kind, share, *rest = map(np.append, in_windows, in_runs)
+    way, row = np.nonzero(KIND_PARTS[:, kind])
+    columns = probe[row], way, PART_KINDS[way, kind[row]], share[row] * KIND_PARTS[way, kind[row]]
     adds = np.zeros((row.size, 4))
-    events = np.rec.fromarrays([probe, way, kind, share, probability, first, stop, adds], EVENT)
-    return np.asarray(events[np.lexsort([first, stop, kind])])
+    return np.asarray(np.rec.fromarrays([*columns, *(each[row] for each in rest), adds], EVENT))
+
+
+def _widened(
+    events: NDArray[np.void], linked: NDArray[np.bool_], min_share: float
+) -> NDArray[np.void]:
+    """Let the same samples carry a run, or a row of windows, as far as it is likely shared."""
+    place = events["way"] * linked.size + events["probe"]
+    shared = events["probability"] * (events["share"] >= min_share)
+    likely = np.bincount(place, shared, 2 * linked.size) > 0.5
+    ends = np.flatnonzero(~np.append(np.tile(linked, 2) & likely & np.roll(likely, 1), False))
+    whole = ends[ends.searchsorted(place, "right") - [[1], [0]]] - events["way"] * linked.size
+    long = whole[1] - whole[0] > MAX_WIDTH
+    events["first"][long], events["stop"][long] = whole[:, long]
+    return events[np.lexsort([events[name] for name in ("first", "stop", "kind")])]
 
 
 @kernel
@@ -122,20 +124,18 @@ def _add_carriers(
     copies: NDArray[np.float32],
     signs: NDArray[np.float32],
     altered: NDArray[np.float32],
-    table: Integers,
-    plain: NDArray[np.float32],
-    carrier: NDArray[np.float32],
+    densities: Densities,
 ) -> None:
     """Add each sample to each event's `adds`, by the probability that it is a carrier."""
-    for sample, own in enumerate(table):
+    for sample, own in enumerate(densities.table):
         span, ratio = (-1, -1, -1), 0.0
         for event in events:
             direction = 1 - 2 * event["way"]
             if span != (event["first"], event["stop"], event["kind"]):
                 span, ratio, seen = (event["first"], event["stop"], event["kind"]), 1.0, False
                 for probe in range(event["first"], event["stop"]):
-                    ratio *= carrier[own, event["kind"], grid_bin(log2[sample, probe])]
-                    ratio /= plain[own, 0, grid_bin(residuals[sample, probe])]
+                    ratio *= densities.carrier[own, event["kind"], grid_bin(log2[sample, probe])]
+                    ratio /= densities.plain[own, 0, grid_bin(residuals[sample, probe])]
                     ratio = min(max(ratio, 1e-200), 1e200)
                     seen |= direction * log2[sample, probe] > 0
                 ratio *= seen  # values that are missing, or wild the other way, carry nothing
