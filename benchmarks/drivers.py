@@ -25,13 +25,12 @@ TIGHT = 5  # genes
 GRID = {
     "search.LENGTH_SCALE": [1e8, 3e8],
     "search.FINDING": [0.5, 1],
-    "search.PLACING": [4, 16],
-    "priors.LENGTH_POWER": [0.5, 1],
-    "priors.FREE_SPACE": [1e5, 1e6],
-    "targets.CLOSE_END": [0, 0.4],
-    "targets.TEMPERATURE": [{1: 0.4, -1: 0.3}, {1: 0.6, -1: 0.4}],
+    "search.PLACING": [2, 8],
+    "priors.WIDE_ROOM": [2e5, 1e6],
+    "targets.BLUR": [0.0, 0.03],
+    "targets.EVIDENCE": [{1: 2.5, -1: 3.5}, {1: 3.5, -1: 4.5}],
 }
-NO_PRIOR = {"priors.LENGTH_POWER": 0, "priors.FREE_SPACE": np.inf, "priors.NONCODING": 0}
+NO_PRIOR = {"search.with_priors": lambda genes: genes.with_columns(prior=1e5)}
 
 
 def read_tcga(data: Path, name: str) -> Cohort:

@@ -195,6 +195,23 @@ def test_between_genes_that_the_data_cannot_part_the_coding_one_is_the_target(ne
     assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
 
 
+def test_a_retrogene_is_no_target_beside_a_gene_with_introns():
+    levels = np.zeros((20, 5 * SIZE))
+    levels[:10, 690:712] = 1.5
+    places = [("COPY1", "chr1", 34_600_000, 34_601_500), ("ABC1", "chr1", 35_000_000, 35_005_000)]
+    genes = intervals(*places, names=("gene", "chrom", "start", "end"))
+    cohort = replace(cohort_of(levels, chromosomes=5, spacing=SPACING), genes=genes)
+    assert focal_peaks(cohort)["target"].to_list() == ["ABC1"]
+
+
+def test_a_telomere_does_not_draw_the_target_to_itself():
+    levels, rng = np.zeros((20, 5 * SIZE)), np.random.default_rng(1)
+    for row in levels[:10]:
+        row[: 43 + rng.integers(200)] = -1
+    cohort = with_genes(levels, FIRST=(0, 1), INNER=(39, 40))
+    assert focal_peaks(cohort)["target"].to_list() == ["INNER"]
+
+
 def test_a_readthrough_is_no_target_beside_its_parts():
     levels = np.zeros((20, 5 * SIZE))
     levels[:10, 690:712] = 1.5
@@ -205,7 +222,7 @@ def test_a_readthrough_is_no_target_beside_its_parts():
 def test_between_genes_that_the_data_cannot_part_the_one_with_free_space_is_the_target():
     levels = np.zeros((20, 5 * SIZE))
     levels[:10, 680:750] = 1.5
-    rows = {"ABC1": 679, "ABC2": 690, "ABC3": 691, "ABC4": 692, "ALONE": 720, "ABC5": 755}
+    rows = {"ABC1": 679, "ABC2": 707, "ABC3": 708, "ABC4": 709, "ALONE": 722, "ABC5": 755}
     cohort = with_genes(levels, **{name: (row, row) for name, row in rows.items()})
     assert focal_peaks(cohort)["target"].to_list() == ["ALONE"]
 
@@ -213,7 +230,7 @@ def test_between_genes_that_the_data_cannot_part_the_one_with_free_space_is_the_
 def test_a_region_holds_its_target_whole_but_not_what_lies_deep_in_an_outer_gene():
     levels = np.zeros((20, 5 * SIZE))
     levels[:10, 699:706] = -1
-    cohort = with_genes(levels, ABC0=(600, 601), ABC1=(690, 701), ABC2=(704, 712), MIR1=(711, 711))
+    cohort = with_genes(levels, ABC0=(600, 601), ABC1=(690, 701), ABC2=(704, 720), MIR1=(711, 711))
     peaks = with_names(focal_peaks(cohort), cohort.genes, cohort.cytobands)
     assert peaks["start", "target", "genes"].rows() == [(691 * SPACING, "ABC1", "ABC1,ABC2")]
 

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from linmed.estimate.events import USUAL_STEP, focal_events
-from linmed.peaks.null import Null
-from linmed.peaks.spans import Spans
+from linmed.peaks.null import Null, _mean_scores
 from segment_cohorts import cohort_of
 
 INTERVALS = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 12)), min_size=1, max_size=8)
@@ -46,17 +45,12 @@ def test_a_loss_of_most_of_an_arm_that_spares_an_end_is_an_event():
     assert events_of(levels)["first", "stop", "sign"].rows() == [(25, 100, -1)]
 
 
-@given(INTERVALS, INTERVALS)
-def test_spans_agree_with_counting_bases(intervals, places):
-    (begins, stops), (lows, highs) = (np.cumsum(each, axis=1).T for each in (intervals, places))
-    weights, spans = np.arange(1.0, begins.size + 1), Spans(begins, stops)
-    bases = np.arange(45)[:, None]
-    holds = (begins <= bases) & (bases < stops)
-    parts = [holds[low:high] for low, high in zip(lows, highs, strict=True)]
-    assert spans.profile(weights) == pytest.approx(holds[spans.cuts] @ weights)
-    for found, rule in ((spans.touching, np.any), (spans.mean, np.mean)):
-        expected = [rule(part, axis=0) @ weights for part in parts]
-        assert found(weights, lows, highs) == pytest.approx(expected)
+@given(INTERVALS)
+def test_mean_scores_agree_with_counting_bases(intervals):
+    left, right = np.cumsum(intervals, axis=1).T
+    weights, bases = np.arange(1.0, left.size + 1), np.arange(45)[:, None]
+    expected = (((left <= bases) & (bases < right)) @ weights).reshape(-1, 5).mean(axis=1)
+    assert _mean_scores(left, right, weights, np.arange(0.0, 46, 5)) == pytest.approx(expected)
 
 
 def test_the_expected_number_of_peaks_is_that_of_turning_each_sample_at_random():

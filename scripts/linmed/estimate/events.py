@@ -6,9 +6,7 @@ from numpy.typing import NDArray
 
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
-from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Integers, genome_positions
-
-Floats = NDArray[np.float64]
+from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Floats, Integers, genome_positions
 
 USUAL_STEP = 0.25  # log ratios are scaled to make it the cohort's, whatever their base
 SPARSE = 2  # times the mean distance between a sample's probes
@@ -16,13 +14,14 @@ ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one o
 
 
 def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
-    """Return `sample chrom sign first stop start end before after length probed low high single`.
+    """Return a row for each event, with its `sample chrom sign first stop` and the columns below.
 
     What passes the level of its arm is cut into horizontal slices, so an amplicon on a wider gain
     is two events, one upon the other. A slice lies between `low` and `high` copies beyond the arm.
     It is measured from `start` to `end`, and may reach into the gaps beside it, from `before` to
     `after`; `length` takes half of them. `probed` is cut to about what its probes would span if
-    evenly spread, which is far less across a centromere. `single` events rest on one probe.
+    evenly spread, which is far less across a centromere. `single` events rest on one probe, and
+    one that `opens` or `closes` its chromosome reaches the first or last.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
@@ -41,6 +40,10 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
         1
     )
 
+    last = dict(arms["chrom", "end"].rows())
+    for row in cohort.sizes.iter_rows(named=True):
+        last[row["chrom"]] = max(row["length"], last.get(row["chrom"], 0))
+    last = pl.col("chrom").replace_strict(last, return_dtype=pl.Int64)
     events, edges = [], cohort.edges
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
         left, right, low, high = _slices((sign * copies - level).clip(0), opens)
@@ -54,7 +57,9 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
                 sign=pl.lit(sign, pl.Int8),
                 # Beyond a chromosome's last probe, nothing rules a place out.
                 before=(pl.col("start") - np.where(opens[left], 2 * REACH, before)).clip(1),
-                after=pl.col("end") + np.where(closes[right], 2 * REACH, after),
+                after=(pl.col("end") + np.where(closes[right], 2 * REACH, after)).clip(0, last),
+                opens=opens[left],
+                closes=closes[right],
                 length=length,
                 probed=np.minimum(length, SPARSE * counts * spacing[sample[left]]).astype(np.int64),
                 low=low,
@@ -86,7 +91,7 @@ def _arm_levels(
     total, passed = np.add.reduceat(widths, starts), widths.cumsum() - widths
     within = passed - passed[starts][group]
     near_ends = within < ARM_END * total[group], within + widths > (1 - ARM_END) * total[group]
-    order = np.lexsort((copies[segment], group))
+    order = np.argsort(group + np.arctan(copies[segment]) / 4, kind="stable")  # lexsort is slow
     median = copies[segment][order[widths[order].cumsum().searchsorted(passed[starts] + total / 2)]]
 
     levels = np.empty((2, copies.size))

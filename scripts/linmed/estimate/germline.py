@@ -1,38 +1,32 @@
 """Recognise inherited copy-number variants among focal events.
 
-A short event has one of three origins, and is called inherited if that is the likeliest:
+A variant has the same extent in all who carry it, goes both ways if the reference carries it too,
+and shows in normals. Somatic changes at one place come in all sizes. So two or more events of one
+extent count as inherited if
 
-| Origin | Other samples' events there | Directions | Prior weight |
-|---|---|---|---|
-| Somatic | seldom have its ends | any | 1 |
-| Somatic, with fixed breaks | mostly have its ends | one | `FIXED_BREAKS` |
-| Inherited | mostly have its ends | any, as the reference may carry it | 1, less when long |
+    (1 + gains) (1 + losses) (1 + normals)²  >  (1 + other events there) (1 + (length / usual)²)
 
-What is long is learned from the sure variants, which go both ways or show in normals: with matched
-normals the few that are left are tiny, whereas against a common reference they reach megabases.
+The usual length is learned from the sure variants, which go both ways or show in normals. With
+matched normals the few that are left are tiny, whereas against a common reference they reach
+megabases. For the others the last factor is squared: only length tells them from a somatic change
+with fixed breaks, such as the TMPRSS2-ERG deletion.
 """
 
 import numpy as np
 import polars as pl
-from scipy.special import betaln
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import Integers, genome_positions
+from linmed.core.compiled import kernel
+from linmed.core.intervals import Floats, Integers, genome_positions
 from linmed.core.places import Places
-from linmed.estimate.events import Floats, focal_events
+from linmed.estimate.events import focal_events
 
-LONGEST_VARIANT = 6_000_000  # bases
-# The prior halves at this many bases, or at this quantile of the sure variants if that is longer.
-LONG_VARIANT, LONG_QUANTILE = 40_000, 0.97
-TWO_WAY = 0.01  # a variant is sure if fixed breaks explain its two directions worse than this
-FIXED_BREAKS = 0.1
-SAME_END = 0.04  # of the length
+USUAL_LENGTH, MEDIANS = 40_000, 4  # bases, or so many times the sure variants' median if more
+LONGEST_VARIANT = 6_000_000
+SAME_EXTENT = 0.7  # the share of their union that two events hold in common
 WIDER = 16  # times as long: an event that still speaks against a variant within it
 # Copies. The ends of a fainter event are mostly noise, and amplicons share theirs by chance.
 FAINT, AMPLICON = 0.5, 8
-# Beta distributions of the share of events with the same ends, and of the share in each direction.
-SELDOM, MOSTLY = (1, 10), (2, 2)
-ONE_WAY, ANY_WAY = (0.5, 30), (0.5, 0.5)
 
 
 def germline_variants(cohort: Cohort) -> pl.DataFrame:
@@ -42,76 +36,64 @@ def germline_variants(cohort: Cohort) -> pl.DataFrame:
 
 def inherited_places(events: pl.DataFrame, cohort: Cohort) -> Places:
     """Return the `germline_variants` of a cohort whose `focal_events` are at hand."""
+    extents = _extents(events, cohort)
+    begins, stops = genome_positions(extents)
+    counts = extents["gains", "losses", "amplicons", "normals"].to_numpy(order="c").astype(np.int64)
+    # Repeats beside a centromere vary on both sides of it, and the gap is no part of their length.
+    length = extents["probed"].to_numpy()
+    span, usual = np.maximum(stops - begins, length), USUAL_LENGTH
+    while True:
+        rows = np.flatnonzero(stops - begins < LONGEST_VARIANT)
+        # Most fail among events of their own size, which is far quicker to see.
+        for widest in (span / SAME_EXTENT, span * float(WIDER)):
+            gains, losses, others, normals = _neighbours(begins, stops, counts, rows, widest).T
+            evidence = (1 + gains) * (1 + losses) * (1 + normals) ** 2 / (1 + others)
+            sure = gains * losses + normals > 0
+            needed = (1 + (length[rows] / usual) ** 2) ** np.where(sure, 1, 2)
+            inherited = (gains + losses > 1) & (evidence > needed)
+            rows, sure = rows[inherited], rows[inherited & sure]
+        if not sure.size or (learned := MEDIANS * np.median(length[sure])) <= usual:
+            return Places.of(extents[rows])
+        usual = learned
+
+
+def _extents(events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """Count the events of tumours and normals at each distinct `chrom start end`, in order."""
     events = events.with_columns(normal=False)
     if not cohort.normals.is_empty():
         normals = focal_events(cohort, cohort.normals, cohort.arms)
         events = pl.concat([events, normals.with_columns(normal=True)], how="vertical_relaxed")
-    # Repeats beside a centromere vary on both sides of it, and the gap is no part of their length.
-    length = pl.when(pl.col("length") < LONGEST_VARIANT).then("probed").otherwise("length")
-    events = events.with_columns(length=length.clip(1))
-    shared = _with_neighbours(events.filter(pl.col("high") - pl.col("low") > FAINT))
-    shared = shared.filter((pl.col("high") < AMPLICON) | (pl.col("length") < LONG_VARIANT))
-    return Places.of(shared.filter(_inherited(shared)))
-
-
-def _inherited(events: pl.DataFrame) -> pl.Series:
-    """Compare the three origins. Ends that a normal sample has too are not somatic."""
-    length, same, rivals, gains, losses = (
-        events["length", "same", "rivals", "gains", "losses"].to_numpy().T
+    gain, amplicon = pl.col("sign") > 0, pl.col("high") > AMPLICON
+    return (
+        events.filter(pl.col("high") - pl.col("low") > FAINT)
+        .group_by("chrom", "start", "end")
+        .agg(
+            pl.min("probed"),
+            gains=(gain & ~amplicon).sum(),
+            losses=(~gain).sum(),
+            amplicons=amplicon.sum(),
+            normals=pl.sum("normal"),
+        )
+        .sort("chrom", "start", "end")
     )
-    scattered = _likelihood_ratio(same, (rivals - same).clip(0), SELDOM, MOSTLY)
-    rarer, commoner = np.minimum(gains, losses), np.maximum(gains, losses)
-    one_way = _likelihood_ratio(rarer, commoner, ONE_WAY, ANY_WAY) / 2
-    somatic = np.where(events["in_normals"], 0, scattered + FIXED_BREAKS * one_way)
-    long = LONG_VARIANT
-    while True:
-        inherited = 1 / (1 + (length / long) ** 2) > somatic
-        sure = inherited & ((one_way < TWO_WAY) | events["in_normals"].to_numpy())
-        learned = np.quantile(length[sure], LONG_QUANTILE) if sure.any() else 0
-        if learned <= long:
-            return pl.Series(inherited)
-        long = learned
 
 
-def _likelihood_ratio(
-    yes: Integers, no: Integers, beta: tuple[float, float], other: tuple[float, float]
-) -> Floats:
-    """Return how much likelier two counts are under one beta-binomial than under another."""
-    logs = [betaln(yes + a, no + b) - betaln(a, b) for a, b in (beta, other)]
-    return np.exp(logs[0] - logs[1])
-
-
-def _with_neighbours(events: pl.DataFrame) -> pl.DataFrame:
-    """Return the short events whose ends another has too, with counts of what lies there.
-
-    `same` others have both ends, and `rivals` hold the middle without being much wider. Of about
-    the same length there are `gains` and `losses`. Events are compared by octaves of length.
-    """
-    begins, stops = genome_positions(events)
-    length, gained, normal = (events[name].to_numpy() for name in ("length", "sign", "normal"))
-    octave = np.log2(length).astype(np.int64)
-    counts = np.zeros((5, events.height), np.int64)
-    for own in np.unique(octave[length < LONGEST_VARIANT]):
-        rows = np.flatnonzero((octave == own) & (length < LONGEST_VARIANT))
-        rows = rows[np.argsort(begins[rows])]  # searches are much faster in order
-        slack, middles = (SAME_END * length[rows]).astype(np.int64), (begins + stops)[rows] // 2
-        alike = np.abs(octave - own) <= 1
-        for count, among in zip(counts[:2], (alike, alike & normal), strict=True):
-            count[rows] = np.minimum(
-                *(_within(ends[among], ends[rows], slack) for ends in (begins, stops))
-            )
-        kinds = octave <= own + np.log2(WIDER), alike & (gained > 0), alike & (gained < 0)
-        for count, among in zip(counts[2:], kinds, strict=True):
-            begun, ended = (
-                np.sort(e[among]).searchsorted(middles, "right") for e in (begins, stops)
-            )
-            count[rows] = begun - ended
-    same, normals, rivals, gains, losses = counts
-    return events.with_columns(
-        same=same - 1, in_normals=normals > 0, rivals=rivals - 1, gains=gains, losses=losses
-    ).filter(pl.col("same") > 0)
-
-
-def _within(positions: Integers, centres: Integers, slack: Integers) -> Integers:
-    ordered = np.sort(positions)
-    return ordered.searchsorted(centres + slack, "right") - ordered.searchsorted(centres - slack)
+@kernel
+def _neighbours(
+    begins: Integers, stops: Integers, counts: Integers, rows: Integers, widest: Floats
+) -> Integers:
+    """Sum the `counts` of each row's extent. Other events on its middle join the amplicons."""
+    found = np.zeros((rows.size, 4), np.int64)
+    for at, row in enumerate(rows):
+        begin, stop = begins[row], stops[row]
+        middle = (begin + stop) // 2
+        first = np.searchsorted(begins, middle - int(widest[row]))
+        for other in range(first, np.searchsorted(begins, middle, "right")):
+            if middle < stops[other] and stops[other] - begins[other] <= widest[row]:
+                shared = min(stop, stops[other]) - max(begin, begins[other])
+                if shared >= SAME_EXTENT * (max(stop, stops[other]) - min(begin, begins[other])):
+                    for kind in range(4):
+                        found[at, kind] += counts[other, kind]
+                else:
+                    found[at, 2] += counts[other, 0] + counts[other, 1] + counts[other, 2]
+    return found

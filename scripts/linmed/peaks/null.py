@@ -9,9 +9,7 @@ import numpy as np
 import polars as pl
 
 from linmed.core.cohort import Cohort
-from linmed.core.intervals import Integers, coverage
-from linmed.estimate.events import Floats
-from linmed.peaks.spans import Spans
+from linmed.core.intervals import Floats, Integers, coverage
 
 LOWEST_LOG = np.log(1e-300)
 UNIT = 0.05  # scores are rounded to this
@@ -27,7 +25,8 @@ UNEVEN = 0.08  # the relative s.d. of the rate that is left; it matters in thous
 class Background:
     """The passengers of a cohort: what they score in each direction, and where they are denser."""
 
-    def __init__(self, events: pl.DataFrame, cohort: Cohort, edges: Integers) -> None:
+    def __init__(self, events: pl.DataFrame, cohort: Cohort) -> None:
+        edges = cohort.edges
         ends = edges[[0, *(rows.stop for rows in cohort.chromosomes.values())]]
         self._bounds = np.interp(
             np.arange((ends.size - 1) * PARTS + 1) / PARTS, range(ends.size), ends
@@ -35,11 +34,11 @@ class Background:
         self._nulls, self._rates, self._spanning = {}, {}, {}
         for sign in (1, -1):
             own = events.filter(sign=sign)
-            spans = Spans(edges[own["first"]], edges[own["stop"]])
-            scores = spans.mean(own["weight"].to_numpy(), self._bounds[:-1], self._bounds[1:])
+            left, right, weights = (own[name].to_numpy() for name in ("left", "right", "weight"))
+            scores = _mean_scores(left, right, weights, self._bounds)
             self._nulls[sign] = Null(own, cohort.samples.height, edges)
             self._rates[sign] = scores.reshape(-1, PARTS) / self._nulls[sign].mean
-            lengths, weights = edges[own["stop"]] - edges[own["first"]], own["weight"].to_numpy()
+            lengths = right - left
             self._spanning[sign] = [(lengths - d).clip(0) @ weights / edges[-1] for d in DISTANCES]
 
     def spanning(self, sign: int, distance: float) -> float:
@@ -68,6 +67,14 @@ class Background:
         mean, variance = rate * null.mean, rate * null.variance
         score = mean + (score - mean) / np.sqrt(1 + (UNEVEN * mean) ** 2 / variance)
         return float(np.exp(max(np.interp(score, *null.curve(rate)), LOWEST_LOG)))
+
+
+def _mean_scores(left: Integers, right: Integers, weights: Floats, bounds: Floats) -> Floats:
+    """Return the mean weight of the events on a base, from each bound to the next."""
+    cuts, ranks = np.unique(np.concatenate([[0], left, right]), return_inverse=True)
+    scores = np.bincount(ranks, np.concatenate([[0], weights, -weights])).cumsum()
+    area = np.append(0, scores[:-1] * np.diff(cuts)).cumsum()
+    return np.diff(np.interp(bounds, cuts, area)) / np.diff(bounds)
 
 
 class Null:

@@ -7,36 +7,36 @@ import polars as pl
 
 from linmed.core.bundle import RESOURCES
 
-LONG_GENE, USUAL_GENE = 200_000, 30_000  # bases; the prior stops growing with length at the first
-LENGTH_POWER = 0.75
-# Genes that steer growth have wide regulatory domains. The prior doubles with this many bases
-# free of coding genes around one, which are counted up to the second on each side.
-FREE_SPACE, WIDEST_SPACE = 150_000, 2_000_000
-NONCODING, INTERGENIC = -4.0, -8.0  # log priors against a usual gene, the latter for its length
+LONG_GENE, WIDE_ROOM = 100_000, 200_000  # bases; the prior stops growing at these
+RETROGENE = 2_000  # bases; a shorter gene has no introns, and most such are copies of others
+NONCODING = 0.005  # or retrogene, against a coding gene
 # Families of symbols that do not code; `noncoding.txt.gz` lists the others.
 NONCODING_SYMBOL = r"^(MIR|MIRLET|LOC|LINC|SNOR[AD]|SCARNA|RNU)\d|-(AS|IT|OT)\d*$|\d\.\d+$"
 
 
 def with_priors(genes: pl.DataFrame) -> pl.DataFrame:
-    """Add each gene's log `prior`. A readthrough, such as INS-IGF2, counts as not coding."""
-    gene, coding = pl.col("gene"), pl.col("coding")
+    """Add each gene's `prior`, in bases: its length, with the room between it and its neighbours.
+
+    Genes that steer growth have wide regulatory domains. A readthrough, such as INS-IGF2, counts
+    as not coding.
+    """
+    gene, coding, length = pl.col("gene"), pl.col("coding"), pl.col("end") - pl.col("start") + 1
     halves = gene.str.split_exact("-", 1).struct
     readthrough = pl.all_horizontal(halves[i].is_in(gene.implode()) for i in (0, 1))
     noncoding = gene.str.contains(NONCODING_SYMBOL) | gene.is_in(_noncoding())
-    sides = (
-        pl.col("start") - pl.when(coding).then("end").cum_max().forward_fill().shift(),
-        pl.when(coding).then("start").backward_fill().shift(-1) - pl.col("end"),
+    left, right = (
+        room.over("chrom").clip(0, WIDE_ROOM).fill_null(0)
+        + length.clip(upper_bound=LONG_GENE).cast(float)
+        for room in (
+            pl.col("start") - pl.when(coding).then("end").cum_max().forward_fill().shift(),
+            pl.when(coding).then("start").backward_fill().shift(-1) - pl.col("end"),
+        )
     )
-    free = pl.sum_horizontal(side.over("chrom").clip(0, WIDEST_SPACE) for side in sides)
-    length = 1 / (1 / (pl.col("end") - pl.col("start") + 1_000) + 1 / LONG_GENE)
+    share = pl.when(coding, length > RETROGENE).then(1).otherwise(NONCODING)
     return (
         genes.sort("chrom", "start", "end", "gene")
         .with_columns(coding=~(noncoding | readthrough.fill_null(False)))
-        .with_columns(
-            prior=LENGTH_POWER * (length / USUAL_GENE).log()
-            + (free / FREE_SPACE).log1p()
-            + NONCODING * ~coding
-        )
+        .with_columns(prior=(left * right).sqrt() * share)
     )
 
 

@@ -8,22 +8,21 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.genome import CHROM, arm_rows
-from linmed.core.intervals import Integers
+from linmed.core.intervals import Floats
 from linmed.core.places import Places
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
-from linmed.estimate.events import Floats, focal_events
+from linmed.estimate.events import focal_events
 from linmed.estimate.germline import inherited_places
 from linmed.peaks.carriers import with_focal_carriers
 from linmed.peaks.null import Background
 from linmed.peaks.priors import with_priors
-from linmed.peaks.spans import Spans
-from linmed.peaks.targets import Targets
+from linmed.peaks.targets import located
 
 LENGTH_SCALE = 3e8  # bases; below it, each halving of an event's length adds the same weight
 TINY = 40_000  # bases; an event this short is as likely a rare variant or an artefact as not
 # Copies beyond which further ones count less. Many carriers make a peak; high ones place it.
-FINDING, PLACING = 1.0, 16.0
+FINDING, PLACING = 1.0, 4.0
 FRAGMENTS = 5_000_000  # bases from a peak within which its carriers' other events fade
 MOST_BY_CHANCE = 10  # a score that passengers reach more often than this is no candidate
 SELDOM_BY_CHANCE = 0.05  # a summit that they reach less often than this has a driver's events
@@ -59,12 +58,14 @@ def focal_peaks(
     arms = cohort.arms if centromeres is None else arm_rows(cohort.probes, centromeres)
     exclusion = Places.of(None if exclude is None else as_polars(exclude))
     events = focal_events(cohort, cohort.segments, arms)
-    germline = inherited_places(events, cohort).holds(events)
+    germline, edges = inherited_places(events, cohort).holds(events), cohort.edges
     events = events.with_columns(
-        after=pl.min_horizontal("after", _chromosome_end(cohort)),
+        left=edges[events["first"]],
+        right=edges[events["stop"]],
         germline=germline,
-        weight=_weight(FINDING),
-        placing=_weight(PLACING),
+        # A narrow event is less likely to hold a given gene by chance, and so says more.
+        weight=_height(FINDING) * (LENGTH_SCALE / pl.col("length")).log1p(),
+        height=_height(PLACING),
     ).filter(~exclusion.holds(events))
 
     genes = with_priors(cohort.genes.filter(~exclusion.holds(cohort.genes)))
@@ -87,35 +88,26 @@ def focal_peaks(
     )
 
 
-def _chromosome_end(cohort: Cohort) -> pl.Expr:
-    """The length of a row's chromosome, or else the end of its probes."""
-    ends = dict(cohort.arms["chrom", "end"].rows())
-    for row in cohort.sizes.iter_rows(named=True):
-        ends[row["chrom"]] = max(row["length"], ends.get(row["chrom"], 0))
-    return pl.col("chrom").replace_strict(ends, return_dtype=pl.Int64)
-
-
-def _weight(copies: float) -> pl.Expr:
-    """A narrow event is less likely to hold a given gene by chance, and so says more."""
+def _height(copies: float) -> pl.Expr:
+    """An event's thickness on a log scale, on which the first copy is 1."""
     height = ((copies + pl.col("high")) / (copies + pl.col("low"))).log() / np.log1p(1 / copies)
-    length = pl.col("length")
-    return height * (LENGTH_SCALE / length).log1p() * length / (length + TINY)
+    return height * pl.col("length") / (pl.col("length") + TINY)
 
 
 def _candidates(
     events: pl.DataFrame, genes: pl.DataFrame, cohort: Cohort
 ) -> Iterator[dict[str, Any]]:
     """Yield each summit of two or more samples, with its region and its like among passengers."""
-    edges = cohort.edges
     background = _background(events.filter(germline=False), cohort)
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
         lowest = background.lowest_score(sign, MOST_BY_CHANCE)
-        summits = list(_peel(family, lowest, edges))
-        if not summits:
-            continue
-        higher = [np.inf]
-        for (own, place, peeled), peak in _located(family, summits, genes.filter(chrom=chrom)):
+        higher, on_chrom = [np.inf], genes.filter(chrom=chrom)
+        targets: set[str | None] = set()
+        for own, place, peeled in _peel(family, lowest):
+            if not (peak := located(family, own, on_chrom, targets)):
+                continue
+            targets.add(peak.get("target"))
             # The null counts long passengers that a higher summit took away, so they are made up.
             spanning = background.spanning(sign, min(abs(place - at) for at in higher))
             higher.append(place)
@@ -136,63 +128,37 @@ def _background(events: pl.DataFrame, cohort: Cohort) -> Background:
 
     A summit has its share of passengers too, and these are taken to be its longest events.
     """
-    edges = cohort.edges
-    background, kept = Background(events, cohort, edges), [events.clear()]
+    background, kept = Background(events, cohort), [events.clear()]
     for (_, sign), family in events.partition_by("chrom", "sign", as_dict=True).items():
         order, driven = np.argsort(-family["length"].to_numpy()), np.zeros(family.height, bool)
-        for own, place, _ in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE), edges):
+        for own, place, _ in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE)):
             if background.expected_peaks(sign, own.sum(), place) <= SELDOM_BY_CHANCE:
                 past_chance = own[order].cumsum() > background.spanning(sign, 0)
                 driven[order] |= (own[order] > 0) & past_chance
         kept.append(family.filter(~driven))
     passengers = pl.concat(kept)
-    return Background(passengers, cohort, edges) if len(passengers) < len(events) else background
+    return Background(passengers, cohort) if len(passengers) < len(events) else background
 
 
-def _peel(events: pl.DataFrame, lowest: float, edges: Integers) -> Iterator[Summit]:
+def _peel(events: pl.DataFrame, lowest: float) -> Iterator[Summit]:
     """Yield the highest summit, remove its events, and go on.
 
     That leaves no shoulders, so the next summit rests on other evidence. Amplicons and deletions
     often shatter, so the same samples' other events fade as they come near.
     """
-    begins, stops = edges[events["first"]], edges[events["stop"]]
-    sample, whole = events["sample"].to_numpy(), events["weight"].to_numpy()
-    spans, weights = Spans(begins, stops), whole.copy()
+    left, right, sample, whole = (
+        events[name].to_numpy() for name in ("left", "right", "sample", "weight")
+    )
+    ends, weights = np.append(right, left), whole.copy()
+    order = np.argsort(ends, kind="stable")
     while True:
-        top = spans.profile(weights).argmax()
-        covering = (spans.left <= top) & (top < spans.right)
+        low = ends[order[np.append(-weights, weights)[order].cumsum().argmax()]]
+        covering = (left <= low) & (low < right)
         own = weights * covering
         if own.sum() <= lowest:
             return
-        yield Summit(own, spans.cuts[top : top + 2].mean(), whole @ covering - own.sum())
-        distance = np.maximum(begins - spans.cuts[top + 1], spans.cuts[top] - stops).clip(0)
+        high = right[own > 0].min()
+        yield Summit(own, (low + high) / 2, whole @ covering - own.sum())
+        distance = np.maximum(left - high, low - right).clip(0)
         fading = np.isin(sample, sample[own > 0])
         weights[fading] = np.minimum(weights, whole * distance / FRAGMENTS)[fading]
-
-
-def _located(
-    events: pl.DataFrame, summits: list[Summit], genes: pl.DataFrame
-) -> Iterator[tuple[Summit, dict[str, Any]]]:
-    """Yield the summits of one chromosome and direction, each with its ends and target."""
-    first, stop, start, end = (events[n].to_numpy() for n in ("first", "stop", "start", "end"))
-    # What another summit explains is no evidence, but a lower one may be a loss in the same gene.
-    unclaimed = ~np.any([summit.own for summit in summits], axis=0) | (events["sign"][0] < 0)
-    targets = Targets(events, genes)
-    for summit in summits:
-        own = summit.own
-        members = own > 0
-        unclaimed &= ~members
-        if np.unique(events["sample"].to_numpy()[members]).size < 2:
-            continue
-        row = first[members].max()
-        low, high = sorted((start[members].max(), end[members].min()))
-        counted = events["placing"].to_numpy() * (unclaimed | ((first <= row) & (row < stop)))
-        if not (region := targets.region(counted, own, low, high)):
-            continue
-        peak = region._asdict() | {
-            "summit_start": low,
-            "summit_end": high,
-            "first": row,
-            "stop": stop[members].min(),
-        }
-        yield summit, peak

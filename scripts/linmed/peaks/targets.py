@@ -1,115 +1,114 @@
 """Where a peak's target lies: a posterior over genes, and the region that holds most of it."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy.special import softmax
 
-from linmed.core.intervals import Integers
-from linmed.estimate.events import Floats
-from linmed.peaks.priors import INTERGENIC, USUAL_GENE
-from linmed.peaks.spans import Spans
+from linmed.core.compiled import kernel
+from linmed.core.intervals import Floats, Integers
 
 CREDIBLE = 0.95
-# Scores overstate the evidence. They act as log likelihoods when divided by this, by the root of
-# the best score, and by the fourth root of the events' length in Mb: broad ones hold more targets.
-TEMPERATURE = {1: 0.5, -1: 0.33}
-OWN_SHARE = 0.3  # of the peak's own events must reach a place, or it belongs to another peak
-PARTIAL_GAIN = 0.25  # what a gain counts for touching a gene; the rest goes by the share covered
-IN_GAP = 0.7  # the chance that an event reaches a gene in the gap beside its last probe
-# Amplicons shrink until they meet their target: an end within so many bases of a gene adds this.
-CLOSE, CLOSE_END = 30_000, 0.4
-# More passengers hit a long gene. Its losses are divided by this power of how many more.
-LONG_HIT = 0.2
+EVIDENCE = {1: 3.0, -1: 4.0}  # of gains and losses: the log likelihood per root of the score
+SELECTED_LENGTH = 3e7  # bases; an event this long that holds a target is as often a passenger
+BLUR = 0.01  # of an event's length: its ends point no closer than this
+OWN_SHARE = 0.2  # of a peak's own events reach each place that could be its target
+INTERGENIC = 3e-4  # the prior of any base, where that of a gene is about its length
+PIECES = 100  # the most into which a peak is cut, for a target that is no gene
 
 
-class Region(NamedTuple):
-    """A credible region, and its likeliest gene with that gene's posterior probability."""
+def located(
+    events: pl.DataFrame, weights: Floats, genes: pl.DataFrame, taken: set[str | None]
+) -> dict[str, Any] | None:
+    """Return the summit, region and target of the peak in which the events have these weights.
 
-    start: int
-    end: int
-    target: str | None
-    target_probability: float | None
-
-
-class Targets:
-    """The places that the events of one chromosome and direction could be aimed at.
-
-    These are the genes, and the stretches between breakpoints. A loss hits a gene on any part, so
-    different deletions add up. A gain counts mostly by the share of the gene that it covers.
+    A summit of one sample is no peak, and one that reaches a `taken` target is a part of another.
     """
+    own, weights = events.filter(weights > 0), weights[weights > 0]
+    reach = [
+        np.quantile(own[side], share, weights=weights, method="inverted_cdf")
+        for side, share in (("before", OWN_SHARE), ("after", 1 - OWN_SHARE))
+    ]
+    genes = genes.filter((genes["end"] >= reach[0]) & (genes["start"] <= reach[1]))
+    if own["sample"].n_unique() < 2 or not taken.isdisjoint(genes["gene"]):
+        return None
+    summit = sorted([own["start"].to_numpy().max(), own["end"].to_numpy().min()])
+    return _region(events, genes, reach, summit) | {
+        "summit_start": summit[0],
+        "summit_end": summit[1],
+        "first": own["first"].max(),
+        "stop": own["stop"].min(),
+    }
 
-    def __init__(self, events: pl.DataFrame, genes: pl.DataFrame) -> None:
-        self._sign, self._genes = events["sign"][0], genes
-        self._possible = Spans(events["before"].to_numpy(), events["after"].to_numpy() + 1)
-        self._measured = Spans(events["start"].to_numpy(), events["end"].to_numpy() + 1)
-        self._log_megabases = np.log(events["length"].to_numpy() / 1e6)
-        cuts = self._possible.cuts
-        self._begins = np.append(genes["start"], cuts[:-1])
-        self._stops = np.append(genes["end"] + 1, cuts[1:])
-        self._taken: list[int] = []
-        self._gene_lengths = np.append(genes["end"] - genes["start"], np.zeros(cuts.size - 1))
-        self._priors = np.append(genes["prior"], np.full(cuts.size - 1, INTERGENIC))
-        self._sizes = np.append(np.ones(genes.height), np.diff(cuts) / USUAL_GENE)
 
-    def region(self, weights: Floats, own: Floats, low: int, high: int) -> Region | None:
-        """Return the credible region of the peak with the summit `low` to `high`, and its target.
+def _region(
+    events: pl.DataFrame, genes: pl.DataFrame, reach: list[int], summit: list[int]
+) -> dict[str, Any]:
+    """Weigh the genes and the stretches between breakpoints. The region meets the summit."""
+    cuts = events["before", "start", "end", "after"].to_numpy() + np.array([0, 0, 1, 1])
+    cuts = np.unique(cuts.clip(reach[0], reach[1] + 1))
+    cuts = np.unique(np.quantile(cuts, np.linspace(0, 1, PIECES + 1), method="nearest"))
+    starts, ends = np.append(genes["start"], cuts[:-1]), np.append(genes["end"], cuts[1:] - 1)
+    is_gene = np.arange(starts.size) < genes.height
+    priors = np.log(np.append(genes["prior"], INTERGENIC * np.diff(cuts)))
+    evidence = EVIDENCE[events["sign"][0]]
 
-        `weights` are those of the events that count, and `own` those of the peak's own. If they
-        reach the target of an earlier call, the summit is another part of that peak, and has none.
-        """
-        scores = self._scores(weights)
-        reached = self._scores(own) >= OWN_SHARE * own.sum()
-        if reached[self._taken].any():
-            return None
-        megabases = np.exp(np.average(self._log_megabases, weights=own))
-        temperature = TEMPERATURE[self._sign] * np.sqrt(scores[reached].max()) * megabases**0.25
-        odds = scores / temperature
-        if self._sign < 0:
-            odds /= (1 + self._gene_lengths / (1e6 * megabases)) ** LONG_HIT
-        odds += self._priors
-        places = np.flatnonzero(reached)
-        places = places[np.argsort(-odds[places], kind="stable")]
-        mass = (np.exp(odds[places] - odds[places[0]]) * self._sizes[places]).cumsum()
-        lowest = odds[places[mass.searchsorted(CREDIBLE * mass[-1])]]
-        credible = places[odds[places] >= lowest - 1e-9]  # ties too
-        start = min(self._begins[credible].min(), high)
-        end = max(self._stops[credible].max() - 1, low)
+    possible = _scores(events, "before", "after", starts, ends)
+    odds = priors + evidence * np.sqrt(possible)
+    order = np.argsort(np.where(is_gene, 0, np.log(ends - starts + 1)) - odds, kind="stable")
+    credible = order[: softmax(odds[order]).cumsum().searchsorted(CREDIBLE) + 1]
+    start, end = starts[credible].min(initial=summit[1]), ends[credible].max(initial=summit[0])
+    inside = np.flatnonzero(is_gene & (starts <= end) & (ends >= start))
+    if not inside.size:
+        return {"start": start, "end": end}
 
-        inside = np.flatnonzero(((self._begins <= end) & (self._stops > start))[: len(self._genes)])
-        if not inside.size:
-            return Region(start, end, None, None)
-        # The region holds all that the gaps allow, but a gene under the probes is likelier.
-        extra = (IN_GAP - 1) * (scores[inside] - self._gene_scores(self._measured, weights)[inside])
-        if self._sign > 0:
-            extra += CLOSE_END * self._ending_beside(weights, inside)
-        posterior = softmax(odds[inside] + extra / temperature)
-        target = int(inside[posterior.argmax()])
-        self._taken.append(target)
-        # It holds the target whole, but need only reach the other genes: not all that is in them.
-        places = np.append(credible, target)
-        others = (places < len(self._genes)) & (places != target)
-        begins, ends = self._begins[places], self._stops[places] - 1
-        start = np.where(others, ends, begins).min(initial=high)
-        end = np.where(others, begins, ends).max(initial=low)
-        return Region(start, end, self._genes["gene"][target], posterior.max())
+    # The region holds all that the gaps between probes allow, but a gene under probes is likelier.
+    measured = _scores(events, "start", "end", starts[inside], ends[inside])
+    posterior = softmax(priors[inside] + evidence * np.sqrt((possible[inside] + measured) / 2))
+    target = inside[posterior.argmax()]
+    # It holds the target whole, but need only reach the other genes: not all that is in them.
+    return {
+        "start": min(*np.where(is_gene, ends, starts)[credible], starts[target], summit[1]),
+        "end": max(*np.where(is_gene, starts, ends)[credible], ends[target], summit[0]),
+        "target": genes["gene"][int(target)],
+        "target_probability": posterior.max(),
+    }
 
-    def _ending_beside(self, weights: Floats, genes: Integers) -> Floats:
-        """Return the weight of the events that are known to stop just outside each gene."""
-        begins, stops = self._begins[genes], self._stops[genes]
-        measured, possible = self._measured, self._possible
-        left = measured.begun(weights, begins) - possible.begun(weights, begins - CLOSE)
-        right = possible.ended(weights, stops + CLOSE) - measured.ended(weights, stops - 1)
-        return left.clip(0) + right.clip(0)
 
-    def _scores(self, weights: Floats) -> Floats:
-        spans = self._possible
-        return np.append(self._gene_scores(spans, weights), spans.profile(weights)[:-1])
+def _scores(
+    events: pl.DataFrame, left: str, right: str, starts: Integers, ends: Integers
+) -> Floats:
+    """Return the evidence for each place, if events run from the column `left` to `right`."""
+    # A telomere is no breakpoint, so it does not tell that the target is near.
+    beyond = (
+        events["opens", "closes"].to_numpy(order="c").clip(BLUR)
+        * events["length"].to_numpy()[:, None]
+    )
+    spans, heights = (events[n].to_numpy(writable=True) for n in ((left, right), "height"))
+    return _summed(starts, ends, spans, beyond, heights, events["sign"][0] < 0)
 
-    def _gene_scores(self, spans: Spans, weights: Floats) -> Floats:
-        places = self._begins[: len(self._genes)], self._stops[: len(self._genes)]
-        touching = spans.touching(weights, *places)
-        if self._sign < 0:
-            return touching
-        return PARTIAL_GAIN * touching + (1 - PARTIAL_GAIN) * spans.mean(weights, *places)
+
+@kernel
+def _summed(
+    starts: Integers, ends: Integers, spans: Integers, beyond: Floats, heights: Floats, loss: bool
+) -> Floats:
+    """Sum the log odds that each event was selected for a place, against being a passenger.
+
+    A loss hits a gene on any part, so different deletions add up; a gain counts by the share that
+    it covers. Selected events stop near their target, on each side independently, so an event
+    weighs as if its length were the geometric mean of those that its two ends suggest.
+    """
+    scores = np.zeros(starts.size)
+    for place in range(starts.size):
+        start, end = starts[place], ends[place]
+        size = end - start + 1
+        for event in range(heights.size):
+            left, right = start - spans[event, 0], spans[event, 1] - end
+            covered = size + min(left, 0) + min(right, 0)
+            if covered > 0:
+                by_left = size + 2.0 * max(left, 0) + beyond[event, 0]
+                by_right = size + 2.0 * max(right, 0) + beyond[event, 1]
+                weight = heights[event] * np.log(1 + SELECTED_LENGTH / np.sqrt(by_left * by_right))
+                scores[place] += weight if loss else weight * covered / size
+    return scores

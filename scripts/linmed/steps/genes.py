@@ -16,14 +16,14 @@ def run(job: Job) -> None:
     states, log2 = gene_states(cohort, job.table("states")), gene_log2(cohort)
     calls, medians, peaks = map(job.table, ("calls", "linear_median", "peaks"))
     genes = gene_table(cohort, calls, medians, peaks, states, log2)
-    job.publish("genes", genes)
+    job.save("genes", genes)
     job.save("gene_states", states)
     job.save("gene_log2", log2)
 
     lists = _gene_lists([Path(file) for file in job.settings["gene_lists"]])
     if lists and genes.is_empty():
         job.note("The gene lists could not be counted without genes: give --genome or --genes.")
-    job.publish("gene_lists", count_gene_lists(genes, lists))
+    job.save("gene_lists", count_gene_lists(genes, lists))
     listed = sorted(set().union(*lists.values()))
     job.save("listed_genes", pl.DataFrame({"gene": listed}, {"gene": pl.String}))
 
