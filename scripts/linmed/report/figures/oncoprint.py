@@ -41,14 +41,10 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
     keys += [-row.clip(0, most) for most in (1, 2) for block in blocks for row in block.states]
     order = np.lexsort([-burden["fraction_altered"].to_numpy(), *keys[::-1]])
 
-    bars, legends, used = [], [], 0
-    for phenotype in phenotypes:
-        bar, handles = _colours(phenotype, used)
-        bars.append(bar)
-        legends.append(handles)
-        used += len(phenotype.classes)
+    used = np.cumsum([0, *(len(phenotype.classes) for phenotype in phenotypes)])
+    bars = list(map(_colours, phenotypes, used))
     rows = len(phenotypes) + sum(block.table.height for block in blocks)
-    height = BURDEN_MM + ROW_MM * (rows + sum(_grid(keys)[0] for keys in legends)) + 20
+    height = BURDEN_MM + ROW_MM * (rows + sum(_grid(key)[0] for _, key in bars)) + 20
     figure = new_figure(height)
     add_state_key(figure)
     _draw_burden(add_axes(figure, LEFT_MM, 7, WIDTH_MM, BURDEN_MM), burden[order])
@@ -68,7 +64,7 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         return axes
 
     if phenotypes:
-        add_rows(np.array(bars), [shortened(phenotype.name, 20) for phenotype in phenotypes])
+        add_rows(np.array([bar for bar, _ in bars]), [shortened(p.name, 20) for p in phenotypes])
     for block in blocks:
         names = [
             f"{shortened(feature_label(name), 15)} {call}"
@@ -77,14 +73,13 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
         axes = add_rows(_state_colours(block), names)
         level = f"{block.table['level'][0].title()}s"
         axes.text(-0.19 * PIXELS, 0.5, level, rotation=90, ha="center", va="center")
-        for row, share in enumerate(
-            block.carriers.mean(axis=1, where=block.known) if len(order) > 1 else []
-        ):
+        shares = block.carriers.mean(axis=1, where=block.known)
+        for row, share in enumerate(shares if len(order) > 1 else []):
             y = (row + 0.5) / len(names)
             axes.text(1.048 * PIXELS, y, words.percent(share), ha="right", va="center", size=5.5)
     caption = words.count(len(order), "sample") + "; white is unknown"
     figure.text(0.55, 1 - (top + 1.5) / height, caption, ha="center", size=5.5)
-    for phenotype, handles in zip(phenotypes, legends, strict=True):
+    for phenotype, (_, handles) in zip(phenotypes, bars, strict=True):
         lines, columns = _grid(handles)
         x, y = (LEFT_MM - 1.2) / TWO_COLUMNS_MM, 1 - (top + 2.8) / height
         figure.text(x, y - 2.7 / height, shortened(phenotype.name, 20), ha="right", size=5.5)
@@ -95,9 +90,7 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
 
 def _leading_features(findings: Findings) -> tuple[Features, Features]:
     """Return the most significant peaks and the most often changed arms, commonest first."""
-    best = (
-        findings.peaks.filter(pl.col("flag").is_null()).sort("q", maintain_order=True).head(PEAKS)
-    )
+    best = findings.peaks.filter(pl.col("flag").is_null()).sort("q", maintain_order=True)[:PEAKS]
     chosen = findings.peak_states.join(best, [*PLACE, "call"], "semi", maintain_order="left")
     peaks = level_features(findings.cohort, "peak", chosen)
     arms = level_features(findings.cohort, "arm", findings.arm_states)

@@ -49,15 +49,13 @@ def plot_sample(
             f"--sample {sample!r} is not among the analysed samples, such as {listed(near, 3)}. "
             "See qc.tsv for their names, and for those that were left out."
         )
-    place = find_locus(cohort, locus) if locus else None
+    row, place = names.index(sample), find_locus(cohort, locus) if locus else None
     axis = genome_axis(cohort.probes, cohort.sizes, bool(cohort.samples["segmented"].all()))
     strip = Strip.whole(axis, cohort.cytobands)
     out.parent.mkdir(parents=True, exist_ok=True)
     with journal_style():
-        write_figure(
-            profile_figure(cohort, on_probes(states, cohort), strip, names.index(sample), place),
-            out,
-        )
+        figure = profile_figure(cohort, on_probes(states, cohort), strip, row, place)
+        write_figure(figure, out)
 
 
 def profile_figure(
@@ -130,16 +128,15 @@ def _draw_genes(axes: Axes, strip: Strip, genes: pl.DataFrame, chosen: str | Non
         for row in np.flatnonzero(~taken[:, needed].any(axis=1))[:1]:
             taken[row, needed], own = True, gene == chosen
             colour = palette.INK if own else palette.MUTED
-            axes.plot([begin, end], [row + 0.1] * 2, color=colour, lw=1 + own)
+            axes.plot([begin, max(end, begin + 1)], [row + 0.1] * 2, color=colour, lw=1 + own)
             axes.text(x, row + 0.8, name, color=colour, ha="center", size=5 + own)
     axes.set_ylim(min(genes.height, GENE_ROWS), -0.1)
     axes.set_axis_off()
 
 
 def _name_positions(axes: Axes, strip: Strip, locus: Locus) -> None:
-    ticks = np.array(
-        MaxNLocator(8, steps=[1, 2, 5, 10], integer=True).tick_values(locus.start, locus.end)
-    )
+    locator = MaxNLocator(8, steps=[1, 2, 5, 10], integer=True)
+    ticks = np.array(locator.tick_values(locus.start, locus.end))
     for tick in ticks[(ticks >= locus.start) & (ticks <= locus.end)]:
         x = float(strip.x(strip.left + tick - locus.start))
         axes.plot([x, x], [1, 1.4], color=palette.MUTED, lw=0.5, clip_on=False, scaley=False)
