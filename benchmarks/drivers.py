@@ -9,6 +9,7 @@ tuned are chosen again from a grid, on the other five cohorts.
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
@@ -86,9 +87,25 @@ def rows(data: Path) -> Iterator[list[object]]:
         yield [name, size, *("/".join(map(str, cell)) for cell in row)]
 
 
+def halves(data: Path) -> list[int]:
+    """Return the `counts` of all cohorts, summed over both halves of three random splits."""
+    drivers = pl.read_csv(data / "tcga" / "drivers.tsv", separator="\t")
+    total = np.zeros(4, int)
+    for (name,), own in drivers.group_by("cohort"):
+        cohort = read_tcga(data, name)
+        for seed, half in product(range(3), range(2)):
+            kept = np.random.default_rng(seed).permutation(cohort.samples.height) % 2 == half
+            segments = cohort.segments.filter(kept[cohort.segments["sample"]])
+            segments = segments.with_columns(sample=kept.cumsum()[segments["sample"]] - 1)
+            part = replace(cohort, samples=cohort.samples.filter(kept), segments=segments)
+            total += counts(part, own, {})
+    return total.tolist()
+
+
 def main(data: Path) -> None:
     print("In a peak / in a tight one / its target / peaks")
     print_table(["Cohort", "Drivers", "GISTIC2", "linmed", "Left out", "No prior"], rows(data))
+    print("Random halves, on average:", *(round(count / 6) for count in halves(data)))
     flags = linmed.focal_peaks(read_tcga(data, "normals"))["flag"]
     print(f"The normals give {flags.len()} peaks, of which {flags.null_count()} are unflagged.")
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.intervals import REACH, Integers, coverage, genome_positions
-from linmed.core.states import UNMEASURED, extreme_states, sample_columns
+from linmed.core.states import extreme_states, sample_columns
 from linmed.core.tables import joined, on_probes
 
 LOCUS = ("gene", "chrom", "start", "end")
@@ -30,13 +30,13 @@ def gene_states(cohort: Cohort, states: Any) -> pl.DataFrame:
     first, stop = cohort.segments["first", "stop"].to_numpy().T
     covered = coverage(first, stop, cohort.probes.height) > 0
     spans = gene_spans(cohort.genes, cohort.probes, covered)
-    linked = spans["gene"].to_numpy()
-    table = np.full((cohort.samples.height, cohort.genes.height), UNMEASURED, np.int8)
-    found, broken = extreme_states(cohort, on_probes(states, cohort), spans)
-    table[:, linked] = found.T
-    sample, row = np.nonzero(broken.T)
-    partial = joined(cohort.samples["sample"][sample], linked[row], cohort.genes.height)
-    return sample_columns(cohort.genes.select(LOCUS).with_columns(partial=partial), table.T, cohort)
+    loci = np.zeros((cohort.genes.height, 2), np.int64)  # empty, and so unmeasured
+    loci[spans["gene"]] = spans["first", "stop"].to_numpy()
+    loci_table = pl.DataFrame(loci, ["first", "stop"], orient="row")
+    found, broken = extreme_states(cohort, on_probes(states, cohort), loci_table)
+    sample, gene = np.divmod(np.flatnonzero(broken.T), max(len(loci), 1))
+    partial = joined(cohort.samples["sample"][sample], gene, len(loci))
+    return sample_columns(cohort.genes.select(LOCUS).with_columns(partial=partial), found, cohort)
 
 
 def gene_log2(cohort: Cohort) -> pl.DataFrame:
