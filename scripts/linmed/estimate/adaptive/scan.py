@@ -95,7 +95,8 @@ def _likely_events(windows: Windows, found: Posterior, shares: Floats) -> NDArra
     kind, state, probe = np.nonzero(found.runs > NEGLIGIBLE)
     in_runs = probe, kind, shares[state], found.runs[kind, state, probe], probe, probe + 1
 
-    probe, kind, share, *rest = map(np.append, in_windows, in_runs)
+    both: list[NDArray] = [*map(np.append, in_windows, in_runs)]
+    probe, kind, share, *rest = both
     way, row = np.nonzero(KIND_PARTS[:, kind])
     columns = probe[row], way, PART_KINDS[way, kind[row]], share[row] * KIND_PARTS[way, kind[row]]
     adds = np.zeros((row.size, 4))
