@@ -133,11 +133,7 @@ class Likelihood:
         return bias_variance / (bias_variance + self.variance)
 
     def _mixtures(
-        self,
-        carrier: NDArray[np.float32],
-        kinds: Integers,
-        bias: Floats,
-        shares: Floats,
+        self, carrier: NDArray[np.float32], kinds: Integers, bias: Floats, shares: Floats
     ) -> Floats:
         """Return log likelihoods that each share of the samples has these `kinds` of density."""
         table, plain, (width, size) = self.densities.table, self.densities.plain, bias.shape

@@ -114,10 +114,15 @@ def carrier_ratios(
     At 0 a change only shifts the log ratios. At 0.5, as in the linear-median paper's Model 4,
     losses are far noisier than gains.
     """
-    mean = np.maximum(1 + step * (copies - 2), MIN_RATIO).astype(np.float32)[:, None]
-    factor = np.sqrt(additive + (1 - additive) * mean**2)
-    neutral = np.exp((np.log(2) * sd[:, None]) ** 2 / 2, dtype=np.float32)
-    return mean * neutral + factor * (1 - neutral), factor
+    level = _level(copies, step)
+    factor = np.sqrt(additive + (1 - additive) * level**2)
+    # Linear errors have a mean above 0, and that follows the level whatever the noise does.
+    skew = np.expm1((np.log(2) * sd.clip(max=2)[:, None]) ** 2 / 2, dtype=np.float32)
+    return level + (level - factor) * skew, factor
+
+
+def _level(copies: float, step: Floats) -> NDArray[np.float32]:
+    return np.maximum(1 + step * (copies - 2), MIN_RATIO).astype(np.float32)[:, None]
 
 
 def log_copies(log2: NDArray, step: NDArray) -> NDArray:
@@ -131,7 +136,7 @@ def _carrier_densities(noise: Noise, step: Floats, additive: float) -> NDArray[n
     ratios = np.exp2(LOG2_GRID)
 
     def beyond(copies: float, sign: int) -> NDArray[np.float32]:
-        distance = sign * (LOG2_GRID - np.log2(carrier_ratios(copies, step, noise.sd, 0)[0]))
+        distance = sign * (LOG2_GRID - np.log2(_level(copies, step)))
         return np.maximum(distance, 0) * 2 * np.exp(-(2**0.5) * np.abs(distance))
 
     def density_at(copies: float, step: Floats = step) -> NDArray[np.float32]:
@@ -142,9 +147,7 @@ def _carrier_densities(noise: Noise, step: Floats, additive: float) -> NDArray[n
         mean, scale = carrier_ratios(copies, step, noise.sd, additive)
         neutral = 1 + (ratios - mean) / scale  # the same error, had there been two copies
         positive = np.maximum(neutral, 0.01)
-        times = np.hypot(
-            1, LEVEL_SPREAD * np.log2(carrier_ratios(copies, step, noise.sd, 0)[0][:, 0]) / noise.sd
-        )
+        times = np.hypot(1, LEVEL_SPREAD * np.log2(_level(copies, step)[:, 0]) / noise.sd)
         density = (
             noise.density(np.log2(positive), times) * (neutral > 0) * ratios / scale / positive
         )
