@@ -11,6 +11,7 @@ from linmed.core.intervals import CHROMOSOME_SPAN, REACH, Floats, Integers, geno
 USUAL_STEP = 0.25  # log ratios are scaled to make it the cohort's, whatever their base
 SPARSE = 2  # times the mean distance between a sample's probes
 ARM_END = 0.1  # of an arm; a change that comes this close to both ends is one of the whole arm
+_SAMPLES_AT_ONCE = 500
 
 
 def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
@@ -24,6 +25,16 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     one that `opens` or `closes` its chromosome reaches the first or last.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
+    blocks = segments.with_columns(block=pl.col("sample") // _SAMPLES_AT_ONCE).partition_by("block")
+    events = pl.concat(_events(cohort, block, arms) for block in blocks or [segments])
+    ends = dict(arms["chrom", "end"].rows())
+    for row in cohort.sizes.iter_rows(named=True):
+        ends[row["chrom"]] = max(row["length"], ends.get(row["chrom"], 0))
+    last = pl.col("chrom").replace_strict(ends, return_dtype=pl.Int64)
+    return events.with_columns(pl.col("before", "after").clip(1, last))
+
+
+def _events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
     sample, mean = segments["sample"].to_numpy(), segments["mean"].cast(pl.Float64).to_numpy()
     altered = (segments["state"].fill_null(0) != 0).to_numpy()
     # One step for all: a sample's own is less sure, and a faint sample should count less.
@@ -36,14 +47,9 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     closes = np.roll(opens, -1)
     gap = np.where(opens, 0, begins - np.roll(stops, 1)).clip(0, 2 * REACH)
     probes = np.append(0, segments["probes"].fill_null(2).to_numpy().cumsum())
-    spacing = np.bincount(sample, stops - begins + gap) / np.bincount(sample, np.diff(probes)).clip(
-        1
-    )
+    bases = np.bincount(sample, stops - begins + gap)
+    spacing = bases / np.bincount(sample, np.diff(probes)).clip(1)
 
-    last = dict(arms["chrom", "end"].rows())
-    for row in cohort.sizes.iter_rows(named=True):
-        last[row["chrom"]] = max(row["length"], last.get(row["chrom"], 0))
-    last = pl.col("chrom").replace_strict(last, return_dtype=pl.Int64)
     events, edges = [], cohort.edges
     for sign, level in zip((1, -1), _arm_levels(segments, copies, arms, edges), strict=True):
         left, right, low, high = _slices((sign * copies - level).clip(0), opens)
@@ -56,8 +62,8 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
             .with_columns(
                 sign=pl.lit(sign, pl.Int8),
                 # Beyond a chromosome's last probe, nothing rules a place out.
-                before=(pl.col("start") - np.where(opens[left], 2 * REACH, before)).clip(1),
-                after=(pl.col("end") + np.where(closes[right], 2 * REACH, after)).clip(0, last),
+                before=pl.col("start") - np.where(opens[left], 2 * REACH, before),
+                after=pl.col("end") + np.where(closes[right], 2 * REACH, after),
                 opens=opens[left],
                 closes=closes[right],
                 length=length,
