@@ -105,7 +105,7 @@ def test_faint_short_changes_are_found_in_genomes_that_have_no_wide_one():
 
 def test_the_noisiest_cohorts_of_the_papers_example_2_are_mostly_found():
     rng = np.random.default_rng(0)
-    cohorts = (draw_ratios(COPIES, 100, 1.5, 0.2, rng) for _ in range(6))
+    cohorts = (draw_ratios(COPIES, 100, 1.5, 0.2, rng) for _ in range(12))
     called = np.array([adaptive_calls(ratios)["call"] != "neutral" for ratios in cohorts])
     assert called[:, COPIES != 2].mean() > 0.7
     assert called[:, COPIES == 2].mean() < 0.01

@@ -151,9 +151,9 @@ def _carrier_densities(noise: Noise, step: Floats, additive: float) -> NDArray[n
         density = (
             noise.density(np.log2(positive), times) * (neutral > 0) * ratios / scale / positive
         )
-        # Errors that would take the signal below nothing leave some very low value.
-        beneath = np.maximum(1 - density.sum(axis=1, keepdims=True) / BINS_PER_UNIT, 0)
-        return density + beneath * (LOG2_GRID < -3) / 2
+        if additive:  # errors that would take the signal below nothing count as the lowest value
+            density[:, 0] += np.maximum(BINS_PER_UNIT - density.sum(axis=1), 0)
+        return density
 
     return np.stack([density_at(copies) for copies in COPIES.tolist()], axis=1)
 

@@ -11,7 +11,7 @@ SHORT, NARROW = 4, 35  # probes; see `background_segments`
 MAX_WIDTH = 5  # probes in a window
 RUN_PROBES = 30  # the least mean length of a run
 TYPICAL_SHARE = 0.2
-SHARES = (0.03, 0.11, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
+SHARES = (0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 # The copy numbers that carriers may have. The outer two stand for every level beyond the others.
 BELOW_ONE, ABOVE_FOUR = 0.1, 12.0
