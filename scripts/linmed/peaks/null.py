@@ -18,7 +18,6 @@ UNIT = 0.05  # scores are rounded to this
 PRIOR_WEIGHT, PRIOR_LENGTH = 7.5, 500_000
 PARTS, NEIGHBOURS = 100, 10  # of a chromosome; and those on either side that show its fragility
 CHROMOSOME_QUANTILE = 1 / 3  # of its parts gives its rate: drivers raise the others
-DISTANCES = np.geomspace(1e5, 2.5e8, 12)  # bases at which `spanning` is worked out
 UNEVEN = 0.08  # the relative s.d. of the rate that is left; it matters in thousands of samples
 
 
@@ -31,19 +30,17 @@ class Background:
         self._bounds = np.interp(
             np.arange((ends.size - 1) * PARTS + 1) / PARTS, range(ends.size), ends
         )
-        self._nulls, self._rates, self._spanning = {}, {}, {}
+        self._nulls, self._rates = {}, {}
         for sign in (1, -1):
             own = events.filter(sign=sign)
             left, right, weights = (own[name].to_numpy() for name in ("left", "right", "weight"))
             scores = _mean_scores(left, right, weights, self._bounds)
             self._nulls[sign] = Null(own, cohort.samples.height, edges)
             self._rates[sign] = scores.reshape(-1, PARTS) / self._nulls[sign].mean
-            lengths = right - left
-            self._spanning[sign] = [(lengths - d).clip(0) @ weights / edges[-1] for d in DISTANCES]
 
-    def spanning(self, sign: int, distance: float) -> float:
-        """Return the mean score of the passengers that hold both of two places so far apart."""
-        return float(np.interp(distance, DISTANCES, self._spanning[sign], right=0))
+    def mean_score(self, sign: int) -> float:
+        """Return the score of a usual place."""
+        return self._nulls[sign].mean
 
     def lowest_score(self, sign: int, peaks: float) -> float:
         """Return the score that passengers reach so many times at their mean rate."""

@@ -1,7 +1,7 @@
 """Focal peaks: the places that narrow gains or losses hit more often than passengers would."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -32,14 +32,6 @@ _CANDIDATES = pl.Schema(
     | dict.fromkeys(["score", "expected", "target_probability"], pl.Float64())
     | {"target": pl.String()}
 )
-
-
-class Summit(NamedTuple):
-    """Each event's weight in a summit, its place, and the weight that higher ones took from it."""
-
-    own: Floats
-    place: float
-    peeled: float
 
 
 def focal_peaks(
@@ -102,23 +94,20 @@ def _candidates(
     families = events.partition_by("chrom", "sign", "germline", as_dict=True)
     for (chrom, sign, germline), family in families.items():
         lowest = background.lowest_score(sign, MOST_BY_CHANCE)
-        higher, on_chrom = [np.inf], genes.filter(chrom=chrom)
+        on_chrom = genes.filter(chrom=chrom)
         targets: set[str | None] = set()
-        for own, place, peeled in _peel(family, lowest):
+        for own, place in _peel(family, lowest):
             if not (peak := located(family, own, on_chrom, targets)):
                 continue
             targets.add(peak.get("target"))
-            # The null counts long passengers that a higher summit took away, so they are made up.
-            spanning = background.spanning(sign, min(abs(place - at) for at in higher))
-            higher.append(place)
-            expected = background.expected_peaks(sign, own.sum() + min(peeled, spanning), place)
             single = own @ family["single"].to_numpy()
             yield peak | {
                 "chrom": chrom,
                 "call": "gain" if sign > 0 else "loss",
                 "germline": germline,
                 "score": own.sum(),
-                "expected": 2 * expected,  # gains and losses each have half of the error rate
+                # Gains and losses each have half of the error rate.
+                "expected": 2 * background.expected_peaks(sign, own.sum(), place),
                 "single": own.sum() - single < min(single, lowest),
             }
 
@@ -131,17 +120,17 @@ def _background(events: pl.DataFrame, cohort: Cohort) -> Background:
     background, kept = Background(events, cohort), [events.clear()]
     for (_, sign), family in events.partition_by("chrom", "sign", as_dict=True).items():
         order, driven = np.argsort(-family["length"].to_numpy()), np.zeros(family.height, bool)
-        for own, place, _ in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE)):
+        for own, place in _peel(family, background.lowest_score(sign, SELDOM_BY_CHANCE)):
             if background.expected_peaks(sign, own.sum(), place) <= SELDOM_BY_CHANCE:
-                past_chance = own[order].cumsum() > background.spanning(sign, 0)
+                past_chance = own[order].cumsum() > background.mean_score(sign)
                 driven[order] |= (own[order] > 0) & past_chance
         kept.append(family.filter(~driven))
     passengers = pl.concat(kept)
     return Background(passengers, cohort) if len(passengers) < len(events) else background
 
 
-def _peel(events: pl.DataFrame, lowest: float) -> Iterator[Summit]:
-    """Yield the highest summit, remove its events, and go on.
+def _peel(events: pl.DataFrame, lowest: float) -> Iterator[tuple[Floats, float]]:
+    """Yield each event's weight in the highest summit and its place, remove them, and go on.
 
     That leaves no shoulders, so the next summit rests on other evidence. Amplicons and deletions
     often shatter, so the same samples' other events fade as they come near.
@@ -153,12 +142,11 @@ def _peel(events: pl.DataFrame, lowest: float) -> Iterator[Summit]:
     order = np.argsort(ends, kind="stable")
     while True:
         low = ends[order[np.append(-weights, weights)[order].cumsum().argmax()]]
-        covering = (left <= low) & (low < right)
-        own = weights * covering
+        own = weights * (left <= low) * (low < right)
         if own.sum() <= lowest:
             return
         high = right[own > 0].min()
-        yield Summit(own, (low + high) / 2, whole @ covering - own.sum())
+        yield own, (low + high) / 2
         distance = np.maximum(left - high, low - right).clip(0)
         fading = np.isin(sample, sample[own > 0])
         weights[fading] = np.minimum(weights, whole * distance / FRAGMENTS)[fading]
