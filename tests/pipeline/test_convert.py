@@ -59,3 +59,11 @@ def test_a_failure_leaves_the_earlier_matrix_and_nothing_else(files, tmp_path):
         convert(files, out)
     assert out.read_text() == "earlier"
     assert sorted(tmp_path.iterdir()) == [out, *files]
+
+
+def test_the_name_of_a_folder_is_no_pattern(files, tmp_path):
+    (seg := tmp_path / "c.seg").write_text(
+        "ID\tchrom\tloc.start\tloc.end\tnum.mark\tseg.mean\nC\t2\t1\t9000000\t50\t0.05\n"
+    )
+    convert([files[0], seg], out := tmp_path / "study [1]" / "matrix.tsv")
+    assert out.read_text().splitlines()[1] == "'=p1\tchr2\t1000000\t1000060\t-0.1234\t0.05"

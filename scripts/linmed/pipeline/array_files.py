@@ -49,13 +49,13 @@ def cached_arrays(
     for number, part in enumerate(read_json(folder / INDEX)):
         notes += part["notes"]
         if "digest" not in part:
-            table = pl.read_ipc(folder / f"{number}.arrow")
+            table = pl.scan_ipc(folder / f"{number}.arrow", glob=False).collect()
             arrays += arrays_in_memory(
                 SegmentedProfiles(table, format="", **part["stated"]), file, source
             )
             continue
         loci = cache.folder(["design", part["digest"]], partial(save_design, number)) / LOCI
-        design = Design(part["digest"], False, partial(pl.read_ipc, loci))
+        design = Design(part["digest"], False, pl.scan_ipc(loci, glob=False).collect)
         for name, rows, measured, offset in part["arrays"]:
             load = partial(_stored_log2, folder / VALUES, rows, offset)
             arrays.append(Array(name, design, load, rows, measured, file, source, **part["stated"]))
