@@ -159,6 +159,16 @@ def test_any_part_of_a_segmented_cohort_is_painted_with_every_breakpoint(seed):
             assert_array_equal(cohort.log2[key, column_key], whole[key][..., column_key])
 
 
+def test_segments_pooled_with_probes_compute_as_one_array():
+    given_arrays = arrays(layout(chr1=2), a=[0, 1], c=[2, NA])
+    given_arrays += segmented("b", [("chr1", 1, 900_000, 9, -1)])
+    log2 = prepare_cohort(given_arrays, normalise="none").log2
+    assert_array_equal(2**log2, [[1, 2], [0.5, 0.5], [4, NA]])
+    assert_array_equal((log2 > 0).sum(axis=1), [1, 0, 1])
+    assert_array_equal(log2.T, [[0, -1, 2], [1, -1, NA]])
+    assert log2.mean(axis=1)[:2].tolist() == [0.5, -1]
+
+
 @FEW
 @given(st.integers(0, 1000))
 def test_segments_never_overlap_and_hold_the_means_of_the_matrix(seed):

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, NDArray
 
 from linmed.core.errors import InputError
@@ -22,12 +23,16 @@ class Matrix(Protocol):
     def __getitem__(self, key: Any, /) -> NDArray[np.float32]: ...
 
 
-class PaintedSegments:
+class PaintedSegments(NDArrayOperatorsMixin):
     """The matrix of a cohort with segmented samples, of which only the part asked for is made.
 
     The samples that are `probed` take their rows, in order, from `stored` instead.
-    Unlike NumPy, two lists of indices give every row at every column.
+    Unlike NumPy, two lists of indices give every row at every column. Arithmetic, and the other
+    attributes of an array, make the whole matrix.
     """
+
+    ndim, dtype = 2, np.dtype(np.float32)
+    __array_ufunc__: Any  # left undefined, so that NumPy converts through `__array__`
 
     def __init__(
         self,
@@ -48,6 +53,11 @@ class PaintedSegments:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.float32]:
         return self[:]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return getattr(self[:], name)
 
     def __getitem__(self, key: Any, /) -> NDArray[np.float32]:
         keys = key if isinstance(key, tuple) else (key, slice(None))
