@@ -71,6 +71,14 @@ def test_8q_on_dense_arrays_is_gained_in_a_few_regions(data):
     assert shared_regions(calls).filter(inside(*arm), call="gain").height <= 6
 
 
+def test_power_grows_with_width_in_the_breast_lines(data):
+    summary = linmed.power_analysis(
+        *called(data / "neve2006_breast_lines/log2ratio.tsv.gz")
+    ).summary
+    steps = summary.select(pl.col("sensitivity").diff().over("copy_number", "share"))
+    assert steps["sensitivity"].min() > -0.05
+
+
 def test_single_arrays_keep_their_segments(data, tmp_path):
     table = pl.read_csv(
         data / "hicks2006_breast_roma/log2ratio.tsv.gz", separator="\t", infer_schema=False

@@ -7,7 +7,7 @@ from benchmarks.scenarios import Scenario, as_cohort
 from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.caller import call_shared
 from linmed.estimate.regions import shared_regions
-from linmed.evaluate.planting import Change, own_errors, plant
+from linmed.evaluate.planting import own_errors, plant
 from linmed.evaluate.power import power_analysis
 
 
@@ -72,7 +72,7 @@ def test_the_cohorts_own_changes_are_not_left_in_its_errors():
 def test_a_planted_change_has_its_place_level_and_carriers():
     cohort, errors = flat_cohort(), np.zeros((20, 50), np.float32)
     model = fit_model(cohort, 0.2)
-    planted, ((first,),) = plant([Change(1, 3, 0.3)], 1, errors, cohort.samples, model, 1, seed=1)
+    planted, ((first,),) = plant([(1, 3)], 0.3, 1, errors, cohort.samples, model, 1, seed=1)
     carriers, probes = np.nonzero(planted.log2[:, :])
     assert (len(set(carriers)), set(probes - first)) == (6, {0, 1, 2})
     assert planted.log2[carriers, probes] == pytest.approx(
@@ -94,6 +94,14 @@ def test_every_sort_is_planted_often_and_power_grows_with_width():
     assert summary["planted"].min() >= 40
     steps = summary.select(pl.col("sensitivity").diff().over("copy_number", "share"))
     assert steps["sensitivity"].min() > -0.05
+
+
+def test_samples_that_came_as_segments_are_planted_beside_those_with_probes():
+    log2 = np.random.default_rng(2).normal(0, 0.1, (1000, 20))
+    log2[:, :8] = 0
+    log2[100:300, ::2] += 0.58
+    summary = power_of(as_cohort(log2, 1)).summary
+    assert summary.filter(probes=30)["sensitivity"].min() > 0.9
 
 
 def test_a_large_cohort_is_judged_by_some_of_its_samples():

@@ -15,6 +15,7 @@ from linmed.core.parallel import thread_map
 from linmed.core.settings import DEFAULTS
 from linmed.core.tables import as_polars
 
+READ_VALUES = 2**21
 BLOCK_VALUES = 2**16  # a block that is sorted while it is still in the processor's cache
 MANY_SAMPLES = 200  # a matrix with more columns may have been passed the wrong way round
 
@@ -105,9 +106,10 @@ def _cohort_medians(cohort: Cohort, threads: int) -> tuple[Floats, NDArray]:
     if cohort.samples["segmented"].all():
         middle = _middle_segments(cohort.segments.drop_nans("mean"), cohort.probes.height)
     else:
-        chromosomes = cohort.chromosomes.values()
+        step = READ_VALUES // cohort.samples.height + 1
+        parts = [slice(first, first + step) for first in range(0, cohort.probes.height, step)]
         middle = np.hstack(
-            thread_map(lambda rows: _middle_values(cohort.log2[:, rows].T), chromosomes, threads)
+            thread_map(lambda at: _middle_values(cohort.log2[:, at].T), parts, threads)
         )
     below, above, counts = middle
     # 2^y keeps the order, so only the two middle values need converting.

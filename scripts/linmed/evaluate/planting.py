@@ -1,7 +1,6 @@
 """Plant changes of known width, copy number and share in a cohort's own errors."""
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,14 +17,6 @@ from linmed.prepare.ploidy import segment_states
 
 FLANK = 3  # unchanged probes on either side of a change
 SEGMENTED_Z = 5  # standard errors, at which segmentation cuts out a carrier's change
-
-
-class Change(NamedTuple):
-    """A sort of change."""
-
-    copy_number: int
-    probes: int
-    share: float
 
 
 def own_errors(
@@ -56,7 +47,8 @@ def own_errors(
 
 
 def plant(
-    changes: list[Change],
+    changes: list[tuple[int, int]],
+    share: float,
     repeats: int,
     errors: NDArray[np.float32],
     samples: pl.DataFrame,
@@ -66,11 +58,11 @@ def plant(
 ) -> tuple[Cohort, Integers]:
     """Return a cohort with the changes in a row, and their first probes as repeats × changes.
 
-    Within a repeat all changes get the same errors and order of carriers, so that they differ by
-    their sort and not by luck. Probes lie `spacing` bases apart, since waves average out by length.
+    A change is a copy number and a width. Within a repeat all get the same errors and carriers, so
+    that they do not differ by luck. Probes lie `spacing` bases apart, as waves need a length.
     """
     rng, (count, size) = np.random.default_rng(seed), errors.shape
-    widths = np.array([change.probes for change in changes])
+    widths = np.array([width for _, width in changes])
     places = rng.integers(size, size=(repeats, 1)) + np.arange(widths.max() + 2 * FLANK)
     rank = rng.permuted(np.tile(np.arange(count), (repeats, 1)), axis=1).T[..., None]
     segmented, plain = samples["segmented"].to_numpy(), errors.take(places, axis=1, mode="wrap")
@@ -89,7 +81,7 @@ def plant(
         return scale * np.log2(ratios.clip(MIN_RATIO / 2))
 
     blocks, means = [], np.empty((count, repeats, len(changes)))
-    for (copies, width, share), mean in zip(changes, means.T, strict=True):
+    for (copies, width), mean in zip(changes, means.T, strict=True):
         blocks.append(plain[..., : width + 2 * FLANK].copy())
         values = blocks[-1][..., FLANK:-FLANK]
         carries = rng.random(values.shape) < share if redrawn else rank < round(share * count, 6)

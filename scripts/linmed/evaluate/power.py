@@ -14,7 +14,7 @@ from linmed.estimate.adaptive.counting import count_carriers
 from linmed.estimate.adaptive.model import Model, fit_model
 from linmed.estimate.caller import EVEN, OPTIMISM, log_odds
 from linmed.estimate.regions import shared_regions
-from linmed.evaluate.planting import Change, own_errors, plant
+from linmed.evaluate.planting import own_errors, plant
 from linmed.roc.empirical import empirical_roc
 
 COPY_NUMBERS = (1, 3, 4)
@@ -56,26 +56,25 @@ def power_analysis(
         noise, step = model.noise.take(probed), model.step[probed]
         model = replace(model, batches=BatchEffects.none(), noise=noise, step=step)
     tolerated, spacing = _tolerated_local_fdr(regions, fdr), _bases_per_probe(cohort)
+    changes = [*product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:])]
     rows: list[dict[str, object]] = []
     for share in sorted({round(min_share + step * (1 - min_share), 6) for step in SHARE_STEPS}):
-        sorts = product(COPY_NUMBERS, WIDTHS if model else WIDTHS[2:])
-        changes = [Change(*sort, float(share)) for sort in sorts]
         # At the first share, luck matters most. Small cohorts can afford more changes.
         repeats = PLANTED * (1 if rows else min(MOST_SAMPLES // some.size, 3))
-        planted, firsts = plant(changes, repeats, errors, samples, model, spacing, seed)
+        planted, firsts = plant(changes, share, repeats, errors, samples, model, spacing, seed)
         counts = count_carriers(planted, model, min_share, threads)
         scores = log_odds(counts, min_share)
-        for change, first in zip(changes, firsts.T, strict=True):
-            loss, probes = int(change.copy_number < 2), first[:, None] + np.arange(change.probes)
+        for (copies, width), first in zip(changes, firsts.T, strict=True):
+            loss, probes = int(copies < 2), first[:, None] + np.arange(width)
             found = (1 - counts.probability[loss, counts.piece[probes]] < tolerated).mean(axis=1)
             roc = empirical_roc(scores[loss][firsts.ravel() - 2], scores[loss][probes.ravel()])
             rows.append(
                 {
                     "direction": "loss" if loss else "gain",
-                    "probes": change.probes,
-                    "width_bp": max(round(change.probes * spacing), 1),
-                    "copy_number": change.copy_number,
-                    "share": change.share,
+                    "probes": width,
+                    "width_bp": max(round(width * spacing), 1),
+                    "copy_number": copies,
+                    "share": float(share),
                     "planted": repeats,
                     "samples": some.size,
                     "sensitivity": float(found.mean()),
