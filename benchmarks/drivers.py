@@ -27,7 +27,7 @@ GRID = {
     "search.LENGTH_SCALE": [1e8, 3e8],
     "search.FINDING": [0.5, 1],
     "search.PLACING": [2, 8],
-    "priors.WIDE_ROOM": [2e5, 1e6],
+    "gene_priors.WIDE_ROOM": [2e5, 1e6],
     "targets.BLUR": [0.0, 0.03],
     "targets.EVIDENCE": [{1: 2.5, -1: 3.5}, {1: 3.5, -1: 4.5}],
 }

@@ -14,7 +14,7 @@ from linmed.core.intervals import overlaps
 from linmed.core.states import SIGNS
 from linmed.core.tables import as_polars
 
-SHARES = {  # of the states from -2 to 2
+_SHARES = {  # of the states from -2 to 2
     "gain_share": [0, 0, 0, 1, 1],
     "loss_share": [1, 1, 0, 0, 0],
     "amplified_share": [0, 0, 0, 0, 1],
@@ -87,7 +87,7 @@ def _from_samples(
         _count(state, ratios, signs, by_state, by_change)
     change = np.argmax(2 * by_change.cumsum(axis=0) >= by_change.sum(axis=0), axis=0)
     measured = pl.Series(by_state.sum(axis=0))
-    shares = {name: pl.Series(counted @ by_state) / measured for name, counted in SHARES.items()}
+    shares = {name: pl.Series(counted @ by_state) / measured for name, counted in _SHARES.items()}
     return pl.DataFrame(shares | {"copy_number": 2 + signs * change.clip(1)}).fill_nan(None)
 
 

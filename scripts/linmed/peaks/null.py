@@ -16,7 +16,7 @@ UNIT = 0.05  # scores are rounded to this
 # Every sample is granted one more event, of this weight and length. Without it, any coincidence
 # of two rare variants or faulty arrays would be a peak in a cohort that has next to no events.
 PRIOR_WEIGHT, PRIOR_LENGTH = 7.5, 500_000
-PARTS, NEIGHBOURS = 100, 10  # of a chromosome; and those on either side that show its fragility
+PARTS, AROUND = 100, 10  # of a chromosome; and those on either side that show its fragility
 CHROMOSOME_QUANTILE = 1 / 3  # of its parts gives its rate: drivers raise the others
 UNEVEN = 0.08  # the relative s.d. of the rate that is left; it matters in thousands of samples
 
@@ -58,7 +58,7 @@ class Background:
         null, rates = self._nulls[sign], self._rates[sign]
         # Two average chromosomes steady the median where there are few.
         elsewhere = np.median([1, 1, *np.delete(rates[:, part], chrom)])
-        around = slice(max(part - NEIGHBOURS, 0), part + NEIGHBOURS + 1)
+        around = slice(max(part - AROUND, 0), part + AROUND + 1)
         fragility = min(each[chrom, around].mean() for each in self._rates.values())
         rate = max(1, fragility, elsewhere * max(1, np.quantile(rates[chrom], CHROMOSOME_QUANTILE)))
         mean, variance = rate * null.mean, rate * null.variance

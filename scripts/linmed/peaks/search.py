@@ -15,8 +15,8 @@ from linmed.core.tables import as_polars
 from linmed.estimate.events import focal_events
 from linmed.estimate.germline import inherited_places
 from linmed.peaks.carriers import with_focal_carriers
+from linmed.peaks.gene_priors import with_priors
 from linmed.peaks.null import Background
-from linmed.peaks.priors import with_priors
 from linmed.peaks.targets import located
 
 LENGTH_SCALE = 3e8  # bases; below it, each halving of an event's length adds the same weight
