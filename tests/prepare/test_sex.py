@@ -95,6 +95,19 @@ def test_a_faint_change_of_x_survives_in_a_stated_male_among_mismatched_females(
     assert states(prepare_cohort(arrays(PROBES, **named(log2)), sheet), "chrX") == [0] * 12 + [1]
 
 
+@pytest.mark.parametrize(("sexes", "state"), [(["female", "male"], 1), ([None, None], None)])
+def test_a_gain_of_x_in_an_impure_male_among_mismatched_females_is_never_neutral(sexes, state):
+    log2 = samples(*[FEMALE_ON_MALE, MATCHED] * 10)
+    log2[:, :80] += 0.5
+    log2[:, 80:160] -= 0.7
+    log2[:, X] += np.linspace(-0.16, 0.16, 20)[:, None]
+    log2[9, :160] *= 0.35
+    log2[9, X] += 0.17
+    sheet = [SheetRow(name, sex=sex) for name, sex in zip(named(log2), sexes * 10, strict=True)]
+    found = states(prepare_cohort(arrays(PROBES, **named(log2)), sheet), "chrX")
+    assert found == [0] * 9 + [state] + [0] * 10
+
+
 def test_the_loss_of_y_survives_in_stated_males():
     cohort = prepared(samples(*[(0, -2), MATCHED] * 3), sex="male")
     assert levels(cohort, Y) == pytest.approx([-2, 0] * 3, abs=0.06)

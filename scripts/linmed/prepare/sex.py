@@ -131,19 +131,22 @@ def _judge(source: Levels) -> pl.DataFrame:
     distances = np.abs(x - expected[:, None]) + np.outer(slack, np.arange(x.shape[1]) > 0)
     own = x[rows, distances.argmin(axis=1)]
     stated = ~np.isnan(female + female_reference)
+    matched = direction == 0  # so that sex explains no part of X's level
     kept = (changed >= SURE) | (stated & (changed > unchanged))
+    kept |= matched & sure & ~np.isnan(female)
     for each in DIRECTIONS:
         if (typical := (direction == each) & (unchanged > changed) & ~np.isnan(own)).any():
             expected[direction == each] = np.median(own[typical])
     x_removed = np.nan_to_num(np.where(kept, expected, own)) * direction.any()
-    doubtful = ~kept & ~stated & (changed > unchanged) & (np.abs(own - expected) > neutral)
+    moved = np.abs(own - expected) > neutral
+    doubtful = ~kept & ~stated & moved & (matched | (changed > unchanged))
     x_unknown = (~sure | doubtful) & direction.any() & ~np.isnan(own)
     # Without Y or the sheet, a shift looks like a real change, unless nearly every sample has it.
     blind = np.isnan(y) & np.isnan(female)
-    nearly_all = np.sum(direction != 0) > NEARLY_ALL * y.size + 0.5
+    nearly_all = np.sum(~matched) > NEARLY_ALL * y.size + 0.5
     alone = np.abs(x).min(axis=1) > np.maximum(source.least_dose, ALONE * amplitude)
-    stray = blind & alone & (direction == 0) & np.isnan(female_reference)
-    x_unknown |= stray | (blind & (direction != 0) & ~nearly_all & ~np.isnan(own))
+    stray = blind & alone & matched & np.isnan(female_reference)
+    x_unknown |= stray | (blind & ~matched & ~nearly_all & ~np.isnan(own))
     x_removed[stray] = x[stray, 0]
 
     usual = {MALE_REFERENCE: 0.0, FEMALE_REFERENCE: 1.0}.get(design, np.nan)
@@ -152,7 +155,7 @@ def _judge(source: Levels) -> pl.DataFrame:
     # Where neither DNA has a Y, its probes show background. Only a Y that is there can be lost.
     y_sds = (y - mixture.y_background) / (2 * mixture.spread)
     male = (female == 0) | (inferred == 0) | (np.sum(y_sds < -4) > max(y.size / 20, 1))
-    has_y = male & sure & (direction == 0) & (female != 1) & (inferred != 1)
+    has_y = male & sure & matched & (female != 1) & (inferred != 1)
     absent = Y_ABSENT if design == MATCHED else -mixture.y_dose / 2
     has_y &= (female == 0) | ~(y < absent)
     y_removed = np.where(np.abs(y_sds) < 2, y, mixture.y_background)
