@@ -11,7 +11,14 @@ def test_noise_ignores_changes_and_outliers():
     assert probe_noise(log2) == pytest.approx(0.2, rel=0.03)
 
 
-@pytest.mark.parametrize("log2", [[], [1.0], [2.0, 2.0, 2.0]])
+def test_repeated_or_rounded_values_keep_their_noise():
+    rng = np.random.default_rng(1)
+    log2 = rng.normal(0, 0.2, 20_000)
+    assert probe_noise(log2.repeat(rng.integers(1, 5, log2.size))) == pytest.approx(0.2, rel=0.03)
+    assert 0.05 <= probe_noise((log2 / 4).round(1)) <= 0.11
+
+
+@pytest.mark.parametrize("log2", [[], [1.0], [2.0, 2.0, 2.0], [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]])
 def test_without_variation_there_is_no_noise(log2):
     assert probe_noise(np.array(log2)) == 0
 

@@ -8,6 +8,8 @@ MIN_MEANS = 256  # with fewer, too many neighbouring blocks differ by a real bre
 MAX_WAVE = 0.5  # in probe s.d.; blocks that differ by more reflect a shattered genome
 WAVE_BASES = 1_000_000
 MIN_WAVE_BLOCKS = 30
+MANY_REPEATS = 0.15  # of neighbours with equal values; two decimals give fewer
+MIN_STEPS = 256  # fewer, among many repeats, may all be breakpoints
 FLAT_SHARE = 0.8  # of neighbours with equal values; rounding alone does not give so many
 
 
@@ -27,6 +29,9 @@ def probe_noise(log2: NDArray[np.floating]) -> float:
     steps = np.abs(log2[1:] - log2[:-1])
     if not steps.size:
         return 0.0
+    # Coarse rounding, or genes that share a probe, would pull the median step to 0.
+    if MIN_STEPS <= np.count_nonzero(steps > 0) < (1 - MANY_REPEATS) * steps.size:
+        steps = steps[steps > 0]
     middle = steps.size // 2
     steps.partition(middle)
     return float(steps[middle]) * MAD_TO_SD / 2**0.5
