@@ -23,7 +23,7 @@ def shared_regions(
         calls.lazy()
         .with_row_index("row")
         .with_columns(run=pl.col("chrom").rle_id() + pl.col("call").rle_id())
-        .filter(pl.col("call") != "neutral")
+        .set_sorted("run")  # so that the groups are slices, and nothing is copied
         .group_by("run", maintain_order=True)
         .agg(
             pl.col("chrom").first(),
@@ -37,6 +37,7 @@ def shared_regions(
             first=pl.col("row").first().cast(pl.Int64),
             stop=pl.col("row").last().cast(pl.Int64) + 1,
         )
+        .filter(pl.col("call") != "neutral")
         .drop("run")
         .collect()
     )
