@@ -26,7 +26,7 @@ def test_glioblastoma(data):
     assert "CDK4" in genes_in(leading, cohort)
     inherited = genes_in(germline_variants(cohort), cohort)
     assert {"HLA-DRB5", "GSTT1", "UGT2B17", "RHD", "CFHR1", "PRIM2", "POTEB"} <= inherited
-    assert "UGT2B28" in inherited
+    assert {"UGT2B28", "DEFB130"} <= inherited
     assert not inherited & {"CDK4", "MDM2", "PDGFRA", "CDKN2A", "MDM4"}
 
 

@@ -27,6 +27,9 @@ SAME_EXTENT = 0.7  # the share of their union that two events hold in common
 WIDER = 16  # times as long: an event that still speaks against a variant within it
 # Copies. The ends of a fainter event are mostly noise, and amplicons share theirs by chance.
 FAINT, AMPLICON = 0.5, 8
+# An event that repeats another's very ends counts this much more, unless it has so few probes that
+# they span less than this of its length.
+REPEAT, RESOLVED = 2, 0.75
 
 
 def germline_variants(cohort: Cohort) -> pl.DataFrame:
@@ -42,11 +45,13 @@ def inherited_places(events: pl.DataFrame, cohort: Cohort) -> Places:
     # Repeats beside a centromere vary on both sides of it, and the gap is no part of their length.
     length = extents["probed"].to_numpy()
     span, usual = np.maximum(stops - begins, length), USUAL_LENGTH
+    repeats = REPEAT * (counts[:, :2].T - 1).clip(0) * (stops - begins > RESOLVED * length)
     while True:
         rows = np.flatnonzero(stops - begins < LONGEST_VARIANT)
         # Most fail among events of their own size, which is far quicker to see.
         for widest in (span / SAME_EXTENT, span * float(WIDER)):
             gains, losses, others, normals = _neighbours(begins, stops, counts, rows, widest).T
+            gains, losses = (gains, losses) + repeats[:, rows]
             evidence = (1 + gains) * (1 + losses) * (1 + normals) ** 2 / (1 + others)
             sure = gains * losses + normals > 0
             needed = (1 + (length[rows] / usual) ** 2) ** np.where(sure, 1, 2)
