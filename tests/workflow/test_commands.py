@@ -82,6 +82,8 @@ def test_a_dry_run_changes_no_file(project):
 def test_a_sample_is_drawn_with_its_probes_and_then_from_the_results_alone(project):
     plot = ("plot", "out", "--sample", "s0", "--locus", "chr2", "--out")
     assert not linmed(*plot, "probes.svg").stderr
+    (project / "out [1]").symlink_to("out")  # a name, and no pattern
+    assert not linmed("plot", "out [1]", *plot[2:], "probes.png").stderr
     _, states = working_cohort(project / "out")
     shutil.rmtree(project / "out/.linmed")
     shutil.rmtree(project / "arrays")

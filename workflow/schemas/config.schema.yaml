@@ -115,7 +115,7 @@ properties:
   value_column:
     type: [string, "null"]
     default: null
-    description: "The column of values: a heading, several with commas, or * for all columns of numbers."
+    description: "The column of values: a heading, several as A,B, two alleles as A+B, or * for all."
   sample_column:
     type: [string, "null"]
     default: null

@@ -27,6 +27,7 @@ def builds() -> pl.DataFrame:
         separator="\t",
         comment_prefix="#",
         schema_overrides={"chrom": CHROM},
+        glob=False,
     )
 
 

@@ -58,6 +58,11 @@ def save_table(table: pl.DataFrame, path: Path, cohort: Path) -> None:
     table.write_ipc(path, compression="lz4" if (cohort / MATRIX_FILE).exists() else "zstd")
 
 
+def open_table(path: Path) -> pl.LazyFrame:
+    """Open what `save_table` saved. The path is no pattern, whatever its brackets."""
+    return pl.scan_ipc(path, glob=False)
+
+
 def save_cohort(cohort: Cohort, folder: Path) -> None:
     """Save all of a cohort but its matrix, which `new_matrix` has put there."""
     for field in fields(cohort):
@@ -73,7 +78,9 @@ def load_cohort(folder: Path) -> Cohort:
 
 @lru_cache(maxsize=1)
 def _loaded(folder: Path, *version: int) -> Cohort:
-    tables: dict[str, Any] = {path.stem: pl.read_ipc(path) for path in folder.glob("*.arrow")}
+    tables: dict[str, Any] = {
+        path.stem: open_table(path).collect() for path in folder.glob("*.arrow")
+    }
     facts = read_json(folder / FACTS_FILE)
     stored = DiskMatrix(folder / MATRIX_FILE)
     log2 = cohort_matrix(tables["samples"], tables["segments"], tables["probes"], stored)

@@ -11,7 +11,7 @@ from linmed.core.cohort import Cohort, PaintedSegments
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES
 from linmed.core.tables import on_probes
 from linmed.pipeline.checksums import read_json
-from linmed.pipeline.cohort_files import load_cohort
+from linmed.pipeline.cohort_files import load_cohort, open_table
 from linmed.pipeline.publish import RECEIPTS, STEPS, WORK
 from linmed.prepare.builds import chromosome_table
 from linmed.read.annotation.cytobands import read_cytobands
@@ -27,7 +27,9 @@ def working_cohort(out: Path) -> tuple[Cohort, pl.DataFrame] | None:
     checksums = {folder / name: sum for each in receipts for name, sum in each["checksums"].items()}
     if not all(path.is_file() and sha256(path) == then for path, then in checksums.items()):
         return None
-    return load_cohort(folder / STEPS / "cohort"), pl.read_ipc(folder / STEPS / "states.arrow")
+    return load_cohort(folder / STEPS / "cohort"), open_table(
+        folder / STEPS / "states.arrow"
+    ).collect()
 
 
 def published_cohort(out: Path) -> tuple[Cohort, pl.DataFrame]:

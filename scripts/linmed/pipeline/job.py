@@ -10,7 +10,7 @@ import polars as pl
 from linmed.core.cohort import Cohort
 from linmed.core.genome import PROBE_SCHEMA
 from linmed.pipeline.cache import WorkCache
-from linmed.pipeline.cohort_files import load_cohort, save_table
+from linmed.pipeline.cohort_files import load_cohort, open_table, save_table
 
 ON_PROBES = "(probes)"  # an empty column that stands for the cohort's probes, which are saved once
 
@@ -54,7 +54,7 @@ class Job:
 
     def scan(self, name: str) -> pl.LazyFrame:
         """Open a table that an earlier step saved, to load some of its columns."""
-        table = pl.scan_ipc(self.path(f"{name}.arrow"), glob=False)
+        table = open_table(self.path(f"{name}.arrow"))
         if ON_PROBES not in table.collect_schema().names()[:1]:
             return table
         probes = load_cohort(self.folder / "cohort").probes.lazy()
