@@ -1,6 +1,7 @@
 """What a reader does in the page, and what they then see."""
 
 HOSTILE = "</script><img src=x onerror=window.hacked=1>"
+PATIENCE = 120  # seconds; only a test that has failed waits this long
 
 
 def search(page, text):
@@ -60,3 +61,26 @@ def open_table(page, title, filtered_by=""):
 def column(page, title, table="#table-panel"):
     number = page.locator(f"{table} th").all_inner_texts().index(title) + 1
     return page.locator(f"{table} tbody td:nth-child({number})").all_inner_texts()
+
+
+def copied_by(page, button):
+    """Click a button that copies, and read the clipboard once it has been written."""
+    node = page.locator(button).element_handle()
+    node.click()
+    page.wait_for_function("(button) => button.textContent === 'Copied'", arg=node)
+    return page.evaluate("navigator.clipboard.readText()").split("\n")
+
+
+def go(page, steps):
+    """Go back or forward, and wait for the page to follow.
+
+    The driver's own Back would race with the page's last change of address.
+    """
+    page.evaluate(
+        """(steps) => new Promise((followed) => {
+            const left = location.href;
+            addEventListener('hashchange', () => location.href !== left && followed());
+            history.go(steps);
+        })""",
+        steps,
+    )

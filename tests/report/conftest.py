@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.report import QUIET_BROWSER, findings_of
 from linmed.report.page import render_page
-from report.browsing import HOSTILE
+from report.browsing import HOSTILE, PATIENCE
 
 SAMPLES = [HOSTILE, "S1", "S1, again", r"$\bad{$", *(f"T{number:02}" for number in range(16))]
 PROBES, SPACING = 10_000, 10_000  # per chromosome
@@ -120,7 +120,7 @@ def opened(browser, path, faults, width=1280, address=""):
     """Open a page, and add its errors and its requests to `faults`."""
     size, permissions = {"width": width, "height": 900}, ["clipboard-read", "clipboard-write"]
     page = browser.new_context(viewport=size, offline=True, permissions=permissions).new_page()
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(1000 * PATIENCE)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error.message))
     local = (path.as_uri(), "data:", "blob:")
@@ -140,7 +140,16 @@ def shared_page(browser, run_folder):
 def page(shared_page):
     """The run's report in its first view. Opening it anew for each test would take seconds."""
     page, faults = shared_page
-    page.evaluate("import('linmed/view').then(({change, firstView}) => change(firstView()))")
+    page.evaluate(
+        """async () => {
+            const {change, firstView} = await import('linmed/view');
+            change(firstView());
+            for (const filter of document.querySelectorAll('.filter')) {
+                filter.value = '';
+                filter.dispatchEvent(new Event('input'));
+            }
+        }"""
+    )
     yield page
     found, faults[:] = list(faults), []
     assert not found

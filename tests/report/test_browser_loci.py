@@ -8,6 +8,7 @@ import pytest
 from report.browsing import (
     HOSTILE,
     carriers_in,
+    copied_by,
     heat_map_names,
     listed_carriers,
     point_in,
@@ -57,10 +58,8 @@ def test_arms_peaks_and_regions_list_their_own_carriers(page, findings):
 def test_carriers_are_copied_and_lead_the_heat_map(page):
     search(page, "BROAD")
     gained, lost = [f"T{number:02}" for number in range(12)], ["T13", "T14", "T15"]
-    page.click("#carriers [data-state^='-'] button")
-    assert page.evaluate("navigator.clipboard.readText()").split("\n") == lost
-    page.click("#chosen button:text-is('Copy all')")
-    copied = page.evaluate("navigator.clipboard.readText()").split("\n")
+    assert copied_by(page, "#carriers [data-state^='-'] button") == lost
+    copied = copied_by(page, "#chosen button:text-is('Copy all')")
     assert copied == [f"{name}\t{state}" for name, state in listed_carriers(page).items()]
     names = heat_map_names(page)
     assert (sorted(names[:12]), sorted(names[12:15])) == (gained, lost)
@@ -74,12 +73,21 @@ def test_carriers_are_copied_and_lead_the_heat_map(page):
     ]
 
 
-def test_the_commoner_direction_leads_the_carriers(open_page, findings):
-    mirrored = findings.gene_states.with_columns(-pl.col(findings.samples))
-    page = open_page(replace(findings, gene_states=mirrored), address="#gene=BROAD")
-    carriers = listed_carriers(page)
-    assert [state < 0 for state in carriers.values()] == [True] * 12 + [False] * 3
-    assert carriers[heat_map_names(page)[0]] < 0
+def test_the_direction_that_weighs_more_leads_the_carriers(open_page, findings):
+    states = dict(zip(findings.samples, [1] * 8 + [0] * 6 + [-2] * 6, strict=True))
+    table = findings.gene_states.with_columns(**{name: pl.lit(n) for name, n in states.items()})
+    page = open_page(replace(findings, gene_states=table), address="#gene=BROAD")
+    assert list(listed_carriers(page).values()) == [-2] * 6 + [1] * 8
+    assert states[heat_map_names(page)[0]] == -2
+
+
+def test_a_typed_stretch_lists_its_carriers_and_genes(page):
+    search(page, "chr1:69.5-70.5 Mb")
+    gained = dict.fromkeys((f"T{number:02}" for number in range(12)), 1)
+    assert listed_carriers(page) == gained | dict.fromkeys(["T13", "T14", "T15"], -1)
+    page.click("#chosen i a:text-is('BROAD')")
+    search(page, "chr1:60-75 Mb")
+    assert page.inner_text("#chosen h3") == "BROAD"
 
 
 def test_zooming_keeps_the_choice_in_the_middle(page):
@@ -96,7 +104,7 @@ def test_a_choice_ends_with_a_move_to_another_chromosome(page):
     page.click("#whole-genome")
     assert page.inner_text("#chosen h3") == "BROAD"
     search(page, "chr2")
-    assert page.locator("#carriers").count() == 0 and "gene=" not in page.url
+    assert page.locator("#carriers").count() == 0 and "gene=" not in page.evaluate("location.hash")
 
 
 def test_a_target_is_named_however_crowded_its_place(page):
@@ -150,7 +158,6 @@ def test_names_stay_text(page):
     page.select_option("#order", "by group")
     for plot in ("#samples-plot", "#genome-plot"):
         assert "group: <b>b</b>" in page.text_content(plot)
-    page.fill("#quality-table input", "")
     for part in ("#summary", "#chosen", "#chosen-sample", "#quality-table"):
         assert HOSTILE in page.inner_text(part)
     assert page.locator("img").count() == 0 and page.evaluate("window.hacked") is None

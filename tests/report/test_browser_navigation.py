@@ -4,18 +4,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from report.browsing import HOSTILE, open_table, search, shown_range
+from report.browsing import HOSTILE, go, open_table, search, shown_range
 
 
 def test_back_and_forward_retrace_the_views(page):
     search(page, "BROAD")
     search(page, "TINY")
     page.click("nav a:text-is('Tables')")
-    page.go_back()
-    page.locator("#chosen h3", has_text="BROAD").wait_for()
-    assert shown_range(page)[0] == "chr1"
-    page.go_forward()
-    page.locator("#chosen h3", has_text="TINY").wait_for()
+    go(page, -1)
+    assert page.inner_text("#chosen h3") == "BROAD" and shown_range(page)[0] == "chr1"
+    go(page, 1)
+    assert page.inner_text("#chosen h3") == "TINY"
 
 
 def test_an_address_opens_the_same_view_for_someone_else(page, open_page):
@@ -25,7 +24,7 @@ def test_an_address_opens_the_same_view_for_someone_else(page, open_page):
     for choice, value in (("#pi", "1"), ("#order", "by age"), ("#split", "age")):
         page.select_option(choice, value)
     open_table(page, "Arms")
-    other = open_page(address=page.url[page.url.index("#") :])
+    other = open_page(address=page.evaluate("location.hash"))
     for part in ("#locus", "#panels", "#table-tabs [aria-selected=true]"):
         assert other.inner_text(part) == page.inner_text(part)
     assert [other.input_value(choice) for choice in ("#pi", "#order", "#split")] == [
@@ -37,16 +36,14 @@ def test_an_address_opens_the_same_view_for_someone_else(page, open_page):
 
 
 @pytest.mark.parametrize(
-    "text", ["1q", "2q11.2", "p10010", "3:20 Mb", HOSTILE, "Gain peak at 1q12 (NESTED)"]
+    "text", ["1q", "2q11.2", "p10010", "3:20 Mb", "3:2-3", HOSTILE, "Gain peak at 1q12 (NESTED)"]
 )
 def test_every_kind_of_choice_is_in_the_address(page, text):
     search(page, text)
     title = page.inner_text("#chosen h3")
     search(page, "G1")
-    page.go_back()
-    page.wait_for_function(
-        "(title) => document.querySelector('#chosen h3')?.textContent === title", arg=title
-    )
+    go(page, -1)
+    assert page.inner_text("#chosen h3") == title
 
 
 def test_an_address_may_be_typed_or_damaged(page):

@@ -1,5 +1,7 @@
 """What does this sample have, and how do the phenotypes differ?"""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -25,6 +27,21 @@ def test_a_sample_shows_its_burden_arms_peaks_and_quality(page, findings):
     assert "NESTED" in page.locator("#sample-peaks a").all_inner_texts()
     search(page, "T12")
     assert "none altered" in page.inner_text("#sample-peaks")
+
+
+def test_a_long_amplification_is_named_by_its_first_and_last_band(open_page, findings):
+    states = findings.states.with_columns(state=(2 * pl.col("state")).clip(-2, 2))
+    page = open_page(replace(findings, states=states), address="#sample=T08")
+    assert "1q11.2-q12" in page.locator("#sample-extremes a").all_inner_texts()
+
+
+@pytest.mark.parametrize("plot", ["#quality-plot", "#oncoprint-plot"])
+def test_a_click_in_a_lower_plot_leads_to_the_sample_of_the_tooltip(page, plot):
+    place = {"x": 300, "y": 70}
+    page.hover(plot, position=place)
+    name = page.text_content("#tooltip div")
+    page.click(plot, position=place)
+    assert page.inner_text("#chosen-sample h3") == name
 
 
 def test_a_sample_shows_its_profile_and_stands_out_in_every_track(page, findings):
@@ -67,7 +84,7 @@ def test_close_up_every_sample_has_its_own_dot_and_can_be_clicked(page, findings
             dots[index],
         )
         page.mouse.move(x, y)
-        assert page.inner_text("#tooltip").startswith(f"{findings.samples[index]}: log2")
+        assert page.text_content("#tooltip").startswith(f"{findings.samples[index]}: log2")
         page.mouse.click(x, y)
         reached.add(page.inner_text("#chosen-sample h3"))
     assert reached == set(findings.samples[::3])
@@ -77,8 +94,8 @@ def test_the_heat_map_gives_values_and_leads_to_the_sample(page):
     search(page, "chr1:62-68 Mb")
     x, y = point_in(page, "#samples-plot", 65_000_000, heat_map_names(page).index("T08"))
     page.mouse.move(x, y)
-    assert "Gain, segment log2 0.5" in page.inner_text("#tooltip")
-    assert "probe log2" in page.inner_text("#tooltip")
+    assert "Gain, segment log2 0.5" in page.text_content("#tooltip")
+    assert "probe log2" in page.text_content("#tooltip")
     page.mouse.click(page.locator("#samples-plot").bounding_box()["x"] + 60, y)
     assert page.inner_text("#chosen-sample h3") == "T08"
     page.click("#next-sample")

@@ -84,6 +84,24 @@ def test_the_printed_view_leads_back_to_itself(page):
         assert page.inner_text("#locus") == printed
 
 
+@pytest.mark.parametrize("text", ["T-01", "t_01", "T.01", "T 01"])
+def test_a_name_is_found_however_it_is_punctuated(page, text):
+    search(page, text)
+    assert page.inner_text("#chosen-sample h3") == "T01"
+
+
+def test_a_filter_takes_punctuated_names_too(page):
+    open_table(page, "Genes", "broad-2")
+    assert column(page, "Gene") == ["BROAD2"]
+
+
+def test_a_search_starts_at_its_first_match_after_any_move(page):
+    search(page, "TWICE")
+    page.click("#whole-genome")
+    search(page, "TWICE")
+    assert shown_range(page)[0] == "chr1"
+
+
 def test_the_search_says_why_it_stays(page):
     for chrom in ("chr1", "chr3"):
         search(page, "TWICE")

@@ -8,7 +8,7 @@ from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from report.browsing import carriers_in
+from report.browsing import PATIENCE, carriers_in
 
 
 @pytest.fixture
@@ -25,14 +25,16 @@ def firefox():
 
 def test_the_page_opens_searches_and_filters(firefox, run_folder, findings):
     def texts(selector):
-        return [node.text for node in firefox.find_elements(By.CSS_SELECTOR, selector)]
+        # In one step, since the page may replace a node between finding and reading it.
+        script = "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)"
+        return firefox.execute_script(script, selector)
 
     def enter(selector, text):
         field = firefox.find_element(By.CSS_SELECTOR, selector)
         field.clear()
         field.send_keys(text, Keys.ENTER)
 
-    wait = WebDriverWait(firefox, 60)
+    wait = WebDriverWait(firefox, PATIENCE)
     firefox.get((run_folder / "report.html").as_uri() + "#table=Genes")
     wait.until(lambda _: texts("body[data-state=complete] h1"))
     enter("#query", "broad")

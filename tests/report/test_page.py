@@ -64,7 +64,7 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         "lifted to hg38",
         "averaged for 2 samples",
         "subtracted from 20 samples",
-        "other sex, X was centred anew in 3 samples",
+        "X was centred anew throughout their sources (3 samples)",
         "Y was left out in 2 samples",
         "2 sources were pooled",
         "segments of 1 sample were used as given",
@@ -75,6 +75,18 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         word in methods_of(findings)
         for word in ("left out were", "lifted", "averaged", "sex", "pooled")
     )
+
+
+def test_methods_say_that_short_changes_and_gaps_alter_states(findings):
+    steps = ("likeliest carriers were given", "carried across short gaps", "probe within 2 Mb")
+    assert all(step in methods_of(findings) for step in steps)
+
+
+def test_methods_name_only_the_corrections_of_the_tests_in_use(findings):
+    linear = findings.associations.filter(phenotype="age").with_columns(q_burden=None)
+    corrections = "Heyse|Likelihood-ratio|tested again,"
+    assert len(set(re.findall(corrections, methods_of(findings)))) == 3
+    assert not re.search(corrections, methods_of(findings, associations=linear))
 
 
 def test_methods_claim_no_step_that_the_run_did_not_take(one_sample_folder):

@@ -29,12 +29,12 @@ def test_the_summary_leads_with_arms_peaks_burden_and_associations(findings):
     assert arms == "The 20 samples most often gain 1q (60%)."
     assert "NESTED (1q12)" in peaks and "> (2p11)" in peaks
     median = words.percent(findings.burden["fraction_altered"].median())
-    assert burden.startswith(f"The median sample has {median} of its genome altered")
+    assert burden.startswith(f"The median sample has {median} of its 3 measured chromosomes")
     assert association.startswith("Associated with group: the ")
     assert "gain of 1q (12/12 in <b>b</b>, 0/8 in a, q = " in association
     best = findings.associations.filter(phenotype="group", level="gene").row(0, named=True)
     assert f"{best['feature']} with {best['group_size'] - 1} tied genes" in association
-    assert "  " not in text_of(findings) and "cover 10% of the genome" in text_of(findings)
+    assert "  " not in text_of(findings) and "cover 10% of the 3 " in text_of(findings)
 
 
 def test_an_unsure_target_is_not_stated_as_a_fact(findings):
@@ -44,7 +44,7 @@ def test_an_unsure_target_is_not_stated_as_a_fact(findings):
 
 def test_a_small_burden_is_not_rounded_to_none(findings):
     burden = findings.burden.with_columns(fraction_altered=0.002)
-    assert "has under 1% of its genome altered" in text_of(findings, burden=burden)
+    assert "has under 1% of its " in text_of(findings, burden=burden)
 
 
 def test_the_title_is_a_sentence_that_reports_something(findings):
@@ -101,6 +101,11 @@ def test_the_summary_says_what_remains_once_burden_is_allowed_for(findings):
     assert "group, allowing for burden:" in adjusted and "Once" not in adjusted
 
 
+def test_too_few_carriers_names_the_number_needed(findings):
+    untested = findings.associations.with_columns(p=None, q=None, p_strict=None)
+    assert "the 5 carriers and 5 others" in about(findings, "days", associations=untested)
+
+
 def test_of_many_classes_only_the_one_that_stands_out_is_counted(findings):
     many = {"by_class": pl.lit("1: 0/4; 2: 9/9; 3: 1/2; 4: 1/2; 5: 1/3"), "class": pl.lit("2")}
     text = about(findings, "group", associations=findings.associations.with_columns(**many))
@@ -132,7 +137,7 @@ def test_one_sample_is_described_without_shares(one_sample_folder):
     findings = findings_of(one_sample_folder)
     first, *rest = summary_sentences(findings)
     own = findings.burden.row(0, named=True)
-    assert first.startswith(f"T01 has {words.percent(own['fraction_altered'])} of its genome")
+    assert first.startswith(f"T01 has {words.percent(own['fraction_altered'])} of its 3 measured")
     assert words.count(own["amplifications"], "amplification") in first
     assert "%" not in " ".join(rest) and re.search(
         "amplifications lie at .*chr2:39.9 Mb", str(rest)

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from linmed.associate.associations import FEWEST_CARRIERS, FEWEST_FOR_SURVIVAL
 from linmed.associate.features import TESTS
 from linmed.associate.phenotypes import BURDEN, Phenotype
 from linmed.core.words import listing
@@ -25,7 +26,11 @@ def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
 
     def none_of(failed: pl.DataFrame, what: str) -> str:
         if failed.is_empty():
-            return f"No change has enough carriers, and others, to be tested against {subject}."
+            fewest = FEWEST_CARRIERS if phenotype.event is None else FEWEST_FOR_SURVIVAL
+            return (
+                f"No change has the {fewest} carriers and {fewest} others that a test against "
+                f"{subject} needs."
+            )
         best = failed.sort("q", "p_strict", maintain_order=True).row(0, named=True)
         return (
             f"No {what} goes with {subject} at {words.rate(fdr)}{allowing}; the nearest is "
@@ -86,7 +91,10 @@ def _effect(test: words.Row, phenotype: Phenotype) -> str:
         return f"hazard ratio {words.decimal(effect)}, 95% interval {limits}"
     if test["by_class"]:
         cells = re.findall(_CLASS_AND_VALUE, test["by_class"])
-        shown = {name: f"{value} in {'class ' * name.isdigit()}{name}" for name, value in cells}
+        shown = {
+            name: f"{value} in {name if any(map(str.isalpha, name)) else f'class {name}'}"
+            for name, value in cells
+        }
         median = "median " * (test["level"] == BURDEN)
         if len(shown) > COUNTED_CLASSES and test["class"] in shown:
             return f"{median}{shown[test['class']]}, which stands out most of {len(shown)} classes"

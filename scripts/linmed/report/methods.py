@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
+from linmed.core.intervals import REACH
 from linmed.core.settings import SETTINGS
 from linmed.core.words import listing
 from linmed.report import words
@@ -65,19 +66,23 @@ def _inputs(findings: Findings) -> Iterator[str]:
     scale = "any other scale" if config["scale"] is None else f"the scale “{config['scale']}”"
     converted = f", converted from {scale}" * (config["scale"] != "log2")
     yield (
-        f"Values were read as log2 ratios of test over reference{converted}. Those that a file "
-        "marked as bad or missing, or placed on no chromosome from 1 to Y, were left out."
+        f"Values were read as log2 ratios of test over reference{converted}, and reversed where "
+        "a dye swap was stated. Those that a file marked or coded as bad or missing, or placed "
+        "on no chromosome from 1 to Y, were left out."
     )
-    if config["test_channel"] or "dye_swap" in map(str.casefold, cohort.sheet.columns):
-        yield "Ratios were reversed where the stated dyes required it."
+    if not findings.segmented:
+        yield "Where a scanner's file had several spots of a probe, their median was taken."
     if segmented := _some(findings, pl.col("segmented")):
-        gaps = config["unlisted"] or "missing, or as neutral in files that list only changes"
+        gaps = config["unlisted"] or "missing unless a file listed only changes"
         yield (
-            f"The segments of {segmented} were used as given. Of two that overlapped the shorter "
-            f"was kept, and gaps were taken as {gaps}."
+            f"The segments of {segmented} were used as given. The shorter of two kept their "
+            f"overlap, and gaps were taken as {gaps}. Files with neutral gaps were not centred."
         )
     if config["lift_to"]:
-        yield f"Positions on other builds were lifted to {config['lift_to']} by UCSC's chains."
+        yield (
+            f"Positions on other builds were lifted to {config['lift_to']} by UCSC's chains, and "
+            "what did not map was left out."
+        )
     if (sources := cohort.samples["source"].n_unique()) > 1:
         yield f"{sources:,} sources were pooled, without interpolation."
     if averaged := _some(findings, pl.col("arrays") > 1):
@@ -94,7 +99,10 @@ def _states(findings: Findings) -> Iterator[str]:
     """Say how each sample's values became states."""
     cohort = findings.cohort
     if not findings.segmented:
-        yield "Each array was segmented by a fast form of circular binary segmentation."
+        yield (
+            "Probe values were segmented by a fast form of circular binary segmentation, for which "
+            "outliers were clipped."
+        )
     baseline = BASELINES[findings.config["normalise"]]
     stated = "offset" in map(str.casefold, cohort.sheet.columns)
     yield (
@@ -104,21 +112,28 @@ def _states(findings: Findings) -> Iterator[str]:
     )
     if centred := _some(findings, pl.col("x_removed") != 0):
         yield (
-            f"As some references seemed to be of the other sex, X was centred anew in {centred}. "
-            "Where sex had shifted X, the parts that Y has too were left out if they ignored it."
+            "Some references seemed to be of the other sex, so X was centred anew throughout their "
+            f"sources ({centred}). Where sex had shifted X, its parts that Y has too were left out "
+            "if they had not moved with it."
         )
     if unsettled := _some(findings, pl.col("x_unknown")):
         yield f"X was left uncalled in {unsettled}, where sex could not be told from a change."
     with_y = cohort.segments.filter(chrom="chrY")["sample"].implode()
     if without := _some(findings, pl.col("y").is_not_null() & ~pl.row_index().is_in(with_y)):
         yield f"Y was left out in {without}, where test or reference may have none."
+    if with_y.list.len().item() and findings.config["normalise"] != "none":
+        yield "Where Y was kept, it was centred on the level of an unchanged Y."
     yield (
         "A segment was gained or lost if it lay over half a step from the baseline, or less where "
         "the cohort shared such a subclonal change. An amplification had about twice the baseline, "
-        "and a deep loss lay below the sample's lowest broad level. An arm took the state of over "
-        "half of it"
-        f"{', and a gene the strongest state on any part of it' * bool(findings.genes.height)}."
+        "and a deep loss lay below the sample's lowest broad level. States were carried across "
+        "short gaps in a sample's values. An arm took the state of over half of it."
     )
+    if findings.genes.height:
+        yield (
+            "A gene took the strongest state on any part of it, or else that of the nearest probe "
+            f"within {words.span(REACH)}."
+        )
 
 
 def _shared_changes(findings: Findings) -> Iterator[str]:
@@ -127,22 +142,31 @@ def _shared_changes(findings: Findings) -> Iterator[str]:
         "Shared copy numbers were estimated by the linear-median method (Lin et al., 2010) at "
         f"carrier shares π of {listing([f'{pi:g}' for pi in findings.pi_grid], most=None)}."
     )
-    events = ", with a Bayesian mixture model of changes too short for one sample to show,"
     yield (
-        f"A locus was called shared where the samples' segments{events * (not findings.segmented)} "
-        f"made it probable that at least {words.setting_percent(config['min_share'])} of samples "
-        f"carry it. False-discovery rates were held to {words.setting_percent(config['fdr'])} "
-        "throughout. Arms were tested against each sample's own rate of arm changes."
+        "A locus was called shared where the samples' segments made it probable that at least "
+        f"{words.setting_percent(config['min_share'])} of samples carry it."
+    )
+    if not findings.segmented:
+        yield (
+            "Changes too short or faint for one sample to show were added by a Bayesian mixture "
+            "model that allows for batch effects and probe biases, and their likeliest carriers "
+            "were given that state."
+        )
+    yield (
+        f"False-discovery rates were held to {words.setting_percent(config['fdr'])} throughout. "
+        "Arms were tested against each sample's own rate of arm changes."
     )
     yield (
         "Focal events, the changes that stand out from their arm, were weighted by amplitude and "
-        "narrowness, and peaks in their sum were tested against the same events placed at random"
+        "narrowness, and peaks in their sum were tested against the same events placed at random, "
+        "at a rate that follows each chromosome's fragility"
         f"{', outside a list of excluded regions' if config['exclude'] else ''}."
     )
     if findings.genes.height:
         yield (
             "Each peak is the 95% credible region of a posterior over genes, whose most probable "
-            "gene is its target; no list of cancer genes was used."
+            "gene is its target. The prior favours long, coding genes with space around them; no "
+            "list of cancer genes was used."
         )
     yield "Peaks and regions that looked germline, or rested on one probe or source, were flagged."
     if findings.associations.height:
@@ -153,10 +177,14 @@ def _shared_changes(findings: Findings) -> Iterator[str]:
         yield (
             f"Burden and the carriers of unflagged changes were tested against {names}{adjusted}"
             f"{f', by {tests}' if tests else ''}. Benjamini and Hochberg's correction was applied "
-            "within each level, allowing for the discreteness of exact tests (Heyse) and for small "
-            "samples in likelihood-ratio tests. Findings were tested again with the fraction of "
-            "the genome altered as a covariate."
+            "within each phenotype and level."
         )
+        if "fisher exact" in used:
+            yield "It allowed for the discreteness of exact tests (Heyse's method)."
+        if used.str.contains("likelihood|logistic").any():
+            yield "Likelihood-ratio tests were made stricter for small samples before it."
+        if findings.associations["q_burden"].count():
+            yield "Findings were tested again, allowing for the fraction of the genome altered."
     if findings.cooccurrence.height:
         yield (
             "Pairs of changes on different chromosomes were tested against a null that keeps each "

@@ -13,6 +13,7 @@ from linmed.report.associations import association_sentence, pairs_sentence
 from linmed.report.findings import Findings
 from linmed.report.power import power_in_brief
 
+AUTOSOMES = 22
 NAMED = 3  # arms, peaks or samples in one list
 MOST_NAMED = 20  # where the reader needs every name
 LIKELY_TARGET = 0.5  # probability
@@ -77,8 +78,8 @@ def _one_sample(findings: Findings) -> list[str]:
         if places := dict.fromkeys(map(words.place, loci.to_dicts())):
             named.append(f"Its {kind} lie at {listing(places, MOST_NAMED)}.")
     return [
-        f"{name} has {words.extent(own['fraction_altered'])} of its genome altered, with "
-        f"{words.count(own['amplifications'], 'amplification')} and "
+        f"{name} has {words.extent(own['fraction_altered'])} of its {_genome(findings)} altered, "
+        f"with {words.count(own['amplifications'], 'amplification')} and "
         f"{words.count(own['deep_losses'], 'deep loss', 'deep losses')}.",
         f"It has {', and '.join(altered)}." if altered else "No arm is altered over half of it.",
         *named,
@@ -147,7 +148,7 @@ def regions_sentence(findings: Findings) -> str:
         first = np.searchsorted(axis.right, axis.at(regions, "start"))
         stop = np.searchsorted(axis.left, axis.at(regions, "end"))
         extent = words.extent(min((edges[stop] - edges[first]).sum() / edges[-1], 1))
-        return f"Changes shared by {rule}, cover {extent} of the genome, in {found}."
+        return f"Changes shared by {rule}, cover {extent} of the {_genome(findings)}, in {found}."
     none = f"No {'unflagged ' if findings.regions.height else ''}gain or loss is shared by {rule}"
     calls = findings.calls.with_columns(findings.cohort.probes["chrom", "start"])
     uncalled = calls.filter(~IS_CALLED, pl.col("q").is_not_null())
@@ -167,7 +168,7 @@ def _flagged(findings: Findings) -> str:
         for flag, number in table["flag"].drop_nulls().value_counts().sort("flag").rows()
     ]
     return (
-        f"Left out of these counts, as likely inherited or technical: {listing(counts, most=None)}."
+        f"Left out of the summary, as likely inherited or technical: {listing(counts, most=None)}."
         if counts
         else ""
     )
@@ -177,7 +178,14 @@ def _burden(findings: Findings) -> str:
     if (altered := findings.burden["fraction_altered"].drop_nulls()).is_empty():
         return ""
     low, median, high = map(words.extent, np.quantile(altered, [0.25, 0.5, 0.75]))
-    return f"The median sample has {median} of its genome altered (quartiles {low} and {high})."
+    genome = _genome(findings)
+    return f"The median sample has {median} of its {genome} altered (quartiles {low} and {high})."
+
+
+def _genome(findings: Findings) -> str:
+    """Name the whole of which a share is altered: a design may cover only some chromosomes."""
+    measured = findings.axis.chromosomes.height
+    return "genome" if measured >= AUTOSOMES else words.count(measured, "measured chromosome")
 
 
 def _accuracy(findings: Findings) -> str:

@@ -138,3 +138,9 @@ export function locusLink(row, label, anchor = element("a", {}, label)) {
 export function sampleLink(sample) {
   return leadTo(element("a", {}, data.samples[sample]), { sample }, "chosen-sample");
 }
+
+/** A sample under the pointer, in a plot outside the explorer. */
+export const sampleTarget = (sample, ...lines) => ({
+  lines: [data.samples[sample], ...lines],
+  open: () => jumpToView({ sample }, "chosen-sample"),
+});

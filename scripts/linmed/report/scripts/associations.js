@@ -4,7 +4,7 @@ import { locusLink } from "linmed/address";
 import { burdenPlot } from "linmed/burden";
 import { call, geneList, number, p, q } from "linmed/columns";
 import { data, once } from "linmed/data";
-import { byId, element, fill, paragraph, tabList } from "linmed/elements";
+import { byId, element, fill, keepInPlace, paragraph, tabList } from "linmed/elements";
 import { capital, DASH, decimals, integer, probability, significant } from "linmed/format";
 import { genesNamed } from "linmed/query";
 import { survivalPanels } from "linmed/survival";
@@ -17,12 +17,10 @@ export function startAssociations() {
   byId("pairs-table")?.append(pairsTable());
   if (!byId("phenotype-tabs")) return;
   const tabs = data.phenotypes.map((phenotype) => ({ title: phenotype.name, phenotype }));
-  const mark = tabList(byId("phenotype-tabs"), tabs, ({ phenotype }) => {
-    // The genome plot above changes its height with the phenotype.
-    const before = byId("phenotype-tabs").getBoundingClientRect().top;
-    change({ phenotype });
-    scrollBy(0, byId("phenotype-tabs").getBoundingClientRect().top - before);
-  });
+  const list = byId("phenotype-tabs");
+  const mark = tabList(list, tabs, ({ phenotype }) =>
+    keepInPlace(list, () => change({ phenotype })),
+  );
   const panelOf = once(({ phenotype }) => phenotypePanel(byId("phenotype-panel"), phenotype));
   function showTab() {
     const tab = tabs.find(({ phenotype }) => phenotype === view.phenotype) ?? tabs[0];

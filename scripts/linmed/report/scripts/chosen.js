@@ -5,6 +5,7 @@ import {
   carries,
   data,
   extentOf,
+  field,
   probesIn,
   rowsIn,
   stateColour,
@@ -20,6 +21,7 @@ import {
   element,
   expandable,
   fill,
+  numberTable,
   paragraph,
   swatch,
 } from "linmed/elements";
@@ -64,7 +66,8 @@ function showChosen() {
   const [title, ...facts] = describeRow(row);
   const states = statesOf(row);
   const carriers = [...states.keys()].filter((sample) => carries(row, states[sample]));
-  const genes = split(row.genes);
+  const genes =
+    row.kind === "places" ? field(rowsIn(data.genes, extentOf(row)), "gene") : split(row.genes);
   const shared = data.samples.length > 1;
   link.textContent = shared ? `${title}: ${count(carriers.length, "carrier")}` : title;
   fill(
@@ -171,24 +174,14 @@ function byClass(states) {
     const measured = samples.map((sample) => states[sample]).filter((state) => state != null);
     const cells = [1, -1].map((sign) => {
       const carrying = measured.filter((state) => state * sign > 0).length;
-      return element(
-        "td",
-        { className: "number", title: percent(carrying / measured.length) },
-        `${integer(carrying)}/${integer(measured.length)}`,
-      );
+      const title = percent(carrying / measured.length);
+      return element("span", { title }, `${integer(carrying)}/${integer(measured.length)}`);
     });
-    return element("tr", {}, element("td", { className: "breaks" }, name), cells);
+    return [name, ...cells];
   });
-  if (!rows.length) return null;
-  const head = [
-    element("th", { className: "breaks" }, view.phenotype.name),
-    ["Gained", "Lost"].map((title) => element("th", { className: "number" }, title)),
-  ];
-  return element(
-    "table",
-    { id: "carriers-by-class", className: "tight" },
-    element("tr", {}, head),
-    rows,
+  const head = [view.phenotype?.name, "Gained", "Lost"];
+  return (
+    rows.length > 0 && numberTable([head, ...rows], { id: "carriers-by-class", className: "tight" })
   );
 }
 

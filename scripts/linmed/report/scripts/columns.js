@@ -2,9 +2,9 @@
 
 import { locusLink, sampleLink } from "linmed/address";
 import { geneLink } from "linmed/chosen";
+import { data } from "linmed/data";
 import { element } from "linmed/elements";
 import { capital, integer, locus, probability, significant, split } from "linmed/format";
-import { sampleNamed } from "linmed/query";
 import { genomeOrder } from "linmed/table";
 
 export const number = (key, title, show, help) => ({ key, title, show, help, className: "number" });
@@ -39,7 +39,7 @@ export const geneList = (key, title) => ({
 export const sampleName = (key, title) => ({
   key,
   title,
-  wrap: (name) => (sampleNamed(name) == null ? name : sampleLink(sampleNamed(name))),
+  wrap: (name) => (data.samples.includes(name) ? sampleLink(data.samples.indexOf(name)) : name),
 });
 
 /** A column for any field, titled after its name. */

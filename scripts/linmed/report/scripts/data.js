@@ -67,6 +67,7 @@ function placeProbes({ step, width, gap, shift, median, call, copyNumbers, names
   data.probes = { count, start, end, left, right, median: ratio, call, copyNumbers, allNames };
 }
 
+export const field = (rows, key) => rows.map((row) => row[key]);
 export const fromThousandths = (value) => value / 1000;
 
 /** Wrap a function so that it works once for each argument. */
@@ -158,9 +159,9 @@ export const statesOf = once((row) => {
 
 export const stateIn = (row, sample) => data.runs[row.kind].valueAt(sample, row.index);
 
-/** The states at a locus from the strongest down, beginning with its commoner direction. */
+/** The states at a locus from the strongest down, beginning with the direction that weighs more. */
 export const stateOrder = once((row) => {
-  const balance = statesOf(row).reduce((sum, state) => sum + Math.sign(state), 0);
+  const balance = statesOf(row).reduce((sum, state) => sum + state, 0);
   return balance < 0 ? [-2, -1, 2, 1] : STRONGEST_FIRST;
 });
 

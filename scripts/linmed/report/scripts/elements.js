@@ -40,6 +40,13 @@ export function jumpTo(node) {
   focusOn(node);
 }
 
+/** Do something that changes the height of what stands above a node, without moving the node. */
+export function keepInPlace(node, act) {
+  const before = node.getBoundingClientRect().top;
+  act();
+  scrollBy(0, node.getBoundingClientRect().top - before);
+}
+
 /** A button that copies text. Where the clipboard is refused, it selects the `source` instead. */
 export function copyButton(label, source, textOf = () => source.innerText) {
   const copy = button(
@@ -52,9 +59,8 @@ export function copyButton(label, source, textOf = () => source.innerText) {
         getSelection().selectAllChildren(source);
         copy.textContent = "Selected";
       }
-      setTimeout(() => (copy.textContent = label), 2000);
     },
-    { className: "small" },
+    { className: "small", onblur: () => (copy.textContent = label) },
   );
   return copy;
 }
@@ -82,6 +88,23 @@ export function expandable(items, most, show = (item) => item) {
   }
   setOpen(false);
   return element("span", {}, list, " ", toggle);
+}
+
+/** A small table of `[name, ...numbers]` rows, of which the first is its head. */
+export function numberTable([head, ...body], properties) {
+  const row = (tag, [name, ...numbers]) =>
+    element(
+      "tr",
+      {},
+      element(tag, { className: "breaks" }, name),
+      numbers.map((value) => element(tag, { className: "number" }, value)),
+    );
+  return element(
+    "table",
+    properties,
+    row("th", head),
+    body.map((cells) => row("td", cells)),
+  );
 }
 
 export function swatch(colour) {

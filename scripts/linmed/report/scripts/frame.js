@@ -3,7 +3,7 @@
 import { stretchOf } from "linmed/address";
 import { chromosomeAt, data, extentOf, probesIn, rowsIn } from "linmed/data";
 import { axis, faded, keepDrawn, line, polygon, roundStep, textWidth } from "linmed/plots";
-import { onChange, show, view } from "linmed/view";
+import { show, view } from "linmed/view";
 
 const REACH = 4; // pixels from the pointer within which something counts as pointed at
 export const BAR_WIDTH = 9; // of a phenotype, in the right margin
@@ -215,19 +215,19 @@ export class Frame {
   }
 }
 
-/** Keep a plot on the stretch in view. It is also redrawn when one of the view's `keys` changes. */
-export async function followView(plot, name, keys, redraw, currentFrame) {
-  let listening = false;
-  async function drawAndListen() {
-    await redraw();
-    if (listening || !plot.on) return;
-    listening = true;
-    plot.on("plotly_relayout", (changed) => {
-      const [from, to] = [changed["xaxis.range[0]"], changed["xaxis.range[1]"]];
-      if (from === undefined && to === undefined) return;
-      const frame = currentFrame();
-      show({ left: frame.place(from ?? 0), right: frame.place(to ?? frame.width) });
-    });
+/** Keep a plot on the stretch and choices in view, and on any further `keys` of the view. */
+export function followView(plot, name, keys, redraw, currentFrame) {
+  function onDrag(changed) {
+    const [from, to] = [changed["xaxis.range[0]"], changed["xaxis.range[1]"]];
+    if (from === undefined && to === undefined) return;
+    const frame = currentFrame();
+    show({ left: frame.place(from ?? 0), right: frame.place(to ?? frame.width) });
+  }
+  function drawAndListen() {
+    const isNew = !plot.on; // Plotly adds this method with the first drawing
+    const drawing = redraw();
+    if (isNew) plot.on("plotly_relayout", onDrag);
+    return drawing;
   }
   const fileName = () => [
     name,
@@ -235,6 +235,5 @@ export async function followView(plot, name, keys, redraw, currentFrame) {
     view.chosen?.gene ?? view.chosen?.target ?? view.chosen?.arm,
     stretchOf(view) ?? "whole-genome",
   ];
-  onChange(["left", "right", ...keys], drawAndListen);
-  await keepDrawn(plot, drawAndListen, fileName);
+  return keepDrawn(plot, drawAndListen, fileName, ["left", "right", "chosen", "sample", ...keys]);
 }

@@ -11,7 +11,7 @@ import { count, decimals, integer, locus } from "linmed/format";
 import { followView, Frame } from "linmed/frame";
 import { ideogram } from "linmed/ideogram";
 import { GENE_LANES, geneTrack, peakLabels } from "linmed/labels";
-import { addTooltip, axis, draw, fittedLabel, onClick, statePicture } from "linmed/plots";
+import { axis, draw, fittedLabel, onPointer, statePicture } from "linmed/plots";
 import { ratioTrack } from "linmed/ratios";
 import { change, goTo, showChromosome, view } from "linmed/view";
 
@@ -21,16 +21,9 @@ const NAMED_SAMPLES = 6;
 const plot = byId("genome-plot");
 let drawn;
 
-export async function startGenome() {
-  await followView(
-    plot,
-    "genome",
-    ["chosen", "sample", "phenotype", "piIndex"],
-    redraw,
-    () => drawn.frame,
-  );
-  addTooltip(plot, (x, y) => pointedAt(x, y)?.lines ?? []);
-  onClick(plot, (x, y) => pointedAt(x, y)?.open?.());
+export function startGenome() {
+  onPointer(plot, pointedAt);
+  return followView(plot, "genome", ["phenotype", "piIndex"], redraw, () => drawn.frame);
 }
 
 function shownTracks() {
@@ -255,9 +248,7 @@ function ratios(frame, yaxis) {
       .filter((mark) => distance(mark) < 5)
       .sort((a, b) => distance(a) - distance(b));
     if (!near.length) return { lines: describeProbe(at) };
-    const nearest = near.filter(
-      (mark, index) => near.findIndex(({ sample }) => sample === mark.sample) === index,
-    );
+    const nearest = [...Map.groupBy(near, ({ sample }) => sample).values()].map(([mark]) => mark);
     const named = nearest
       .slice(0, NAMED_SAMPLES)
       .map(

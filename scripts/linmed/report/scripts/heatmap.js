@@ -3,19 +3,11 @@
 import { reveal } from "linmed/address";
 import { carries, data, statesOf, stateOrder } from "linmed/data";
 import { describePhenotypes, describeValues, titleOf } from "linmed/describe";
-import { byId } from "linmed/elements";
+import { byId, keepInPlace } from "linmed/elements";
 import { count } from "linmed/format";
 import { BAR_WIDTH, followView, Frame } from "linmed/frame";
 import { inClasses, phenotypeBars, phenotypeKeys } from "linmed/phenotypes";
-import {
-  addTooltip,
-  axis,
-  chosenOutline,
-  draw,
-  fittedLabel,
-  onClick,
-  statePicture,
-} from "linmed/plots";
+import { axis, chosenOutline, draw, fittedLabel, onPointer, statePicture } from "linmed/plots";
 import { change, view } from "linmed/view";
 
 const AXIS_HEIGHT = 22;
@@ -27,16 +19,15 @@ const plot = byId("samples-plot");
 const orderChoice = byId("order");
 let drawn;
 
-export async function startHeatmap() {
+export function startHeatmap() {
   if (!plot) return;
   const byPhenotype = data.phenotypes.map(({ name }) => new Option(name, `by ${name}`));
   const orders = ["similarity", "name", "burden"];
   orderChoice.append(...orders.map((name) => new Option(name)), ...byPhenotype);
   orderChoice.onchange = () => change({ order: orderChoice.value });
   byId("samples-keys").append(...phenotypeKeys());
-  await followView(plot, "samples", ["chosen", "sample", "order"], redraw, () => drawn.frame);
-  addTooltip(plot, describe);
-  onClick(plot, choose);
+  onPointer(plot, cellAt);
+  return followView(plot, "samples", ["order"], redraw, () => drawn.frame);
 }
 
 /** A sample's place by its state at the chosen locus: carriers come first, strongest first. */
@@ -199,35 +190,27 @@ function cellAt(x, y) {
   const sample = drawn.order[Math.floor(y / drawn.rowHeight)];
   if (sample == null) return null;
   const at = drawn.frame.pointedAt(x);
-  if (!at || at.first >= at.stop) return { sample };
+  const [name, phenotypes] = [data.samples[sample], describePhenotypes(sample)];
+  if (!at || at.first >= at.stop) {
+    const open = () => {
+      choose(sample);
+      reveal("chosen-sample");
+    };
+    return { lines: [name, ...phenotypes], open };
+  }
   const probe = at.strongestProbe(sample);
   const state = data.runs.states.valueAt(sample, probe);
   // A peak can be narrower than a pixel, so one within reach comes before the region around it.
   const loci = [...at.near(data.peaks), ...at.near(data.regions)];
-  return { sample, at, probe, locus: loci.find((row) => carries(row, state)) ?? loci[0] };
+  const locus = loci.find((row) => carries(row, state)) ?? loci[0];
+  const place = `${at.chromosome.chrom}:${((at.place - at.chromosome.offset) / 1e6).toFixed(2)} Mb`;
+  return {
+    lines: [name, place, describeValues(sample, probe), locus && titleOf(locus), ...phenotypes],
+    open: () => choose(sample, locus),
+  };
 }
 
-function describe(x, y) {
-  const { sample, at, probe, locus } = cellAt(x, y) ?? {};
-  if (sample == null) return [];
-  const place =
-    at && `${at.chromosome.chrom}:${((at.place - at.chromosome.offset) / 1e6).toFixed(2)} Mb`;
-  return [
-    data.samples[sample],
-    place,
-    at && describeValues(sample, probe),
-    locus && titleOf(locus),
-    ...describePhenotypes(sample),
-  ];
-}
-
-/** Choose the sample, and the peak or region under the pointer, without moving the heat map. */
-function choose(x, y) {
-  const { sample, at, locus } = cellAt(x, y) ?? {};
-  if (sample == null) return;
-  const before = plot.getBoundingClientRect().top;
-  change({ sample, chosen: locus ?? view.chosen });
-  scrollBy(0, plot.getBoundingClientRect().top - before);
+function choose(sample, locus) {
+  keepInPlace(plot, () => change({ sample, chosen: locus ?? view.chosen }));
   byId("panels").scrollTop = byId(locus ? "chosen" : "chosen-sample").offsetTop;
-  if (!at) reveal("chosen-sample");
 }

@@ -1,8 +1,7 @@
 // The chromosomes' bands, named where there is room. Without bands, chromosomes alternate in shade.
 
 import { data, extentOf, rowsIn } from "linmed/data";
-import { escaped } from "linmed/format";
-import { picture, textWidth } from "linmed/plots";
+import { picture, texts, textWidth } from "linmed/plots";
 
 const FONT_SIZE = 9;
 const DARK_STAINS = ["gpos75", "gpos100"];
@@ -22,24 +21,14 @@ export function ideogram(frame, yaxis) {
     const [first, stop] = frame.pixels(left, right);
     pixels.fill(Math.max(stains.indexOf(band.stain), 0), first, stop);
     if (stop - first > 16 && stop - first > textWidth(band.band, FONT_SIZE) + 4) {
-      named.push({ ...band, x: (first + stop) / 2 });
+      named.push({ label: band.band, stain: band.stain, x: (first + stop) / 2, y: 0 });
     }
   }
   for (const { offset } of frame.chromosomes.slice(1)) {
     const border = Math.round(frame.pixel(offset));
     pixels.fill(stains.length, border - 1, border + 1);
   }
-  const names = {
-    type: "scatter",
-    mode: "text",
-    yaxis,
-    x: named.map(({ x }) => x),
-    y: named.map(() => 0),
-    text: named.map(({ band }) => escaped(band)),
-    textfont: {
-      size: FONT_SIZE,
-      color: named.map(({ stain }) => (DARK_STAINS.includes(stain) ? "white" : INK)),
-    },
-  };
+  const colourOf = ({ stain }) => (DARK_STAINS.includes(stain) ? "white" : INK);
+  const names = texts(named, FONT_SIZE, colourOf, yaxis);
   return [picture([pixels], [...Object.values(STAINS), "white"], { yaxis }), names];
 }

@@ -1,8 +1,8 @@
 // Names of peaks and genes, placed in lanes so that none touches another.
 
 import { data, extentOf, rowsIn } from "linmed/data";
-import { count, escaped, shortened, split } from "linmed/format";
-import { line, textWidth } from "linmed/plots";
+import { count, shortened, split } from "linmed/format";
+import { line, texts, textWidth } from "linmed/plots";
 import { view } from "linmed/view";
 
 const FONT_SIZE = 11;
@@ -27,18 +27,6 @@ function inLanes(frame, wanted, laneCount) {
     if (lane >= 0) lanes[lane].push({ ...item, label, x, first, stop, from, to, lane });
   }
   return lanes.flat();
-}
-
-function texts(labels, yaxis, colourOf) {
-  return {
-    type: "scatter",
-    mode: "text",
-    yaxis,
-    x: labels.map(({ x }) => x),
-    y: labels.map(({ y }) => y),
-    text: labels.map(({ label }) => escaped(label)),
-    textfont: { size: FONT_SIZE, color: labels.map(({ row }) => colourOf(row)) },
-  };
 }
 
 /** A label stands over its peak's summit. If that is out of view, an arrow points to it instead. */
@@ -84,7 +72,7 @@ export function peakLabels(frame, shares, yaxis) {
     stems.x.push(pixel + 0.5, pixel + 0.5, null);
     stems.y.push(sign * (shares[label.row.call][pixel] || 0), sign * (top - 0.08), null);
   }
-  const names = texts(labels, yaxis, (peak) => (peak.flag ? MUTED : INK));
+  const names = texts(labels, FONT_SIZE, ({ row }) => (row.flag ? MUTED : INK), yaxis);
   return { labels, traces: [{ ...stems, name: "summits" }, brackets, names] };
 }
 
@@ -124,7 +112,7 @@ export function geneTrack(frame, yaxis) {
   const hidden = genes.length - labels.length;
   return {
     labels,
-    traces: [bars, texts(labels, yaxis, (gene) => (rank(gene) < 3 ? INK : MUTED))],
+    traces: [bars, texts(labels, FONT_SIZE, ({ row }) => (rank(row) < 3 ? INK : MUTED), yaxis)],
     remark: hidden
       ? `Zoom in for ${count(hidden, "more gene")}`
       : genes.length

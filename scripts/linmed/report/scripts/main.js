@@ -34,6 +34,5 @@ startTables();
 if (location.hash.includes("=") && !scrollY) byId("workspace").scrollIntoView();
 await inTurns([startGenome, startSample, startHeatmap]);
 performance.mark("usable");
-document.body.dataset.state = "usable";
 await inTurns([startOncoprint, startAssociations, startPower, ...rocDrawings(), startQuality]);
 document.body.dataset.state = "complete";

@@ -1,22 +1,21 @@
 // The oncoprint: the leading peaks and arms in rows, and the samples in columns.
 
-import { jumpToView } from "linmed/address";
-import { data, stateName, statesOf } from "linmed/data";
+import { jumpToView, sampleTarget } from "linmed/address";
+import { data, field, stateName, statesOf } from "linmed/data";
 import { describePhenotypes, titleOf } from "linmed/describe";
 import { byId } from "linmed/elements";
 import { percent } from "linmed/format";
 import { inClasses, phenotypeBars, phenotypeKeys } from "linmed/phenotypes";
 import {
-  addTooltip,
   axis,
   chosenOutline,
   draw,
   fittedLabel,
   keepDrawn,
-  onClick,
+  onPointer,
   picture,
 } from "linmed/plots";
-import { onChange, view, viewOf } from "linmed/view";
+import { view, viewOf } from "linmed/view";
 
 const MOST_ROWS = { peaks: 15, arms: 10 };
 const ROW_HEIGHT = 16;
@@ -37,14 +36,9 @@ export function startOncoprint() {
   );
   byId("oncoprint-keys").append(...phenotypeKeys());
   plot.style.height = `${barsHeight() + ROW_HEIGHT * rows.length + MARGIN.t + MARGIN.b}px`;
-  onChange(["phenotype", "sample"], redraw);
-  addTooltip(plot, describe);
-  onClick(plot, (x, y) => {
-    const { sample, row } = cellAt(x, y);
-    if (sample != null) jumpToView({ sample }, "chosen-sample");
-    else if (row) jumpToView(viewOf(row.locus), "chosen");
-  });
-  return keepDrawn(plot, redraw, () => ["oncoprint", view.phenotype?.name]);
+  onPointer(plot, cellAt);
+  const fileName = () => ["oncoprint", view.phenotype?.name];
+  return keepDrawn(plot, redraw, fileName, ["phenotype", "sample"]);
 }
 
 const barsHeight = () => data.phenotypes.length && BAR_HEIGHT * data.phenotypes.length + 6;
@@ -91,10 +85,7 @@ function redraw() {
     margin: MARGIN,
     hovermode: false,
     xaxis: axis({ range: [0, order.length], showticklabels: false }),
-    yaxis: names(
-      rows.map(({ label }) => label),
-      [0, 1 - barsHeight() / height],
-    ),
+    yaxis: names(field(rows, "label"), [0, 1 - barsHeight() / height]),
     annotations: rows.map(({ share }, y) => ({
       text: percent(share),
       xref: "paper",
@@ -110,28 +101,20 @@ function redraw() {
   };
   if (data.phenotypes.length) {
     traces.push(phenotypeBars(order, { ...gaps, yaxis: "y2", transpose: true }));
-    layout.yaxis2 = names(
-      data.phenotypes.map(({ name }) => name),
-      [1 - (BAR_HEIGHT * data.phenotypes.length) / height, 1],
-    );
+    layout.yaxis2 = names(field(data.phenotypes, "name"), [
+      1 - (BAR_HEIGHT * data.phenotypes.length) / height,
+      1,
+    ]);
   }
   return draw(plot, traces, layout);
 }
 
 function cellAt(x, y) {
   const across = (x - MARGIN.l) / (plot.clientWidth - MARGIN.l - MARGIN.r);
-  return {
-    sample: order[Math.floor(across * order.length)],
-    row: rows[Math.floor((y - MARGIN.t - barsHeight()) / ROW_HEIGHT)],
-  };
-}
-
-function describe(x, y) {
-  const { sample, row } = cellAt(x, y);
-  if (sample == null) return row ? [titleOf(row.locus)] : [];
-  return [
-    data.samples[sample],
-    row && `${titleOf(row.locus)}: ${stateName(statesOf(row.locus)[sample])}`,
-    ...describePhenotypes(sample),
-  ];
+  const sample = order[Math.floor(across * order.length)];
+  const locus = rows[Math.floor((y - MARGIN.t - barsHeight()) / ROW_HEIGHT)]?.locus;
+  if (sample == null)
+    return locus && { lines: [titleOf(locus)], open: () => jumpToView(viewOf(locus), "chosen") };
+  const state = locus && `${titleOf(locus)}: ${stateName(statesOf(locus)[sample])}`;
+  return sampleTarget(sample, state, ...describePhenotypes(sample));
 }

@@ -1,8 +1,9 @@
 // What all plots share: their look, their tooltip, and redrawing when the page changes width.
 
-import { data } from "linmed/data";
+import { data, field } from "linmed/data";
 import { button, byId, element } from "linmed/elements";
 import { escaped, shortened } from "linmed/format";
+import { onChange } from "linmed/view";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false };
 const FONT = getComputedStyle(document.body).fontFamily;
@@ -44,6 +45,18 @@ export const titled = (text) => ({ text, standoff: 6, font: { size: 11 } });
 
 export function line(x, y, style, options = {}) {
   return { type: "scatter", mode: "lines", x, y, line: style, hoverinfo: "skip", ...options };
+}
+
+/** A dot for each `{x, y}`. */
+export function dots(points, marker, options = {}) {
+  return line(field(points, "x"), field(points, "y"), {}, { mode: "markers", marker, ...options });
+}
+
+/** A text for each `{x, y, label}`. */
+export function texts(labels, size, colourOf, yaxis) {
+  const text = labels.map(({ label }) => escaped(label));
+  const textfont = { size, color: labels.map(colourOf) };
+  return dots(labels, {}, { mode: "text", text, textfont, yaxis });
 }
 
 export function polygon(x, y, colour, options = {}) {
@@ -130,13 +143,15 @@ function withKeys(plot) {
   };
 }
 
-/** Draw now and whenever the plot's width changes, and offer it as an SVG named by `nameParts()`. */
-export function keepDrawn(plot, redraw, nameParts) {
-  let width = plot.clientWidth;
+/**
+ * Draw now, and whenever the plot's width or one of the view's `keys` changes. Offer it as an SVG
+ * named by `nameParts()`.
+ */
+export function keepDrawn(plot, redraw, nameParts, keys = []) {
+  const redrawIfShown = () => plot.clientWidth && redraw();
+  onChange(keys, redrawIfShown);
   new ResizeObserver(() => {
-    if (plot.clientWidth === width || !plot.clientWidth) return;
-    width = plot.clientWidth;
-    requestAnimationFrame(redraw);
+    if (plot.clientWidth !== plot.layout?.width) requestAnimationFrame(redrawIfShown);
   }).observe(plot);
   const save = () => {
     const filename = nameParts()
@@ -148,15 +163,25 @@ export function keepDrawn(plot, redraw, nameParts) {
   plot.after(
     element("div", { className: "save" }, button("Save SVG", save, { className: "link" })),
   );
-  return redraw();
+  return redrawIfShown();
 }
 
-/** Show the lines that `describe(x, y)` gives for the pointer's place in the plot. */
-export function addTooltip(plot, describe) {
+/** `targetAt(x, y)` may give the `lines` of a tooltip for that place, and how a click `open`s it. */
+export function onPointer(plot, targetAt) {
   const tooltip = byId("tooltip");
   const hide = () => (tooltip.hidden = true);
+  const targetOf = ({ clientX, clientY }) => {
+    const box = plot.getBoundingClientRect();
+    return targetAt(clientX - box.left, clientY - box.top) || {};
+  };
+  let pressed = [0, 0];
+  plot.addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]));
+  plot.addEventListener("click", (event) => {
+    const dragged = Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) >= 8;
+    if (!dragged) targetOf(event).open?.();
+  });
   plot.addEventListener("mousemove", (event) => {
-    const lines = event.buttons ? [] : describe(...pointerIn(plot, event)).filter(Boolean);
+    const lines = (event.buttons ? [] : (targetOf(event).lines ?? [])).filter(Boolean);
     tooltip.hidden = !lines.length;
     tooltip.replaceChildren(...lines.map((words) => element("div", {}, words)));
     const beside = (at, size, room) =>
@@ -169,19 +194,4 @@ export function addTooltip(plot, describe) {
   plot.addEventListener("mouseleave", hide);
   plot.addEventListener("mousedown", hide);
   addEventListener("scroll", hide, { passive: true });
-}
-
-function pointerIn(plot, event) {
-  const box = plot.getBoundingClientRect();
-  return [event.clientX - box.left, event.clientY - box.top];
-}
-
-/** Call `act(x, y)` on a click that does not end a drag. */
-export function onClick(plot, act) {
-  let pressed = [0, 0];
-  plot.addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]));
-  plot.addEventListener("click", (event) => {
-    if (Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 8)
-      act(...pointerIn(plot, event));
-  });
 }

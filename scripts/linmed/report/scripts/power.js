@@ -1,6 +1,6 @@
 // How often planted changes were found, by width and share, with the ROC curve of each kind.
 
-import { data } from "linmed/data";
+import { data, field } from "linmed/data";
 import { byId, element } from "linmed/elements";
 import { capital, count, decimals, percent, span } from "linmed/format";
 import { faded, keepDrawn, line } from "linmed/plots";
@@ -10,7 +10,7 @@ const plot = byId("power-plot");
 const buttons = new Map();
 let chosen;
 
-const distinct = (rows, key) => [...new Set(rows.map((row) => row[key]))].sort((a, b) => a - b);
+const distinct = (rows, key) => [...new Set(field(rows, key))].sort((a, b) => a - b);
 const widthOf = (row) => (data.segmented ? span(row.width_bp) : count(row.probes, "probe"));
 const plantedIn = (row) => count(row.planted, "planted change");
 
@@ -76,15 +76,6 @@ function drawChosen() {
       ["copy_number", "probes", "share"].every((key) => point[key] === chosen[key]),
   );
   const style = { color: data.palette.CALLS[chosen.direction], width: 2 };
-  return drawRoc(
-    plot,
-    [
-      line(
-        curve.map(({ fpf }) => fpf),
-        curve.map(({ tpf }) => tpf),
-        style,
-      ),
-    ],
-    { logarithmic: true },
-  );
+  const trace = line(field(curve, "fpf"), field(curve, "tpf"), style);
+  return drawRoc(plot, [trace], { logarithmic: true });
 }

@@ -1,12 +1,13 @@
 // Each array's noise, and the table of its checks.
 
+import { sampleTarget } from "linmed/address";
 import { number, sampleName } from "linmed/columns";
 import { data } from "linmed/data";
 import { byId } from "linmed/elements";
 import { count, DASH, decimals, integer } from "linmed/format";
-import { addTooltip, axis, draw, keepDrawn, polygon, titled } from "linmed/plots";
+import { axis, draw, keepDrawn, onPointer, polygon, titled } from "linmed/plots";
 import { dataTable } from "linmed/table";
-import { onChange, view } from "linmed/view";
+import { view } from "linmed/view";
 
 const FLAGGED = "#d9b310";
 const MARGIN = { l: 50, r: 4, t: 8, b: 26 };
@@ -63,19 +64,16 @@ export function startQuality() {
   const arrays = data.qc.filter(({ noise }) => noise > 0).sort((a, b) => a.noise - b.noise);
   plot.hidden = arrays.length < 2;
   if (plot.hidden) return;
-  addTooltip(plot, (x) => {
-    const row =
-      arrays[
-        Math.floor(((x - MARGIN.l) / (plot.clientWidth - MARGIN.l - MARGIN.r)) * arrays.length)
-      ];
-    return row ? [row.sample, `Noise ${decimals(3)(row.noise)}`, row.flag] : [];
+  onPointer(plot, (x) => {
+    const across = (x - MARGIN.l) / (plot.clientWidth - MARGIN.l - MARGIN.r);
+    const row = arrays[Math.floor(across * arrays.length)];
+    if (!row) return null;
+    const lines = [`Noise ${decimals(3)(row.noise)}`, row.flag];
+    const sample = data.samples.indexOf(row.sample);
+    return sample < 0 ? { lines: [row.sample, ...lines] } : sampleTarget(sample, ...lines);
   });
-  onChange(["sample"], () => drawNoise(plot, arrays));
-  return keepDrawn(
-    plot,
-    () => drawNoise(plot, arrays),
-    () => ["noise"],
-  );
+  const redraw = () => drawNoise(plot, arrays);
+  return keepDrawn(plot, redraw, () => ["noise"], ["sample"]);
 }
 
 /** One outline for each colour, since thousands of bars would each be an element. */

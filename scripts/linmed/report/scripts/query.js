@@ -51,33 +51,36 @@ const plain = (text) =>
     .replace(/\s+/g, " ")
     .trim();
 
-function indexBy(items, nameOf) {
-  const index = new Map();
-  items.forEach((item, row) => {
-    const name = plain(nameOf(item));
-    index.get(name)?.push(row) ?? index.set(name, [row]);
-  });
-  return index;
+/** People write MCF7 as MCF-7, and R turns the dashes of a barcode into dots. */
+const unpunctuated = (name) => name.replace(/(?<=^\p{L}.*)[-_. ]+(?=.)/gu, "");
+
+/** Look up items by their name or, failing that, by their name without punctuation. */
+function finder(itemsOf, nameOf) {
+  const index = once(() => Map.groupBy(itemsOf(), (item) => unpunctuated(plain(nameOf(item)))));
+  return (name) => {
+    const alike = index().get(unpunctuated(plain(name))) ?? [];
+    const same = alike.filter((item) => plain(nameOf(item)) === plain(name));
+    return same.length ? same : alike;
+  };
 }
-const geneIndex = once(() => indexBy(data.genes, ({ gene }) => gene));
-const sampleIndex = once(() => indexBy(data.samples, (name) => name));
+export const genesNamed = finder(
+  () => data.genes,
+  ({ gene }) => gene,
+);
+const samplesNamed = finder(
+  () => data.samples.keys(),
+  (sample) => data.samples[sample],
+);
 
-export const genesNamed = (symbol) =>
-  (geneIndex().get(plain(symbol)) ?? []).map((row) => data.genes[row]);
-export const sampleNamed = (name) =>
-  sampleIndex()
-    .get(plain(name ?? ""))
-    ?.find((row) => data.samples[row] === name);
-
-/** The genes and samples that bear exactly this name. */
-function named(text) {
-  const rows = genesNamed(text);
-  const samples = (sampleIndex().get(text) ?? []).map((sample) => ({
+/** The genes and samples of this name, with the `text` under which the page shows them. */
+function named(name) {
+  const rows = genesNamed(name);
+  const samples = samplesNamed(name).map((sample) => ({
     type: "sample",
-    text,
+    text: plain(data.samples[sample]),
     sample,
   }));
-  return rows.length ? [{ type: "gene", text, rows }, ...samples] : samples;
+  return rows.length ? [{ type: "gene", text: plain(rows[0].gene), rows }, ...samples] : samples;
 }
 
 function chromOf(name) {

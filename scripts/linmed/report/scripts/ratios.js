@@ -2,7 +2,7 @@
 //
 // A mark is one `sample`'s `log2` and `state` between the pixels `from` and `to`.
 
-import { data, forEachValue, fromThousandths, holdsValues, stateColour } from "linmed/data";
+import { data, field, forEachValue, fromThousandths, holdsValues, stateColour } from "linmed/data";
 import { axis, faded, line, polygon } from "linmed/plots";
 import { view } from "linmed/view";
 
@@ -25,7 +25,7 @@ export function ratioTrack(frame, yaxis) {
         ? dots.filter(({ sample }) => sample === view.sample)
         : segmentMarks(frame, view.sample);
   const marks = [...dots, ...segments, ...chosen];
-  const range = rangeOf([...high, ...low, ...marks.map(({ log2 }) => log2)]);
+  const range = rangeOf([...high, ...low, ...field(marks, "log2")]);
   const opacity = view.sample === null ? 0.7 : 0.3;
   const sparse = frame.stop - frame.first <= frame.width / 4 && !data.segmented;
   return {
@@ -53,8 +53,6 @@ export function rangeOf(values) {
   return [bottom - 0.07 * (top - bottom), top + 0.12 * (top - bottom)];
 }
 
-export const log2Axis = (range, options) => axis({ range, nticks: 6, showgrid: true, ...options });
-
 /** One sample's values in view. Where probes crowd, each pixel keeps its extremes and one more. */
 export function valueMarks(frame, sample) {
   const pixels = new Map();
@@ -72,14 +70,7 @@ export function valueMarks(frame, sample) {
 }
 
 function dot(sample, probe, log2, x) {
-  return {
-    sample,
-    probe,
-    log2,
-    state: data.runs.states.valueAt(sample, probe) ?? 0,
-    from: x,
-    to: x,
-  };
+  return { sample, log2, state: data.runs.states.valueAt(sample, probe) ?? 0, from: x, to: x };
 }
 
 export function segmentMarks(frame, sample) {
@@ -129,15 +120,14 @@ const byState = (marks, trace) =>
   );
 
 export function dotTraces(dots, yaxis, opacity) {
-  return byState(dots, (own, colour) => ({
-    type: "scatter",
-    mode: "markers",
-    yaxis,
-    x: own.map(({ from }) => from),
-    y: own.map(({ log2 }) => log2),
-    marker: { size: dots.length > 1500 ? 2.5 : 4, color: faded(colour, opacity) },
-  }));
+  const size = dots.length > 1500 ? 2.5 : 4;
+  return byState(dots, (own, colour) =>
+    joined(own, {}, { yaxis, mode: "markers", marker: { size, color: faded(colour, opacity) } }),
+  );
 }
+
+const joined = (dots, style, options) =>
+  line(field(dots, "from"), field(dots, "log2"), style, { mode: "lines+markers", ...options });
 
 const dashes = (marks, style, options) =>
   line(
@@ -157,26 +147,16 @@ function chosenTrace(marks, areDots, yaxis) {
   const [color, options] = [data.palette.CHOSEN, { yaxis, name: "chosen sample" }];
   if (!areDots) return dashes(marks, { color, width: 2.5 }, options);
   const marker = { size: marks.length > 150 ? 3 : 6, color };
-  return line(
-    marks.map(({ from }) => from),
-    marks.map(({ log2 }) => log2),
-    { color, width: 1 },
-    { ...options, mode: "lines+markers", marker },
-  );
+  return joined(marks, { color, width: 1 }, { ...options, marker });
 }
 
-function medianLine(frame, yaxis) {
-  const probes = Array.from(
-    { length: frame.stop - frame.first },
-    (_, index) => frame.first + index,
-  );
-  const colour = data.palette.INK;
-  return line(
-    probes.map((probe) => frame.centre(probe)),
-    probes.map(log2Median),
-    { color: colour, width: 1.2 },
-    { yaxis, mode: "lines+markers", marker: { size: probes.length > 80 ? 3 : 5, color: colour } },
-  );
+function medianLine({ first, stop, centre }, yaxis) {
+  const medians = [];
+  for (let probe = first; probe < stop; probe++)
+    medians.push({ from: centre(probe), log2: log2Median(probe) });
+  const color = data.palette.INK;
+  const marker = { size: medians.length > 80 ? 3 : 5, color };
+  return joined(medians, { color, width: 1.2 }, { yaxis, marker });
 }
 
 /** One outline around the lowest and highest median of each pixel, broken where there is none. */

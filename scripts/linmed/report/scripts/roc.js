@@ -1,15 +1,14 @@
 // ROC curves against known labels: a panel for each score and direction.
 
-import { data } from "linmed/data";
-import { byId, element } from "linmed/elements";
+import { data, field } from "linmed/data";
+import { byId, element, numberTable } from "linmed/elements";
 import { decimals, percent } from "linmed/format";
-import { axis, draw, faded, keepDrawn, line, polygon, titled } from "linmed/plots";
+import { axis, dots, draw, faded, keepDrawn, line, polygon, titled } from "linmed/plots";
 
 const DIRECTIONS = { gain: "gains", loss: "losses" };
 const DASHES = { binormal: "4px,3px" };
 const MARGIN = { l: 54, r: 18, t: 8, b: 38 };
 
-const field = (rows, key) => rows.map((row) => row[key]);
 const modelLine = (model) => ({
   color: data.palette.MODELS[model],
   width: 1.6,
@@ -97,19 +96,16 @@ function drawCurves(plot, curves, points, direction) {
   }
   const name = (point) => (point.pi == null ? "calls" : `π = ${point.pi}`);
   const known = points.filter((point) => point.tpf != null && point.fpf != null);
-  const dots = {
-    type: "scatter",
-    mode: "markers",
-    x: field(known, "fpf"),
-    y: field(known, "tpf"),
-    hoverinfo: "text",
-    hovertext: known.map(
-      (point) =>
-        `${name(point)}<br>${percent(point.tpf)} true, ${percent(point.fpf)} false positives`,
-    ),
-    marker: { size: 9, color: data.palette.CALLS[direction], line: { color: "white", width: 1.5 } },
-  };
-  return drawRoc(plot, [...bands, ...lines, dots], { annotations: pointLabels(known, name) });
+  const hovertext = known.map(
+    (point) =>
+      `${name(point)}<br>${percent(point.tpf)} true, ${percent(point.fpf)} false positives`,
+  );
+  const marks = dots(
+    known.map(({ fpf, tpf }) => ({ x: fpf, y: tpf })),
+    { size: 9, color: data.palette.CALLS[direction], line: { color: "white", width: 1.5 } },
+    { hoverinfo: "text", hovertext },
+  );
+  return drawRoc(plot, [...bands, ...lines, marks], { annotations: pointLabels(known, name) });
 }
 
 /** Labels below and right of their points, each pushed down or up until it clears the others. */
@@ -174,33 +170,18 @@ function drawDensities(plot, densities, direction) {
 }
 
 function fitTable(fits) {
-  const cells = (tag, [name, ...numbers]) =>
-    element(
-      "tr",
-      {},
-      element(tag, {}, name),
-      numbers.map((value) => element(tag, { className: "number" }, value)),
-    );
   const two = decimals(2);
   const rows = fits.map((fit) => [
-    data.palette.MODEL_NAMES[fit.model],
+    element(fit.lead ? "b" : "span", {}, data.palette.MODEL_NAMES[fit.model]),
     fit.auc_low == null
       ? two(fit.auc)
       : `${two(fit.auc)} (${two(fit.auc_low)}–${two(fit.auc_high)})`,
     percent(fit.tpf_10),
   ]);
-  const head = cells("th", ["", "AUC (95%)", "TP at 10% FP"]);
-  head.lastChild.title = "True positives at 10% false positives";
-  return element(
-    "table",
-    { className: "fits" },
-    element("thead", {}, head),
-    element(
-      "tbody",
-      {},
-      rows.map((row, index) =>
-        Object.assign(cells("td", row), { className: fits[index].lead ? "lead" : "" }),
-      ),
-    ),
+  const atTenth = element(
+    "span",
+    { title: "True positives at 10% false positives" },
+    "TP at 10% FP",
   );
+  return numberTable([["", "AUC (95%)", atTenth], ...rows], { className: "fits" });
 }

@@ -15,28 +15,21 @@ import {
 } from "linmed/data";
 import { describePhenotypes, describeValues } from "linmed/describe";
 import { button, byId, element, expandable, fill, paragraph, swatch } from "linmed/elements";
-import { capital, count, decimals, escaped, locus, percent, shortened } from "linmed/format";
+import { capital, count, decimals, locus, percent } from "linmed/format";
 import { Frame, followView } from "linmed/frame";
-import { addTooltip, draw, titled } from "linmed/plots";
-import {
-  dotTraces,
-  log2Axis,
-  rangeOf,
-  segmentMarks,
-  segmentTraces,
-  valueMarks,
-} from "linmed/ratios";
+import { axis, draw, fittedLabel, onPointer, titled } from "linmed/plots";
+import { dotTraces, rangeOf, segmentMarks, segmentTraces, valueMarks } from "linmed/ratios";
 import { change, onChange, view } from "linmed/view";
 
 const NAMED_LOCI = 24;
 const plot = byId("profile-plot");
 let frame;
 
-export async function startSample() {
+export function startSample() {
   onChange(["sample"], showPanel);
   showPanel();
-  await followView(plot, "profile", ["chosen", "sample"], drawProfile, () => frame);
-  addTooltip(plot, describe);
+  onPointer(plot, pointedAt);
+  return followView(plot, "profile", [], drawProfile, () => frame);
 }
 
 function showPanel() {
@@ -87,8 +80,9 @@ function extremes(sample) {
     if (Math.abs(state[run]) < 2) continue;
     const { chrom, start } = probeRow(first[run]);
     const place = { kind: "places", chrom, start, end: probeRow(stop[run] - 1).end };
-    const [band] = rowsIn(data.cytobands, extentOf(place));
-    rows.push({ ...place, state: state[run], label: band?.name ?? locus(place) });
+    const [band, ...further] = rowsIn(data.cytobands, extentOf(place));
+    const bands = [band?.name, further.at(-1)?.band].filter(Boolean).join("-");
+    rows.push({ ...place, state: state[run], label: bands || locus(place) });
   }
   return rows;
 }
@@ -140,7 +134,6 @@ function quality(row) {
 }
 
 function drawProfile() {
-  if (view.sample === null) return;
   frame = new Frame(plot);
   const [dots, segments] = [valueMarks(frame, view.sample), segmentMarks(frame, view.sample)];
   const range = rangeOf([...dots, ...segments].map(({ log2 }) => log2));
@@ -150,7 +143,7 @@ function drawProfile() {
     ...segmentTraces(segments, "y", 3),
   ];
   const name = {
-    text: escaped(shortened(data.samples[view.sample], 40)),
+    text: fittedLabel(data.samples[view.sample], frame.width - 30, 12),
     showarrow: false,
     font: { size: 12, weight: 600 },
   };
@@ -160,18 +153,15 @@ function drawProfile() {
       { ...name, xref: "paper", yref: "paper", x: 0, y: 1, xanchor: "left", yanchor: "bottom" },
     ],
     xaxis: frame.xaxis({ showline: true }),
-    yaxis: log2Axis(range, { title: titled("log2 ratio") }),
+    yaxis: axis({ range, nticks: 6, showgrid: true, title: titled("log2 ratio") }),
   });
 }
 
-function describe(x) {
+function pointedAt(x) {
   const at = frame.pointedAt(x);
-  if (!at || at.first >= at.stop) return [];
+  if (!at || at.first >= at.stop) return null;
   const probe = at.strongestProbe(view.sample);
   const row = probeRow(probe);
-  return [
-    data.samples[view.sample],
-    [row.name, locus(row)].filter(Boolean).join(", "),
-    describeValues(view.sample, probe),
-  ];
+  const place = [row.name, locus(row)].filter(Boolean).join(", ");
+  return { lines: [data.samples[view.sample], place, describeValues(view.sample, probe)] };
 }

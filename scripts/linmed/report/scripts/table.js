@@ -75,12 +75,8 @@ export function dataTable(rows, allColumns, lociOf = (row) => (row.chrom ? [row]
   /** A row must have every word, and one of the genes, of the samples and of the loci. */
   function applyFilter() {
     const wanted = terms(filter.value);
-    const needs = new Map();
-    for (const term of wanted) {
-      const need = term.type === "word" ? term : term.type;
-      needs.set(need, [...(needs.get(need) ?? []), testOf(term)]);
-    }
-    const groups = [...needs.values()];
+    const needs = Map.groupBy(wanted, (term) => (term.type === "word" ? term : term.type));
+    const groups = [...needs.values()].map((alternatives) => alternatives.map(testOf));
     state.rows = state.sorted.filter((row) =>
       groups.every((tests) => tests.some((test) => test(row))),
     );

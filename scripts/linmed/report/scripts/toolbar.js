@@ -9,7 +9,7 @@ import { meanings } from "linmed/query";
 import { change, fitted, goTo, onChange, pan, show, view, zoom } from "linmed/view";
 
 const SUGGESTIONS = 8;
-let last = { typed: null, turn: 0 }; // the same search again goes to its next meaning
+let last = {}; // the same search, straight after, goes to its next meaning
 const showGenome = () => show({ left: 0, right: data.length });
 
 export function startToolbar() {
@@ -52,6 +52,7 @@ function showView() {
   const several = width === data.length ? "Whole genome" : `${from.chrom} to ${to.chrom}`;
   byId("locus").value = `${from === to ? locus(within) : several} (${span(width)})`;
   byId("search-message").textContent = "";
+  last = {};
   byId("pi").selectedIndex = view.piIndex;
   byId("split").selectedIndex = [...data.phenotypes, null].indexOf(view.phenotype);
   setUsable(byId("pan-left"), view.left > 0);
@@ -98,10 +99,11 @@ function search(typed) {
     const [from, to] = reachable.map(({ row }) => extentOf(row));
     return show({ left: Math.min(from.left, to.left), right: Math.max(from.right, to.right) });
   }
-  last = { typed, turn: typed === last.typed ? (last.turn + 1) % reachable.length : 0 };
-  const remark = open(reachable[last.turn]);
+  const turn = typed === last.typed ? (last.turn + 1) % reachable.length : 0;
+  const remark = open(reachable[turn]);
+  last = { typed, turn };
   if (remark || reachable.length === 1) return remark;
-  return `Match ${last.turn + 1} of ${reachable.length}. Search again for the next.`;
+  return `Match ${turn + 1} of ${reachable.length}. Search again for the next.`;
 }
 
 function open({ sample, row, exact, remark }) {
@@ -116,7 +118,9 @@ function open({ sample, row, exact, remark }) {
   }
   if (exact) {
     const stretch = fitted(extentOf(row), chromosome);
-    change({ ...stretch, chosen: view.chosen && (rowsIn([view.chosen], stretch)[0] ?? null) });
+    // A gene, arm, peak or region stays the choice while its surroundings are looked at.
+    const stays = view.chosen?.index != null && rowsIn([view.chosen], stretch).length;
+    change({ ...stretch, chosen: stays ? view.chosen : row.kind ? row : null });
   } else {
     goTo(row);
     reveal("chosen");
