@@ -1,5 +1,7 @@
 """Take each sample's profile apart into focal events: what stands out from the arm around it."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -25,8 +27,9 @@ def focal_events(cohort: Cohort, segments: pl.DataFrame, arms: pl.DataFrame) -> 
     one that `opens` or `closes` its chromosome reaches the first or last.
     """
     segments = segments.filter(pl.col("mean").is_not_nan(), pl.col("first") < pl.col("stop"))
-    blocks = segments.with_columns(block=pl.col("sample") // _SAMPLES_AT_ONCE).partition_by("block")
-    events = pl.concat(_events(cohort, block, arms) for block in blocks or [segments])
+    firsts = np.flatnonzero(np.diff(segments["sample"].to_numpy() // _SAMPLES_AT_ONCE)) + 1
+    blocks = pairwise([0, *firsts.tolist(), segments.height])
+    events = pl.concat(_events(cohort, segments[first:stop], arms) for first, stop in blocks)
     ends = dict(arms["chrom", "end"].rows())
     for row in cohort.sizes.iter_rows(named=True):
         ends[row["chrom"]] = max(row["length"], ends.get(row["chrom"], 0))
