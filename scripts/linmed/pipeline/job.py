@@ -79,8 +79,6 @@ class Job:
             table = table.select(pl.lit(None).alias(ON_PROBES), pl.exclude(loci.columns))
         save_table(table, self.path(f"{name}.arrow"), cohort)
 
-    publish = save
-
     def note(self, sentence: str) -> None:
         """Tell the user, at the end of the run and in the report, how to read the results."""
         self.notes.append(sentence)
