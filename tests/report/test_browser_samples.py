@@ -114,6 +114,23 @@ def test_the_heat_map_has_phenotype_bars_and_the_shares_split_by_class(page):
     assert not traces(page, "genome-plot", meta="classes")
 
 
+def test_classes_that_outrun_the_palette_start_it_anew(page):
+    first, last = page.evaluate(
+        """async () => {
+            const {data} = await import('linmed/data');
+            const {startPhenotypes} = await import('linmed/phenotypes');
+            const real = data.phenotypes;
+            const made = [[...'abcdef'], [...'xyz']].map(
+                (classes) => ({kind: 'classes', classes, classOf: []}));
+            data.phenotypes = made;
+            startPhenotypes();
+            data.phenotypes = real;
+            return made.map(({classes}) => classes.map(({colour}) => colour));
+        }"""
+    )
+    assert last == first[:3]
+
+
 def test_every_phenotype_is_one_click_away(page, findings):
     for name in ("age", "days", "group"):
         page.click(f"#phenotype-tabs button:text-is('{name}')")

@@ -47,6 +47,13 @@ def test_any_stretch_is_read_as_the_page_prints_it(page, start, length):
     assert read == [stretch | {"kind": "places"}]
 
 
+@pytest.mark.parametrize("text", ["chr2", "2:35-36", "chr1 to chr2"])
+def test_a_search_brings_the_plot_into_sight(page, text):
+    page.evaluate("scrollTo(0, 0), document.getElementById('query').scrollIntoView(false)")
+    search(page, text)
+    assert 0 < page.locator("#genome-plot").bounding_box()["y"] < 300
+
+
 def test_small_numbers_are_megabases_and_the_page_says_so(page):
     search(page, "2:35-36")
     assert shown_range(page) == ("chr2", 35_000_000, 36_000_000)

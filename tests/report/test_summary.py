@@ -86,6 +86,9 @@ def test_nothing_found_names_the_threshold_and_the_best_result(findings):
         qc=findings.cohort.qc.with_columns(flag=None),
     )
     assert "T03, has 1.5 times the median noise (limit 2)" in text_of(findings, cohort=cohort)
+    segmented = cohort.samples.with_columns(segmented=True, cohort_r=0.5 - noise)
+    text = text_of(findings, cohort=replace(cohort, samples=segmented))
+    assert "T03, has r = 0.35 with the cohort (a reversed sign is suspected below -0." in text
 
 
 def test_the_summary_says_what_remains_once_burden_is_allowed_for(findings):

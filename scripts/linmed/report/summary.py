@@ -8,6 +8,7 @@ import polars as pl
 from linmed.annotate.names import with_names
 from linmed.core.words import listing
 from linmed.prepare.quality import NOISE_FACTOR
+from linmed.prepare.signs import CLEAR_R
 from linmed.report import words
 from linmed.report.associations import association_sentence, pairs_sentence
 from linmed.report.findings import Findings
@@ -217,7 +218,9 @@ def _quality(findings: Findings) -> str:
     flagged = findings.cohort.qc.filter("used", pl.col("flag").is_not_null())
     names = flagged["sample"].to_list()
     if not names:
-        return f"No array was flagged by the quality checks{_noisiest(findings.cohort.samples)}."
+        samples = findings.cohort.samples
+        nearest = _noisiest(samples) or _least_typical(samples)
+        return f"No array was flagged by the quality checks{nearest}."
     names[0] += f" ({flagged['flag'][0]})"  # every reason would be too long
     return (
         f"The quality checks flagged {words.count(len(names), 'array')}, which "
@@ -233,6 +236,18 @@ def _noisiest(samples: pl.DataFrame) -> str:
     name, ratio = ratios.top_k(1, by=["noise", "sample"]).row(0)
     return (
         f"; the noisiest, {name}, has {ratio:.1f} times the median noise (limit {NOISE_FACTOR:g})"
+    )
+
+
+def _least_typical(samples: pl.DataFrame) -> str:
+    """Segments have no noise to judge, but their sign can still be reversed."""
+    known = samples.drop_nulls("cohort_r")
+    if known.is_empty():
+        return ""
+    name, r = known.bottom_k(1, by=["cohort_r", "sample"])["sample", "cohort_r"].row(0)
+    return (
+        f"; the least typical, {name}, has r = {r:.2f} with the cohort (a reversed sign is "
+        f"suspected below {-CLEAR_R:g})"
     )
 
 

@@ -18,7 +18,7 @@ export const significant = (digits) =>
   orDash((value) => String(+value.toPrecision(digits)).replace(/^-/, "−"));
 export const probability = orDash((value) => {
   if (value === 0) return "≈ 0";
-  return value < 1e-4 ? value.toExponential(1) : significant(2)(value);
+  return value < 1e-4 ? Number(value.toPrecision(2)).toExponential() : significant(2)(value);
 });
 export const count = (number, noun, plural = `${noun}s`) =>
   `${integer(number)} ${number === 1 ? noun : plural}`;

@@ -10,6 +10,9 @@ export function startPhenotypes() {
   const fixed = { numbers: SHADES, survival: [RULE, INK] };
   let taken = 0;
   for (const phenotype of data.phenotypes) {
+    // The palette's last colours are like its first, so no phenotype gets both if it need not.
+    if (phenotype.kind === "classes" && taken + phenotype.classes.length > CLASSES.length)
+      taken = 0;
     phenotype.classes = phenotype.classes.map((name, index) => ({
       name,
       samples: [...data.samples.keys()].filter((sample) => phenotype.classOf[sample] === index),

@@ -82,7 +82,7 @@ function drawCurves(plot, test, steps) {
         xref: "paper",
         x: 0,
         xanchor: "right",
-        xshift: -12,
+        xshift: -16,
       },
       ...times.map((x) => ({
         ...note,
@@ -92,7 +92,7 @@ function drawCurves(plot, test, steps) {
     );
   });
   return draw(plot, traces, {
-    margin: { l: 62, r: 16, t: 8, b: 72 },
+    margin: { l: 66, r: 16, t: 8, b: 72 },
     annotations,
     xaxis: axis({
       range: [0, 1.02 * longest],

@@ -97,7 +97,8 @@ function search(typed) {
   }
   if (/ to chr/i.test(typed) && reachable.length === 2 && reachable.every(({ exact }) => exact)) {
     const [from, to] = reachable.map(({ row }) => extentOf(row));
-    return show({ left: Math.min(from.left, to.left), right: Math.max(from.right, to.right) });
+    show({ left: Math.min(from.left, to.left), right: Math.max(from.right, to.right) });
+    return reveal("chosen");
   }
   const turn = typed === last.typed ? (last.turn + 1) % reachable.length : 0;
   const remark = open(reachable[turn]);
@@ -121,9 +122,7 @@ function open({ sample, row, exact, remark }) {
     // A gene, arm, peak or region stays the choice while its surroundings are looked at.
     const stays = view.chosen?.index != null && rowsIn([view.chosen], stretch).length;
     change({ ...stretch, chosen: stays ? view.chosen : row.kind ? row : null });
-  } else {
-    goTo(row);
-    reveal("chosen");
-  }
+  } else goTo(row);
+  reveal("chosen");
   return remark;
 }
