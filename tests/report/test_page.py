@@ -64,7 +64,7 @@ def test_methods_state_every_step_that_changed_the_data(findings):
         "lifted to hg38",
         "averaged for 2 samples",
         "subtracted from 20 samples",
-        "X was centred anew throughout their sources (3 samples)",
+        "X was centred anew in 3 samples",
         "Y was left out in 2 samples",
         "2 sources were pooled",
         "segments of 1 sample were used as given",

@@ -112,9 +112,9 @@ def _states(findings: Findings) -> Iterator[str]:
     )
     if centred := _some(findings, pl.col("x_removed") != 0):
         yield (
-            "Some references seemed to be of the other sex, so X was centred anew throughout their "
-            f"sources ({centred}). Where sex had shifted X, its parts that Y has too were left out "
-            "if they had not moved with it."
+            f"X was centred anew in {centred}, from sources in which some references seemed to be "
+            "of the other sex. Where sex had shifted X, its parts that Y has too were left out if "
+            "they had not moved with it."
         )
     if unsettled := _some(findings, pl.col("x_unknown")):
         yield f"X was left uncalled in {unsettled}, where sex could not be told from a change."
