@@ -154,7 +154,7 @@ def large_runs(folder: Path, shapes: list[tuple[int, int]]) -> Rows:
     for probes, samples in shapes:
         matrix = write_cohort(folder / "matrix.tsv", probes, samples)
         run = (*LINMED, "run", matrix, "--genes", genes, "--out", "{}", "--cores")
-        one, two = (median_cost(*run, cores, repeats=1) for cores in (1, 2))
+        one, two = (median_cost(*run, cores) for cores in (1, 2))
         cbs = cbs_cpu(matrix, probes, samples)
         shape = f"{probes:,} × {samples:,}"
         yield (

@@ -70,3 +70,11 @@ def test_numbers_are_written_with_seven_digits_at_any_size(tmp_path):
     write_tsv(pl.DataFrame({"q": [1 / 3, 1e-100, 2e-300 / 3, -0.0, float("nan")]}), tmp_path / "t")
     written = (tmp_path / "t").read_text().split()
     assert written == ["q", "0.3333333", "1e-100", "6.666667e-301", "0.0", "NA"]
+
+
+@pytest.mark.parametrize("rows", [0, 100_000, 200_001])
+def test_a_table_of_any_length_has_one_header_and_every_row(tmp_path, rows):
+    numbers = pl.int_range(rows)
+    write_tsv(pl.select(name=pl.format("={}", numbers), half=numbers / 2), tmp_path / "t")
+    expected = ["name\thalf", *(f"'={row}\t{row / 2}" for row in range(rows))]
+    assert (tmp_path / "t").read_text().splitlines() == expected

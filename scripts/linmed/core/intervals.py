@@ -31,16 +31,16 @@ def probe_edges(probes: pl.DataFrame) -> Integers:
     return np.concatenate([[0], probes.select(widths).to_series().to_numpy().cumsum()])
 
 
-def coverage(
-    first: Integers, stop: Integers, size: int, weights: ArrayLike | None = None
-) -> Integers:
+def coverage(first: Integers, stop: Integers, size: int, weights: ArrayLike = 1) -> Integers:
     """Return, for each of `size` rows, the whole-number weight of the intervals that hold it.
 
     >>> coverage(np.array([0, 1]), np.array([2, 4]), 5).tolist()
     [1, 2, 1, 1, 0]
     """
-    steps = np.bincount(first, weights, size + 1) - np.bincount(stop, weights, size + 1)
-    return steps[:-1].astype(np.int64).cumsum()
+    steps, whole = np.zeros(size + 1, np.int64), np.asarray(weights, np.int64)
+    np.add.at(steps, first, whole)
+    np.subtract.at(steps, stop, whole)
+    return steps.cumsum(out=steps)[:-1]
 
 
 def with_positions(table: pl.DataFrame, probes: pl.DataFrame) -> pl.DataFrame:
@@ -57,8 +57,8 @@ def genome_positions(table: pl.DataFrame) -> tuple[Integers, Integers]:
 
 def along_genome(table: pl.DataFrame, column: str) -> NDArray[np.int64]:
     """Return a column of positions within `chrom` as positions along the genome."""
-    codes = table["chrom"].to_physical().to_numpy().astype(np.int64)
-    return codes * CHROMOSOME_SPAN + table[column].to_numpy()
+    places = np.multiply(table["chrom"].to_physical().to_numpy(), CHROMOSOME_SPAN, dtype=np.int64)
+    return np.add(places, table[column].to_numpy(), out=places)
 
 
 def overlaps(left: pl.DataFrame, right: pl.DataFrame) -> tuple[Integers, Integers]:

@@ -15,7 +15,7 @@ from linmed.core.genome import CHROM
 from linmed.core.intervals import Integers, along_genome
 
 SIGNIFICANT_DIGITS = 7
-_CELLS_AT_ONCE = 20_000_000
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 100_000, 20_000_000  # so that copies stay small
 # Apostrophes count too, so that `unguard` can tell a guard from the user's own apostrophe.
 _FORMULA = r"'*\s*[=+\-@]"
 
@@ -73,7 +73,10 @@ def _round(column: pl.Series) -> pl.Series:
 
 def write_tsv(table: pl.DataFrame, path: Path) -> None:
     """Write a table with one header row and `NA` for missing values."""
-    _guarded(rounded(table)).write_csv(path, separator="\t", null_value="NA")
+    with path.open("wb", buffering=0) as file:
+        for first in range(0, table.height or 1, _ROWS_AT_ONCE):
+            rows = _guarded(rounded(table.slice(first, _ROWS_AT_ONCE)))
+            rows.write_csv(file, separator="\t", null_value="NA", include_header=not first)
 
 
 def write_wide_tsv(table: pl.DataFrame, path: Path) -> None:

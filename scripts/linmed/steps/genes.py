@@ -14,8 +14,8 @@ from linmed.read.annotation.genes import read_gene_list
 def run(job: Job) -> None:
     cohort = job.cohort()
     states, log2 = gene_states(cohort, job.table("states")), gene_log2(cohort)
-    calls, medians, peaks = map(job.table, ("calls", "linear_median", "peaks"))
-    genes = gene_table(cohort, calls, medians, peaks, states, log2)
+    calls = job.scan("calls").select("call", "copy_number", "pi", "q").collect()
+    genes = gene_table(cohort, calls, job.table("linear_median"), job.table("peaks"), states, log2)
     job.save("genes", genes)
     job.save("gene_states", states)
     job.save("gene_log2", log2)

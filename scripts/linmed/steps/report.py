@@ -23,7 +23,9 @@ def run(job: Job) -> None:
 def load_findings(job: Job) -> Findings:
     """Fill each field of `Findings` for which the rule names a table, such as `roc/summary`."""
     tables = {
-        field.name: rounded(job.scan(name).select(SHOWN.get(name, "*")).collect())
+        field.name: job.scan(name).select(SHOWN[name]).collect()
+        if name in SHOWN
+        else rounded(job.table(name))
         for field in fields(Findings)
         for name in (field.name, f"roc/{field.name.removeprefix('roc_')}")
         if job.has_table(name)
