@@ -85,7 +85,8 @@ def _from_samples(
     for columns in zip(states.get_columns()[-samples:], log2.get_columns()[-samples:], strict=True):
         state, ratios = (column.cast(pl.Float32).to_numpy(writable=True) for column in columns)
         _count(state, ratios, signs, by_state, by_change)
-    change = np.argmax(2 * by_change.cumsum(axis=0) >= by_change.sum(axis=0), axis=0)
+    up_to = by_change.cumsum(axis=0, out=by_change)
+    change = np.count_nonzero(up_to < up_to[-1] / 2, axis=0)
     measured = pl.Series(by_state.sum(axis=0))
     shares = {name: pl.Series(counted @ by_state) / measured for name, counted in _SHARES.items()}
     return pl.DataFrame(shares | {"copy_number": 2 + signs * change.clip(1)}).fill_nan(None)
