@@ -415,3 +415,37 @@ def test_a_few_linear_ratios_do_not_pass_for_logarithms(tmp_path, heading, chrom
     with pytest.raises(InputError, match="--scale ratio or --scale log2"):
         read(path)
     assert samples(path, scale="ratio", unlisted="missing")["b"].min() == -1
+
+
+def matrix_of(tmp_path, columns):
+    lines = (
+        "|".join(map(str, [f"p{row}", *place, *(values[row] for values in columns.values())]))
+        for row, place in enumerate(BINS)
+    )
+    return save(tmp_path, tabs("|".join(["probe|chrom|start|end", *columns]), *lines))
+
+
+@pytest.mark.parametrize(
+    ("heading", "written"),
+    [
+        ("T1 log2(normal/tumor)", np.negative),
+        ("T1 log2(N/T)", np.negative),
+        ("T1 log2(reference/patient)", np.negative),
+        ("T1 log2(tumor/normal)", np.positive),
+        ("T1 ratio (normal/tumor)", lambda log2: 2**-log2),
+    ],
+)
+def test_each_column_of_reference_over_test_is_reversed(tmp_path, heading, written):
+    log2 = np.random.default_rng(1).normal(0, 0.2, (2, len(BINS)))
+    plain = {"T2 ratio": 2 ** log2[1]} if "ratio" in heading else {"T2 log2": log2[1]}
+    (found,) = read(matrix_of(tmp_path, {heading: written(log2[0])} | plain))
+    np.testing.assert_allclose(found.log2.collect().to_numpy().T, log2, atol=1e-5)
+
+
+def test_samples_named_like_statistics_are_never_dropped(tmp_path):
+    names = ["P1_well_diff", "Smooth_muscle_2", "P3", "P4"]
+    log2 = np.random.default_rng(1).normal(0, 0.2, (5, len(BINS)))
+    path = matrix_of(tmp_path, dict(zip([*names, "P4_smoothed"], log2, strict=True)))
+    with pytest.raises(InputError, match="--value-column"):
+        read(path)
+    assert read(path, value_column="*")[0].samples == names

@@ -127,6 +127,24 @@ def test_nimblegen_takes_the_corrected_ratio(tmp_path):
     assert read(path)[0].build == "hg18"
 
 
+@pytest.mark.parametrize("ending", ["", "|"])
+def test_a_nimblegen_gff_of_segments_alone_gives_every_tracks_segments(tmp_path, ending):
+    places = {"a": [(1, 240, 0.0)], "b": [(1, 9, 0.5), (10, 99, 0.0), (100, 240, -0.5)]}
+    expected = [(name, a * 10**6, b * 10**6, c) for name in places for a, b, c in places[name]]
+    lines = (f"chr1|NimbleScan|{n}|{a}|{b}|{c}|.|.|n=3{ending}" for n, a, b, c in expected)
+    path = save(tmp_path, tabs("##gff-version 3", *lines))
+    assert [(each.samples, each.segments) for each in read(path)] == [(["a"], True), (["b"], True)]
+    assert [row[2:] for row in rows(path)] == [row[1:] for row in expected]
+
+
+@pytest.mark.parametrize(("heading", "asked"), [("Tumor_ID", None), ("who", "who")])
+def test_joined_cnvkit_tables_keep_their_samples_apart(tmp_path, heading, asked):
+    lines = (f"{name}|chr1|0|240000000|-|{log2}|90" for name, log2 in [("a", 0.0), ("b", 0.0625)])
+    text = tabs(f"{heading}|chromosome|start|end|gene|log2|probes", *lines)
+    found = [each.log2.collect() for each in read(save(tmp_path, text), sample_column=asked)]
+    assert [each.to_dicts() for each in found] == [[{"a": 0}], [{"b": 0.0625}]]
+
+
 def test_nimblegen_gff_gives_its_probes_and_not_its_segments(tmp_path):
     probes = (f"chr1|NimbleScan|a:ratio|{n}00|{n}49|0.{n}|.|.|seq_id=chr1;" for n in (1, 2, 3))
     text = tabs("##gff-version 3", *probes, "chr1|NimbleScan|a:segments|100|349|0.2|.|.|n=3;")

@@ -135,3 +135,20 @@ def test_a_sample_may_be_called_na(sheet):
         SheetRow("NA"),
         SheetRow("null", sex="female"),
     ]
+
+
+def test_kinds_of_tissue_mark_the_normals(sheet):
+    rows = sheet("sample,normal\na,Primary Tumor\nb,Blood Derived Normal\nc,Metastatic\nd,yes\n")
+    assert [row.normal for row in rows] == [False, True, False, True]
+
+
+@pytest.mark.parametrize("cells", [("case", "case", "ctrl"), ("biopsy", "resection", "yes")])
+def test_marks_of_normals_that_cannot_be_read_are_refused(sheet, cells):
+    with pytest.raises(InputError, match="line 2, column 'normal'"):
+        sheet("sample,normal\na,{}\nb,{}\nc,{}\n".format(*cells))
+
+
+@pytest.mark.parametrize("nothing", ["-", "No", "none", "FALSE"])
+def test_arrays_that_replicate_nothing_stay_apart(sheet, nothing):
+    rows = sheet(f"sample,replicate_of\na,{nothing}\nb,{nothing}\nc,a\n")
+    assert [row.sample for row in rows] == ["a", "b", "a"]

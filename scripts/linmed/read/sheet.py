@@ -97,11 +97,10 @@ def read_sheet(path: Path, sources: bool) -> list[SheetRow]:
     if "dye_swap" in fields and not fields["dye_swap"].count():
         del fields["dye_swap"]
     fields |= _setting(table, path, "offset", _offset, "a log2 ratio, such as -0.2")
-    kinds = _ANSWERS | {"normal": True, "tumor": False, "tumour": False}
-    normal = find_column(table.columns, "normal")
+    kinds, normal = _ANSWERS, find_column(table.columns, "normal")
     if normal and {"n", "t"} <= set(table[normal].str.to_lowercase()):
-        kinds |= {"n": True, "t": False}  # beside T, N is normal and not no
-    fields |= _setting(table, path, "normal", kinds.get, "yes or no")
+        kinds = kinds | {"n": True, "t": False}  # beside T, N is normal and not no
+    fields |= _setting(table, path, "normal", lambda c: kinds.get(c, _is_normal(c)), "yes or no")
     fields |= _setting(table, path, "genome", stated_build, "a build from hg16 to hg38")
     rows = [
         _row(stated, cells, path, f"{path}, line {cells.pop(LINE)}")
@@ -116,18 +115,25 @@ def _setting(
 ) -> dict[str, pl.Series]:
     """Parse a column whose name a study may also use for a trait, such as the matched `normal`.
 
-    Such a column is mostly filled, with several values that are mostly no setting.
+    Such a column is mostly filled, with several values of which none is a setting.
     """
     if not (column := find_column(table.columns, name)):
         return {}
     cells = table[column]
     values = pl.Series([None if cell is None else parse(cell.casefold()) for cell in cells])
     odd = cells.is_not_null() & values.is_null()
-    if 2 * odd.sum() > len(cells) and cells.drop_nulls().n_unique() > 1:
+    marks = 2 if name == "normal" and cells.is_duplicated().any() else 1  # case and control
+    if 2 * odd.sum() > len(cells) and not values.count() and cells.drop_nulls().n_unique() > marks:
         return {}
     why = f"is not {wanted}. Correct it, or rename a column that means something else."
     refuse_cell(table, column, odd, path, why)
     return {name: values}
+
+
+def _is_normal(cell: str) -> bool | None:
+    """Read a kind of tissue, such as TCGA's `Blood Derived Normal`, but no name of a sample."""
+    normal, tumour = (re.search(rf"^[a-z ]*\b{w}[a-z ]*$", cell) for w in ("normal", "(tum|meta)"))
+    return None if bool(normal) == bool(tumour) else bool(normal)
 
 
 def _offset(cell: str) -> float | None:
@@ -137,6 +143,7 @@ def _offset(cell: str) -> float | None:
 
 def _row(stated: dict[str, Any], cells: dict[str, str | None], path: Path, place: str) -> SheetRow:
     name, group, source = stated["sample"], stated.pop("replicate_of", ""), stated.get("source")
+    group = None if (group or "").casefold() in ("-", "no", "none", "false") else group
     swap, exclude = stated.get("dye_swap") or "no", _reason(stated.get("exclude"))
     if not name:
         raise InputError(f"{place}: the sample has no name. Name it, or remove the row.")

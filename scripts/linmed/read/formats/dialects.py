@@ -8,11 +8,12 @@ from linmed.core.errors import InputError
 from linmed.core.profiles import Parts
 from linmed.read.options import Reading
 from linmed.read.profiles import probe_map
-from linmed.read.profiles.columns import PROBE, SAMPLE, Located
+from linmed.read.profiles.columns import PROBE, Located
 from linmed.read.profiles.positions import from_zero_based, read_loci, stated_build
-from linmed.read.profiles.probes import probe_profiles
+from linmed.read.profiles.probes import long_profiles, probe_profiles
+from linmed.read.profiles.sample_names import SAMPLE_HEADINGS
 from linmed.read.profiles.segments import segment_profiles
-from linmed.read.tables.cells import LINE, find_column, key, numbers, require_column
+from linmed.read.tables.cells import LINE, find_column, key, matching, numbers, require_column
 from linmed.read.tables.table import Table
 
 
@@ -35,15 +36,15 @@ _NO_COVERAGE_LOG2 = -15
 def recognises(source: Reading) -> bool:
     """Tell whether the file is CNVkit's, SPROC's or NimbleScan's."""
     table = source.table
-    tools = table.preview[table.names[1]] if len(table.names) in (8, 9) else []  # as in GFF
-    return bool(_dialect(table)) or (not table.has_header and "nimble" in "".join(tools).lower())
+    tools = table.preview[table.names[1]] if table.names[7:] else []  # as in GFF
+    return bool(_dialect(source)) or (not table.has_header and "nimble" in "".join(tools).lower())
 
 
 def read(source: Reading) -> Parts:
     """Read one sample. Bad clones and bins without coverage are missing; spots give a median."""
     table, path, options = source.table, source.path, source.options
     build = stated_build(source.preamble)
-    if not (dialect := _dialect(table)):
+    if not (dialect := _dialect(source)):
         return _read_gff(source, build)
     if not find_column(table.names, *dialect.ratios.split()):
         cure = "Give the sample's _segMNT.txt or _normalized.txt file instead."
@@ -75,14 +76,14 @@ def read(source: Reading) -> Parts:
     return [probe_profiles(source, loci, values, dialect.format, scale, build, spots)]
 
 
-def _dialect(table: Table) -> _Dialect | None:
-    if table.has("Log2Rat", "Bad_P"):
+def _dialect(source: Reading) -> _Dialect | None:
+    if (table := source.table).has("Log2Rat", "Bad_P"):
         return _SPROC
     is_nimblegen = find_column(table.names, "PM", *_NIMBLEGEN.ratios.split())
     if table.has("RATIO_CORRECTED") or (is_nimblegen and table.has("SEQ_ID", "PROBE_ID")):
         return _NIMBLEGEN
-    is_cnvkit = table.has("log2", *_CNVKIT.places) and not find_column(table.names, *PROBE, *SAMPLE)
-    return _CNVKIT if is_cnvkit else None
+    is_joined = source.options.sample_column or matching(table.names, *PROBE, *SAMPLE_HEADINGS)
+    return _CNVKIT if table.has("log2", *_CNVKIT.places) and not is_joined else None
 
 
 def _is_coverage(table: Table) -> bool:
@@ -98,13 +99,17 @@ def _is_coverage(table: Table) -> bool:
 def _read_gff(source: Reading, build: str | None) -> Parts:
     table = source.table
     chrom, _, track, start, end, score = table.names[:6]
-    tracks = table.read([chrom, track, start, end], [score]).partition_by(track)
-    if not any(rows[score].count() for rows in tracks):
+    rows = table.read([chrom, track, start, end], [score])
+    if not rows[score].count():
         raise InputError(f"{table.path} has no ratios in its scores. Give a GFF of ratios.")
-    tracks = [rows for rows in tracks if 2 * rows.height > max(map(len, tracks))]  # not segments
-    parts: Parts = []
-    for rows in tracks:
-        loci = read_loci(rows, Located(None, chrom, start, end), "bp", table.path)[0]
-        values = rows[score].to_frame(str(rows[track][0]) if tracks[1:] else source.stem)
-        parts.append(probe_profiles(source, loci, values, "NimbleGen", "log2", build, spots=True))
-    return parts
+    loci = read_loci(rows, Located(None, chrom, start, end), "bp", table.path)[0]
+    rows = loci.with_columns(rows[LINE], sample=rows[track], markers=None, value=rows[score])
+    length = pl.col("end") - pl.col("start") + 1  # of probes and windows, it is short and even
+    probes = rows.filter((length.max() <= (5 * length.median()).clip(0, 10**6)).over("sample"))
+    if probes.height:  # then segments and window means are the same samples again
+        rows = probes.filter(2 * (size := pl.len().over("sample")) > size.max())
+    if rows["sample"].n_unique() == 1:
+        rows = rows.with_columns(sample=pl.lit(source.stem))
+    if not probes.height:
+        return [segment_profiles(source, rows, "NimbleGen segments", "log2", build=build)]
+    return long_profiles(source, rows, "NimbleGen", "log2", build, True)

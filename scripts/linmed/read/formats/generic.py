@@ -14,14 +14,14 @@ from linmed.read.profiles.evidence import confirmed_samples
 from linmed.read.profiles.headings import parse_heading
 from linmed.read.profiles.layout import Layout, find_layout
 from linmed.read.profiles.positions import from_zero_based, stated_build
-from linmed.read.profiles.probes import probe_profiles, read_wide
+from linmed.read.profiles.probes import long_profiles, probe_profiles, read_wide
 from linmed.read.profiles.segments import segment_profiles
 from linmed.read.profiles.values import confirmed_scale
 from linmed.read.tables.cells import LINE, key, listed, numbers, require_column
 
 _IGV_COLUMNS = ["chromosome", "physicalposition", "snp"]
 _CHANGE = re.compile(r"(?i)gain|loss|\b(dup|amp|del|loh)|imbalance")
-_UPSIDE_DOWN = re.compile(r"(?i)log.*\b(normal|ref(erence)?|control) ?/ ?(tumou?r|test|sample)")
+_UPSIDE_DOWN = re.compile(r"(?i)(\bn|\bnormal|\bref\w*|control|blood) ?/ ?(t\b|tum|test|sam|pat)")
 _LONGEST_BIN_BP = 10_000_000
 
 
@@ -68,10 +68,11 @@ def read(source: Reading, names: str | None = None) -> Parts:
     if layout.values[1:]:  # alleles, or changes of which a row fills only one
         values = (values if layout.scale else values.fill_nan(0)).select(pl.sum_horizontal("*"))
     scale = options.scale or confirmed_scale(path, "copies" if is_igv else layout.scale, values)
-    values = _named(source, layout, values)
-    if any(map(_UPSIDE_DOWN.search, layout.values)):
-        values = values.select(-pl.all())
+    if turned := list(filter(_UPSIDE_DOWN.search, layout.values[:1] or layout.samples)):
+        own = pl.selectors.by_name(turned).as_expr()
+        values = values.with_columns(own.pow(-1) if scale == "ratio" else -own)
         source.notes.append("Ratios of the reference over the test were reversed.")
+    values = _named(source, layout, values)
     build = stated_build(" ".join([re.sub("(?m)^@.*", "", source.preamble), *columns.names]))
     if are_segments:
         calls = [*map(table.preview.get, [*rest, columns.probe or ""]), layout.values]
@@ -87,11 +88,8 @@ def read(source: Reading, names: str | None = None) -> Parts:
     probes = loci.drop(LINE, "markers")
     if not layout.names or probes.is_empty():
         return [probe_profiles(source, probes, values, *described)]
-    probes = probes.with_columns(value=values.collect().to_series()).drop_nulls("sample")
-    return [
-        probe_profiles(source, own[:, :4], own["value"].to_frame(own["sample"][0]), *described)
-        for own in probes.partition_by("sample")
-    ]
+    probes = probes.with_columns(value=values.collect().to_series())
+    return long_profiles(source, probes, *described)
 
 
 def _loci(source: Reading, rows: pl.DataFrame, columns: Located, layout: Layout) -> pl.DataFrame:

@@ -90,6 +90,10 @@ class _Columns:
         self.signed = {name for name in numeric if shows_ratios(table.preview[name])}
         headings = {name: parse_heading(self.text[name]) for name in numeric}
         self.values = {n: h for n, h in headings.items() if self._may_be_value(n, h)}
+        # A statistic of a sample that has no values may well be a name: P1_well_diff.
+        owners = {heading.owner for heading in self.values.values()}
+        named = (n for n in self.signed.difference(self.values) if is_numbered(self.text[n]))
+        self.doubtful = {n for n in named if not owner_among(self.text[n], owners)}
 
     def _may_be_value(self, name: str, heading: Heading) -> bool:
         if not self.text[name] and self.table.has_header:
@@ -154,7 +158,8 @@ class _Columns:
         parts = [find_column(names, part) or "" for part in re.split("[,+]", asked)]
         if all(parts) and "+" in asked:
             return Layout(values=parts, scale="copies", names_segments=True)
-        if parts := list(self.values) if asked == "*" else parts * all(parts):
+        everything = [n for n in self.numeric if n in self.values or n in self.doubtful]
+        if parts := everything if asked == "*" else parts * all(parts):
             stem = self.table.source.stem  # which tells apart the samples that have no heading
             return Layout({name: name if self.text[name] else f"{stem} {name}" for name in parts})
         word = re.escape(asked)
@@ -190,7 +195,7 @@ class _Columns:
         valued -= set(unknown)
         is_rare = not (self.signed or several) and 2 * len(measured) < len(self.numeric) - 1
         are_quantities = any(owner_among(n, valued) for n in unknown if not self.values[n].words)
-        if not chosen or is_rare or are_quantities:
+        if not chosen or is_rare or are_quantities or self.doubtful:
             self.ask(self.numeric)  # words that may be quantities: BF among counts, or T1_norm
         if len(measured) == 1 and not (unknown or several):
             return self.one(measured[0])

@@ -4,10 +4,11 @@ import math
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from linmed.core.profiles import Profiles, name_by_place
+from linmed.core.profiles import Parts, Profiles, name_by_place
 from linmed.read.options import Reading
 from linmed.read.profiles.positions import placed_rows
 from linmed.read.profiles.values import check_probes, to_log2, without_codes
@@ -56,6 +57,14 @@ def probe_profiles(
     if spots:
         loci, values = _median_of_repeats(loci, values.collect())
     return Profiles(loci, values, format=format, build=build)
+
+
+def long_profiles(source: Reading, rows: pl.DataFrame, *described: Any) -> Parts:
+    """Do `probe_profiles` for each `sample` of a table that has its loci and then a `value`."""
+    return [
+        probe_profiles(source, own[:, :4], own["value"].to_frame(own["sample"][0]), *described)
+        for own in rows.drop_nulls("sample").partition_by("sample")
+    ]
 
 
 def _median_of_repeats(loci: pl.DataFrame, log2: pl.DataFrame) -> tuple[pl.DataFrame, pl.LazyFrame]:
