@@ -6,7 +6,13 @@ import pytest
 
 from linmed.core.errors import InputError
 from linmed.core.genome import NO_CYTOBANDS, NO_GENES, builds
-from linmed.prepare.builds import Annotation, chromosome_table, require_one_build, settle_build
+from linmed.prepare.builds import (
+    Annotation,
+    chromosome_table,
+    require_one_build,
+    settle_build,
+    source_builds,
+)
 from linmed.prepare.grid import join_designs
 from linmed.read.annotation.cytobands import read_cytobands
 from linmed.read.annotation.genes import read_genes
@@ -122,3 +128,16 @@ def test_one_file_on_another_build_is_found_among_many():
 
     with pytest.raises(InputError, match=r"s37 is on hg18"):
         require_one_build([on("hg18" if n == 37 else "hg19", f"s{n:02}") for n in range(80)])
+
+
+def test_two_builds_in_one_seg_file_are_told_apart():
+    joined = [
+        array
+        for name, build in {"a": "hg18", "b": "hg19", "c": "hg18"}.items()
+        for array in segmented(name, [(c, 1, end, 9, 0.0) for c, end in near_ends(build).rows()])
+    ]
+    with pytest.raises(
+        InputError, match=r"c in cohort\.seg is on hg18.*b in cohort\.seg is on hg19"
+    ):
+        require_one_build(joined)
+    assert source_builds(joined, "hg19") == ["hg18", "hg19", "hg18"]

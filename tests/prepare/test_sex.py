@@ -6,6 +6,7 @@ import pytest
 
 from linmed.estimate.arms import arm_states
 from linmed.prepare.cohort import prepare_cohort
+from linmed.prepare.sex import sex_notes
 from linmed.read.sheet import SheetRow
 from prepare.made_up import arrays, layout, named, read, real
 
@@ -293,3 +294,25 @@ def test_glioblastomas_show_their_sex_and_no_change_of_x(data):
     assert 95 <= (cohort.samples["sex"] == "female").sum() <= 110
     found = states(cohort, "chrX")
     assert found.count(0) > 220 and found.count(0) + found.count(None) > 265
+
+
+def test_sex_is_no_change_in_a_list_of_the_glioblastomas_changes(data, tmp_path):
+    whole = pl.read_csv(data / "tcga_gbm" / "segments.seg.gz", separator="\t", infer_schema=False)
+    listed = whole.filter(pl.nth(-1).cast(float).abs() > 0.2)
+    listed.write_csv(tmp_path / "changes.seg", separator="\t")
+    cohort = prepare_cohort(read(tmp_path / "changes.seg"))
+    sexes = prepare_cohort(real(data, "tcga")).samples["sex"]
+    assert (cohort.samples["sex"] != sexes).mean() < 0.05  # a faint X is not listed at all
+    found = states(cohort, "chrX")
+    assert found.count(0) + found.count(None) > 0.9 * len(found)
+    with_y = cohort.segments.filter(chrom="chrY")["sample"].unique()
+    assert (sexes[with_y] == "female").sum() < 0.15 * (sexes == "female").sum()
+
+
+def test_one_sample_of_unknown_sex_does_not_leave_out_the_others_y():
+    stated = pl.DataFrame({"sample": ["a", "b"], "stated_sex": ["male", None]})
+    sexes = pl.DataFrame(
+        {"y": [0.0, -0.5], "sex": ["male", None], "y_removed": [0, np.nan]}, strict=False
+    )
+    sexes = sexes.with_columns(direction=0, x_unknown=False)
+    assert not list(sex_notes(stated, sexes, True))

@@ -1,5 +1,6 @@
 """Tell which genome build positions are on, and stop a run that mixes builds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -57,36 +58,44 @@ class Claim:
 
 def source_builds(arrays: Sequence[Array], genome: str | None) -> list[str]:
     """Return each array's build: the stated one, else what its positions show, else `genome`."""
-    found = {}
-    for source, claim in _claims(arrays).items():
-        stated = source[2]
-        if (named := stated or genome) and (named in claim.builds or not claim.builds):
-            found[source] = named
-        elif len(claim.builds) == 1 and not stated:
-            found[source] = claim.builds[0]
+    found = []
+    for array, claim in zip(arrays, _claims(arrays), strict=True):
+        if (named := array.build or genome) and (named in claim.builds or not claim.builds):
+            found.append(named)
+        elif len(claim.builds) == 1 and not array.build:
+            found.append(claim.builds[0])
         else:
             problem = f"{claim}, not on {named}" if named else f"To be lifted from, {claim}"
             raise InputError(
                 f"{problem}. Give its build with --genome or, where files differ, in a column "
                 "`genome` of the sample sheet."
             )
-    return [found[_source(array)] for array in arrays]
+    return found
 
 
-def _source(array: Array) -> tuple[str, str, str]:
-    """What must be on one build: a design of probes, or all the segments of a file."""
-    return array.file, "" if array.design.segments else array.design.digest, array.build or ""
+def _source(array: Array) -> tuple[str, str, str | None]:
+    """What is usually on one build: a design of probes, or all the segments of a file."""
+    return array.file, "" if array.design.segments else array.design.digest, array.build
 
 
-def _claims(arrays: Sequence[Array]) -> dict[tuple[str, str, str], Claim]:
-    """Return what the positions of each `_source` show."""
+def _claims(arrays: Sequence[Array]) -> list[Claim]:
+    """Return what each array's `_source` shows, or the array itself if that joins two builds."""
     designs = {array.design.digest: array.design for array in arrays}
-    of_design = {digest: _ends(design.load()) for digest, design in designs.items()}
-    ends: dict[tuple[str, str, str], Integers] = {}
+    of_design = {digest: tuple(_ends(design.load())) for digest, design in designs.items()}
+    shown = {ends: _by_ends("", np.array(ends)).builds for ends in set(of_design.values())}
+    sources = defaultdict[tuple[str, str, str | None], set[tuple[int, ...]]](set)
     for array in arrays:
-        source = _source(array)
-        ends[source] = np.maximum(ends.get(source, 0), of_design[array.design.digest])
-    return {source: _by_ends(f"{source[0]} is", ends[source]) for source in sorted(ends)}
+        sources[_source(array)].add(of_design[array.design.digest])
+    whole = {
+        source: _by_ends(f"{source[0]} is", np.max(list(ends), axis=0))
+        for source, ends in sources.items()
+        if set(_lengths()[0]).intersection(*filter(None, map(shown.get, ends)))
+    }
+    return [
+        whole.get(_source(a))
+        or Claim(f"{a.name} in {a.file} is", shown[of_design[a.design.digest]])
+        for a in arrays
+    ]
 
 
 def require_one_build(arrays: Sequence[Array]) -> None:
@@ -95,8 +104,9 @@ def require_one_build(arrays: Sequence[Array]) -> None:
     if len(files) > 1:
         stated = ", ".join(f"{file} is on {build}" for build, file in sorted(files.items()))
         raise InputError(f"The genome builds differ: {stated}. {_ONE_BUILD}")
-    if len({_source(array) for array in arrays}) > 1:
-        distinct = {claim.builds: claim for claim in _claims(arrays).values() if claim.builds}
+    if len({array.design.digest for array in arrays}) > 1:
+        claims = sorted(_claims(arrays), key=lambda claim: claim.subject)
+        distinct = {claim.builds: claim for claim in claims if claim.builds}
         _require_agreement(distinct.values(), _ONE_BUILD)
     if probed := [array for array in arrays if not array.design.segments]:
         _require_same_places(probed)
@@ -127,7 +137,7 @@ def _require_same_places(arrays: Sequence[Array]) -> None:
         moves = both.select(step).to_series()
         in_blocks = 2 * moves.rle().len() < moves.len() and moves.n_unique() >= MIN_MOVES
         if in_blocks and 10 * (moves.abs() > 1).sum() > moves.len():
-            one, another = _claims([first, other]).values()
+            one, another = _claims([first, other])
             raise InputError(
                 f"The same probes lie at different positions, so the genome builds differ: {one}, "
                 f"and {another}. {_ONE_BUILD}"

@@ -48,12 +48,14 @@ def stray_probes(
 
 def segments_without_sex(segments: pl.DataFrame, sexes: pl.DataFrame, grid: Grid) -> pl.DataFrame:
     """Return centred segments with X and Y at 0, less those that show nothing but sex."""
-    direction, x_removed, y_removed = (
+    direction, x_removed, y_removed, changes_only = (
         pl.lit(sexes[name]).gather(pl.col("sample"))
-        for name in ("direction", "x_removed", "y_removed")
+        for name in ("direction", "x_removed", "y_removed", "centred")
     )
     on_x, on_y = pl.col("chrom") == "chrX", pl.col("chrom") == "chrY"
     shift = pl.when(on_x).then(x_removed).when(on_y).then(y_removed).otherwise(0)
+    unlisted = changes_only & (pl.col("mean") == 0) & shift.is_not_nan()  # and so neutral
+    shift = pl.when(unlisted).then(0).otherwise(shift)
     shared = pl.any_horizontal(
         False, *((pl.col("start") >= a) & (pl.col("end") <= b) for a, b in _shared_with_y(grid))
     )

@@ -38,6 +38,8 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
     on_y = segments.filter(chrom="chrY")
     enough = pl.col("probes").fill_null(MIN_Y_PROBES).sum().over("sample") >= MIN_Y_PROBES
     y = _quantiles(on_y.filter(enough), samples.height, (0.5,))[:, 0]
+    if not y[(changes_only := samples["centred"].to_numpy())].any():
+        y[changes_only] = np.nan  # lists that never name Y may not have measured it
     stated = samples.select(pl.col("stated_sex", "reference_sex") == "female").cast(pl.Float64)
     female, female_reference = stated.to_numpy().T
     amplitude = _amplitudes(segments, samples.height)
@@ -51,11 +53,7 @@ def infer_sexes(samples: pl.DataFrame, segments: pl.DataFrame) -> pl.DataFrame:
         source = _decoded(everyone.take(rows.to_numpy()), samples["sex_code"][rows])
         judged.append(_judge(source).with_columns(row=rows))
     sexes = pl.concat(judged).sort("row").drop("row").with_columns(x=x[:, 0], y=y)
-    as_given = samples["centred"] | segments.filter(pl.col("chrom") < "chrX").is_empty()
-    return sexes.with_columns(
-        pl.when(as_given).then(pl.lit(value)).otherwise(name).alias(name)
-        for name, value in UNSHIFTED.items()
-    )
+    return sexes if (segments["chrom"] < "chrX").any() else sexes.with_columns(**UNSHIFTED)
 
 
 def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Iterator[str]:
@@ -72,12 +70,14 @@ def sex_notes(samples: pl.DataFrame, sexes: pl.DataFrame, centring: bool) -> Ite
             f"{samples.height} samples ({listing(shifted)}). {outcome}"
         )
     if len(x_unknown) and centring:
+        stated = samples.filter(sexes["x_unknown"]).drop_nulls(["stated_sex", "reference_sex"])
+        cure = "To settle it, give" if len(stated) < len(x_unknown) else "Check their"
         yield (
             f"Nothing tells sex from a change of the whole X in {listing(x_unknown)}, whose X "
-            "has the state NA. To settle it, give sex and reference_sex in a sample sheet."
+            f"has the state NA. {cure} sex and reference_sex in a sample sheet."
         )
-    on_y = sexes.filter(pl.col("y").is_not_nan() & pl.col("sex").is_null())["y_removed"]
-    if len(on_y) == samples["stated_sex"].null_count() > 0 and on_y.is_nan().all() and centring:
+    unknown = sexes["y"].is_not_nan() & sexes["sex"].is_null() & samples["stated_sex"].is_null()
+    if unknown.any() and sexes["y_removed"].is_nan().all() and centring:
         yield "Y is left out, since nothing shows that any sample has one. Give sex in a sheet."
 
 
@@ -91,10 +91,12 @@ def _amplitudes(segments: pl.DataFrame, samples: int) -> Floats:
 
 def _quantiles(segments: pl.DataFrame, samples: int, shares: tuple[float, ...]) -> Floats:
     """Return samples × shares: the level below which that share of the probes lies, or NaN."""
-    weight = pl.coalesce("probes", pl.col("end") - pl.col("start") + 1)
-    below = weight.cum_sum() / weight.sum()
+    bases = pl.col("end") - pl.col("start") + 1
+    counted = pl.col("probes").is_not_null().all().over("sample")
+    below = pl.col("weight").cum_sum() / pl.col("weight").sum()
     found = (
-        segments.sort("sample", "mean", "start")
+        segments.with_columns(weight=pl.when(counted).then("probes").otherwise(bases))
+        .sort("sample", "mean", "start")
         .group_by("sample")
         .agg(pl.col("mean").filter(below >= share).first().alias(str(share)) for share in shares)
     )
