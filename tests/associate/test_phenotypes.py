@@ -24,6 +24,19 @@ def sheet(**columns):
         ("none|chemo|none|[Not Available]", ("chemo", "none"), [1, 0, 1, NAN]),
         ("G10|G2|G1|G2|G1", ("G1", "G2", "G10"), [2, 1, 0, 1, 0]),
         ("1|2|3|3b|1|2", ("1", "2", "3", "3b"), [0, 1, 2, 3, 0, 1]),
+        ("HER2+|HER2-|HER2-", ("HER2-", "HER2+"), [1, 0, 0]),
+        ("[+]|[-]|[-]", ("[-]", "[+]"), [1, 0, 0]),
+        ("ER positive|ER negative|ND|ER negative", ("ER negative", "ER positive"), [1, 0, NAN, 0]),
+        ("mutant|wild-type|Not done|mutant", ("wild-type", "mutant"), [1, 0, NAN, 1]),
+        ("Amplified|Non-amplified|Amplified", ("Non-amplified", "Amplified"), [1, 0, 1]),
+        ("Luminal|basal|basal", ("basal", "Luminal"), [1, 0, 0]),
+        ("ND|RR|ND", ("ND", "RR"), [0, 1, 0]),
+        ("1|2|3|n.d.", (), [1, 2, 3, NAN]),
+        ("5%|80%|12.5%", (), [5, 80, 12.5]),
+        ("1,200|792|31", (), [1200, 792, 31]),
+        ("1.200|792|31", (), [1200, 792, 31]),
+        ("1,200|792|31,5", (), [1.2, 792, 31.5]),
+        ("1,875|2|3,125", (), [1.875, 2, 3.125]),
         ("45,5|61|7e1|[Not Applicable]|-", (), [45.5, 61, 70, NAN, NAN]),
     ],
 )
@@ -31,6 +44,14 @@ def test_a_column_is_read_as_people_write_it(cells, classes, values):
     found = read_phenotype(sheet(ER_status=cells), "er status")
     assert (found.name, found.classes) == ("ER_status", classes)
     np.testing.assert_array_equal(found.values, values)
+
+
+@pytest.mark.parametrize("heading", ["censored", "OS_cens", "Alive"])
+def test_a_heading_that_may_reverse_the_events_needs_words(heading):
+    with pytest.raises(InputError, match="may mean an event or none"):
+        read_survival(sheet(t="1|2", **{heading: "yes|no"}), f"t,{heading}")
+    found = read_survival(sheet(t="1,200|792", **{heading: "censored|event"}), f"t,{heading}")
+    assert (found.values.tolist(), found.event.tolist()) == ([1200, 792], [0, 1])
 
 
 def test_events_may_be_words():

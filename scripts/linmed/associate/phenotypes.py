@@ -19,7 +19,7 @@ from linmed.read.tables.cells import (
     is_missing,
     listed,
 )
-from linmed.roc.classes import class_key, settled_positive
+from linmed.roc.classes import class_key, in_order, settled_positive
 
 Mask = NDArray[np.bool_]
 
@@ -28,9 +28,10 @@ MOST_CLASSES = 100
 FEW_NUMBERS = 10  # so few different ones may be codes
 # "-" and "none" are classes, as of a receptor or a therapy. The brackets are TCGA's.
 _UNKNOWN = (
-    r"(?i)^(|na|n/a|n\.a\.|#n/a|<na>|nan|null|\?|\.|'?--|\[?(unknown|missing|discrepancy"
-    r"|not (available|applicable|evaluated|reported))\]?)$"
+    r"(?i)^(|na|n/a|n\.a\.|#n/a|<na>|nan|null|\?|\.|'?--|\[?(unk(nown)?|missing|discrepancy"
+    r"|not (available|applicable|evaluated|reported|done|determined|tested|assessed))\]?)$"
 )
+_FRACTION = r"^0[.,]|[.,](\d{1,2}|\d{4,})$"
 _EVENTS = dict.fromkeys(("1", "yes", "y", "true", "t", "dead", "deceased", "died", "event"), 1)
 _EVENTS |= dict.fromkeys(("0", "no", "n", "false", "f", "alive", "living", "censored"), 0)
 _EVENTS |= {"death": 1, "recurred/progressed": 1, "diseasefree": 0, "censor": 0}
@@ -68,7 +69,8 @@ class Phenotype:
 def reading_notes(outcomes: Sequence[Phenotype], covariates: Sequence[Phenotype]) -> list[str]:
     """Say how the columns were read, where they could have been meant otherwise."""
     notes = [
-        f"For {column.name}, effects and the AUC speak of the class {column.classes[1]!r}."
+        f"For {column.name}, effects and the AUC speak of the class {column.classes[1]!r}. "
+        "To choose, write 1 and 0."
         for column in outcomes
         if len(column.classes) == 2 and not settled_positive(column.classes)
     ]
@@ -149,7 +151,7 @@ def complete_cases(outcome: Phenotype, covariates: Sequence[Phenotype]) -> tuple
 def read_phenotype(sheet: pl.DataFrame, column: str) -> Phenotype:
     """Read a column as numbers if it has more than two, and otherwise as classes."""
     cells = _cells(sheet, column)
-    numbers = as_numbers(cells)
+    numbers = _as_numbers(cells)
     if numbers.drop_nulls().n_unique() > 2:
         words = cells.filter(numbers.is_null() & ~is_missing(cells))
         # Stages 1, 2, 3 and 3b are classes; ">89" among ages is a number gone wrong.
@@ -160,7 +162,7 @@ def read_phenotype(sheet: pl.DataFrame, column: str) -> Phenotype:
     # "Yes" and "yes" are one class, which is spelled as it sorts first.
     spellings = sorted(cells.drop_nulls().unique(), reverse=True)
     names = {class_key(cell): cell.removesuffix(".0") for cell in spellings}
-    classes = sorted(names.values(), key=_natural)
+    classes = in_order(names.values())
     if len(classes) < 2:
         raise _refusal(
             cells.name,
@@ -173,8 +175,6 @@ def read_phenotype(sheet: pl.DataFrame, column: str) -> Phenotype:
             f"{cells.count()} samples have {len(classes)} different words ({listed(classes, 3)}). "
             "Name a column of numbers, or of classes that several samples share.",
         )
-    if len(classes) == 2 and settled_positive(classes) == classes[0]:
-        classes.reverse()
     rows = {cell: float(classes.index(names[class_key(cell)])) for cell in spellings}
     values = cells.replace_strict(rows, default=np.nan, return_dtype=pl.Float64)
     return Phenotype(cells.name, values.to_numpy(), tuple(classes))
@@ -196,6 +196,13 @@ def read_survival(sheet: pl.DataFrame, pair: str) -> Phenotype:
         np.isnan(event) & ~is_missing(events).to_numpy(),
         "is not an event. Write 1 for an event and 0 for censored, and name the time first.",
     )
+    if re.search("(?i)cens|alive|living|survived", events.name):
+        answers = events.str.contains(r"(?i)^([01]([.,]0+)?|y|yes|n|no|t|true|f|false)$")
+        why = (
+            "may mean an event or none, under this heading. Write `event` or `censored` in each "
+            "cell or, if 1 or yes marks an event, call the column `event`."
+        )
+        _refuse_any(sheet, events, answers.fill_null(False).to_numpy(), why)
     time = np.where(np.isnan(event), np.nan, time)
     if not event[~np.isnan(time)].any():
         raise _refusal(
@@ -216,18 +223,25 @@ def _cells(sheet: pl.DataFrame, column: str) -> pl.Series:
         )
     cells = sheet[found].cast(pl.String).str.strip_chars()
     _refuse_any(sheet, cells, cells.str.contains(UNDECODED).fill_null(False).to_numpy(), NOT_UTF8)
-    return cells.set(cells.str.contains(_UNKNOWN), None)
+    cells = cells.set(cells.str.contains(_UNKNOWN), None)
+    # ND is "not done" beside numbers, or yes and no. Elsewhere it may be "newly diagnosed".
+    done = cells.set(cells.str.contains(r"(?i)^n[./]?d\.?$"), None)
+    others = done.drop_nulls().unique()
+    return done if not _as_numbers(others).has_nulls() or settled_positive(others) else cells
 
 
 def _numbers(sheet: pl.DataFrame, cells: pl.Series) -> Floats:
-    numbers = as_numbers(cells).to_numpy()
+    numbers = _as_numbers(cells).to_numpy()
     wrong = ~np.isfinite(numbers) & ~is_missing(cells).to_numpy()
     _refuse_any(sheet, cells, wrong, "is not a number. Correct it, or write NA.")
     return numbers
 
 
-def _natural(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+def _as_numbers(cells: pl.Series) -> pl.Series:
+    """Read 5% as 5, and 1,200 as thousands where whole hundreds such as 792 stand beside it."""
+    cells = cells.str.strip_suffix("%")
+    whole = cells.str.contains(r"^\d{3}$").any() and not cells.str.contains(_FRACTION).any()
+    return as_numbers(cells, whole)
 
 
 def _refuse_any(sheet: pl.DataFrame, cells: pl.Series, wrong: Mask, why: str) -> None:

@@ -14,7 +14,7 @@ from linmed.core.intervals import Floats, Integers
 from linmed.core.parallel import thread_map
 from linmed.core.tables import as_polars
 from linmed.read.tables.cells import listed
-from linmed.roc.classes import settled_positive
+from linmed.roc.classes import in_order
 from linmed.roc.empirical import delong_interval
 from linmed.roc.mann_whitney import RankSums, mann_whitney
 from linmed.roc.scores import LEVEL
@@ -79,13 +79,11 @@ def interval_stride(cohort: Cohort) -> int:
 
 def _classes(name: str, labels: Mapping[str, str], samples: list[str]) -> dict[str, Integers]:
     """Return each class's samples. Unless meaning settles it, the later one is positive."""
-    both = sorted(set(map(str, labels.values())))
+    both = in_order(set(map(str, labels.values())))
     if len(both) != 2:
         raise InputError(
             f"The phenotype {name!r} needs exactly two values, but has {listed(both)}."
         )
-    if settled_positive(both) == both[0]:
-        both.reverse()
     column = np.array([str(labels[sample]) if sample in labels else None for sample in samples])
     return {label: np.flatnonzero(column == label) for label in both}
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from itertools import product
 
 _NEGATIVE_POSITIVE = (
     ("0", "1"),
@@ -16,9 +17,9 @@ _NEGATIVE_POSITIVE = (
     ("-", "+"),
     ("control", "case"),
     ("absent", "present"),
-    ("wt", "mut"),
-    ("wt", "mutant"),
-    ("wild type", "mutant"),
+    *product(("wt", "wild type", "wildtype"), ("mut", "mutant", "mutated")),
+    *product(("normal",), ("tumor", "tumour")),
+    *product(("no", "non", "not"), ("",)),
 )
 
 
@@ -35,8 +36,23 @@ def class_key(label: str) -> str:
 def settled_positive(labels: Collection[str]) -> str | None:
     """Return the positive one of two labels, or None unless their meaning is beyond doubt.
 
-    >>> settled_positive(["Yes", "No"]), settled_positive(["1", "2"])
-    ('Yes', None)
+    >>> [settled_positive(two) for two in (["Yes", "No"], ["ER+", "ER-"], ["1", "2"])]
+    ['Yes', 'ER+', None]
     """
-    by_key = {class_key(label): label for label in labels}
-    return next((by_key[pair[1]] for pair in _NEGATIVE_POSITIVE if by_key.keys() == {*pair}), None)
+    words = {label: re.findall(r"^-\d+|[^\W_]+|[+-](?!\w)", class_key(label)) for label in labels}
+    own = {
+        " ".join(word for word in some if not all(word in each for each in words.values())): label
+        for label, some in words.items()
+    }
+    return next((own[pair[1]] for pair in _NEGATIVE_POSITIVE if own.keys() == {*pair}), None)
+
+
+def in_order(labels: Collection[str]) -> list[str]:
+    """Sort labels as people would. Of two, the positive one comes last.
+
+    >>> in_order(["B10", "b9", "a"]), in_order(["mutant", "wildtype"])
+    (['a', 'b9', 'B10'], ['wildtype', 'mutant'])
+    """
+    positive = settled_positive(labels) if len(labels) == 2 else None
+    padded = {label: re.sub(r"\d+", lambda n: n[0].zfill(20), label.casefold()) for label in labels}
+    return sorted(labels, key=lambda label: (label == positive, padded[label], label))
