@@ -143,6 +143,7 @@ def test_the_summary_quotes_classes_that_hold_its_own_separators():
     cohort, *tables = study(gains, site=np.where(gains, "North: a; b", "South: c"))
     found = find_associations(cohort, *tables, phenotype="site")
     findings = SimpleNamespace(associations=found, config={"fdr": 0.05, "adjust": []})
+    findings.hedged = lambda tests: tests  # there are no peaks
     sentence = association_sentence(findings, read_phenotype(cohort.sheet, "site"))
     assert "gain of arm0 (10/10 in North: a; b, 0/10 in South: c, q = " in sentence
 

@@ -40,6 +40,11 @@ def test_the_summary_leads_with_arms_peaks_burden_and_associations(findings):
 def test_an_unsure_target_is_not_stated_as_a_fact(findings):
     peaks = findings.peaks.with_columns(target_probability=0.06)
     assert "1q12 (perhaps NESTED)" in text_of(findings, peaks=peaks)
+    unsure = replace(findings, peaks=peaks)
+    call = peaks.filter(target="NESTED")["call"][0]
+    tests = pl.DataFrame({"level": ["peak", "gene"], "feature": "NESTED", "call": call})
+    assert unsure.hedged(tests)["feature"].to_list() == ["NESTED?", "NESTED"]
+    assert unsure.named_peaks.filter(target="NESTED")["label"][0].startswith("NESTED?")
 
 
 def test_a_small_burden_is_not_rounded_to_none(findings):

@@ -22,7 +22,7 @@ def association_sentence(findings: Findings, phenotype: Phenotype) -> str:
     adjust = [name for name in findings.config["adjust"] if name.lower() != phenotype.name.lower()]
     subject = phenotype.name if phenotype.event is None else f"survival ({phenotype.name})"
     allowing = f", allowing for {listing(adjust, most=None)}" if adjust else ""
-    tests = findings.associations.filter(TESTS, phenotype=phenotype.name)
+    tests = findings.hedged(findings.associations.filter(TESTS, phenotype=phenotype.name))
 
     def none_of(failed: pl.DataFrame, what: str) -> str:
         if failed.is_empty():

@@ -16,6 +16,8 @@ from linmed.report.axis import GenomeAxis, genome_axis
 from linmed.report.similarity import similarity_order
 
 LISTED_IN_LABEL = 2
+LIKELY_TARGET = 0.5  # probability
+UNFLAGGED = pl.col("flag").is_null()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,10 +80,18 @@ class Findings:
             own = [g for g in words.split(peak["genes"]) if g.upper() in symbols and g != target]
             others = f" ({', '.join(own[:LISTED_IN_LABEL])})" if own else ""
             listed.append(",".join(own))
-            labels.append((target or words.place(peak)) + others)
+            doubt = "?" if target and peak["target_probability"] < LIKELY_TARGET else ""
+            labels.append((target or words.place(peak)) + doubt + others)
         return self.peaks.with_columns(
             listed=pl.Series(listed, dtype=pl.String), label=pl.Series(labels, dtype=pl.String)
         )
+
+    def hedged(self, features: pl.DataFrame) -> pl.DataFrame:
+        """Add a question mark wherever a peak goes by the name of an improbable target."""
+        peaks = self.peaks.filter(pl.col("target_probability") < LIKELY_TARGET, UNFLAGGED)
+        named = pl.concat_str("feature", "call").is_in((peaks["target"] + peaks["call"]).implode())
+        mark = pl.when(named, level="peak").then(pl.lit("?")).otherwise(pl.lit(""))
+        return features.with_columns(pl.col("^(feature|group)$") + mark)
 
     @cached_property
     def phenotypes(self) -> list[Phenotype]:

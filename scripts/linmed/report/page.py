@@ -9,15 +9,13 @@ import jinja2
 from markupsafe import Markup
 
 from linmed.report import palette, words
-from linmed.report.findings import Findings
+from linmed.report.findings import LIKELY_TARGET, UNFLAGGED, Findings
 from linmed.report.methods import CITATIONS, methods_paragraphs, shown_settings
 from linmed.report.page_data import page_data
 from linmed.report.power import RELIABLE, power_sentences
 from linmed.report.summary import (
     ARM_SHARE,
     IS_CALLED,
-    LIKELY_TARGET,
-    UNFLAGGED,
     changes_sentence,
     check_sentences,
     finding_sentences,

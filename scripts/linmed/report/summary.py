@@ -11,14 +11,12 @@ from linmed.prepare.quality import NOISE_FACTOR
 from linmed.prepare.signs import CLEAR_R
 from linmed.report import words
 from linmed.report.associations import association_sentence, pairs_sentence
-from linmed.report.findings import Findings
+from linmed.report.findings import LIKELY_TARGET, UNFLAGGED, Findings
 from linmed.report.power import power_in_brief
 
 AUTOSOMES = 22
 NAMED = 3  # arms, peaks or samples in one list
 MOST_NAMED = 20  # where the reader needs every name
-LIKELY_TARGET = 0.5  # probability
-UNFLAGGED = pl.col("flag").is_null()
 IS_CALLED = pl.col("call").is_in(list(words.PLURALS))
 ARM_SHARE = pl.when(call="gain").then("gain_share").otherwise("loss_share")
 

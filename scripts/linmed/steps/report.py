@@ -7,6 +7,7 @@ from linmed.pipeline.job import Job
 from linmed.report.figures.write import write_figures
 from linmed.report.findings import Findings
 from linmed.report.page import render_page
+from linmed.report.style import has_letters
 from linmed.report.summary import changes_sentence, summary_sentences
 
 # These tables can have millions of rows, and most of their columns are never shown.
@@ -15,6 +16,11 @@ SHOWN = {"calls": ["call", "q", "gain_pi", "loss_pi"], "linear_median": ["median
 
 def run(job: Job) -> None:
     findings = load_findings(job)
+    for column in findings.phenotypes:
+        if not has_letters("".join([column.name, *column.classes])):
+            job.note(
+                f"The figures' font lacks letters of {column.name}. Use Latin names for print."
+            )
     job.summary += filter(None, [*summary_sentences(findings), changes_sentence(findings.changes)])
     job.path("report.html").write_text(render_page(findings), encoding="utf-8", newline="\n")
     write_figures(findings, job.folder / "figures")

@@ -68,7 +68,7 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
     for block in blocks:
         names = [
             f"{shortened(feature_label(name), 15)} {call}"
-            for name, call in block.table["feature", "call"].rows()
+            for name, call in findings.hedged(block.table)["feature", "call"].rows()
         ]
         axes = add_rows(_state_colours(block), names)
         level = f"{block.table['level'][0].title()}s"

@@ -31,7 +31,8 @@ def write_figures(findings: Findings, folder: Path) -> None:
 
     def survival(pair: str) -> Figure:
         curves = findings.survival_curves.filter(phenotype=read_survival(cohort.sheet, pair).name)
-        return survival_figure(findings.associations, curves, config["adjust"])
+        tests, curves = map(findings.hedged, (findings.associations, curves))
+        return survival_figure(tests, curves, config["adjust"])
 
     drawings: dict[str, Callable[[str], Figure]] = {
         "genome": lambda _: landscape_figure(findings, strip, shares, calls=True),

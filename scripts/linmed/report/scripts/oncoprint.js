@@ -54,7 +54,7 @@ function oncoprintRow(locus) {
     locus,
     states,
     share,
-    label: `${locus.target ?? locus.label ?? locus.arm} ${locus.call}`,
+    label: `${locus.label ?? locus.arm} ${locus.call}`,
   };
 }
 
