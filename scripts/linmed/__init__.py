@@ -29,7 +29,7 @@ _HOMES = {
     "peak_states": "peaks.carriers",
     "germline_variants": "estimate.germline",
     "sample_states": "estimate.carriers",
-    "with_carriers": "estimate.carriers",
+    "with_carriers": "peaks.carriers",
     "gene_states": "annotate.by_sample",
     "gene_log2": "annotate.by_sample",
     "gene_table": "annotate.genes",

@@ -9,8 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from benchmarks.scenarios import SCENARIOS, simulate
 from linmed.estimate.caller import call_shared
-from linmed.estimate.carriers import region_states, sample_states, state_intervals, with_carriers
+from linmed.estimate.carriers import region_states, sample_states, state_intervals
 from linmed.estimate.regions import shared_regions
+from linmed.peaks.carriers import with_carriers
 from segment_cohorts import cohort_of
 
 LEVELS = arrays(float, (4, 12), elements=st.sampled_from([0, 0.1, 0.4, 0.5, 2, -0.5, -3]))

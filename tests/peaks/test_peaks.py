@@ -12,7 +12,8 @@ from benchmarks.peaks import match, own_peaks, tumours
 from linmed.annotate.by_sample import gene_states
 from linmed.annotate.names import with_names
 from linmed.estimate.carriers import sample_states
-from linmed.peaks.carriers import peak_states, with_peak_carriers
+from linmed.peaks.carriers import peak_states, with_carriers
+from linmed.peaks.gene_priors import with_priors
 from linmed.peaks.search import focal_peaks
 from segment_cohorts import cohort_of, intervals
 
@@ -281,7 +282,7 @@ def test_carriers_of_the_whole_arm_are_not_focal_and_states_are_the_targets():
     table = peak_states(cohort, peaks.drop("first", "stop").to_pandas())
     assert table.row(0)[3:] == ("gain", "ABC1", *[2] * 10, *[1] * 5, -1, None, *[0] * 23)
     assert table[:, 5:].equals(gene_states(cohort, sample_states(cohort))[:, 5:])
-    peak = with_peak_carriers(peaks, table, cohort).row(0, named=True)
+    peak = with_carriers(peaks, cohort, sample_states(cohort)).row(0, named=True)
     assert (peak["focal_carriers"], peak["carriers"]) == (10, 15)
     assert peak["samples"] == ",".join(cohort.samples["sample"][:15])
 
@@ -368,5 +369,12 @@ def test_any_small_cohort_gives_well_formed_tables(levels):
     assert peaks.equals(
         peaks.sort("germline", pl.col("flag").is_not_null(), "q", maintain_order=True)
     )
-    states = peak_states(cohort, peaks)
-    assert (with_peak_carriers(peaks, states, cohort)["carriers"] >= peaks["focal_carriers"]).all()
+    peaks = with_carriers(peaks, cohort, sample_states(cohort))
+    assert (peaks["carriers"] >= peaks["focal_carriers"]).all()
+
+
+def test_a_gene_that_does_not_code_is_no_target_inside_one_that_does():
+    places = [(100, 900, "EGFR"), (500, 600, "EGFR-AS1"), (800, 950, "MIR21"), (700, 750, "EVI2A")]
+    rows = [("chr7", 1000 * start, 1000 * end, gene) for start, end, gene in places]
+    genes = intervals(*rows, names=("chrom", "start", "end", "gene"))
+    assert with_priors(genes)["gene"].to_list() == ["EGFR", "EVI2A", "MIR21"]

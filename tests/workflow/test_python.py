@@ -32,6 +32,7 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
     by_gene = linmed.gene_states(cohort, states)
     burden = linmed.sample_burden(cohort, states, passed(arms))
     regions = passed(linmed.shared_regions(passed(calls), cohort))
+    named = passed(linmed.with_names(passed(peaks), cohort.genes, cohort.cytobands))
     asked = {name: DEMO[name] for name in ("phenotype", "survival")}
     tested = by_peak.filter(peaks["flag"].is_null())
     features = map(passed, (burden, arms, tested, by_gene))
@@ -40,7 +41,7 @@ def test_the_public_functions_give_the_demos_tables(demo, passed):
         "linear_median": medians,
         "calls": calls,
         "regions": linmed.with_carriers(regions, cohort, states),
-        "peaks": linmed.with_names(passed(peaks), cohort.genes, cohort.cytobands),
+        "peaks": linmed.with_carriers(named, cohort, states),
         "arms": linmed.shared_arms(cohort, states=states),
         "arm_states": arms,
         "peak_states": by_peak,
@@ -116,3 +117,20 @@ def test_errors_name_keywords(project):
     with pytest.raises(linmed.InputError, match="Choose another `out`"):
         linmed.run("out/segments.seg", "out")
     assert pickle.loads(pickle.dumps(linmed.call_shared)) is linmed.call_shared
+
+
+def test_a_sorted_or_filtered_table_gives_the_same_result_or_an_error(demo):
+    cohort, results = linmed.read_cohort(**DEMO), linmed.load_results(demo)
+    states = results["sample_states"].sort_values(["chrom", "start"])
+    assert_as_published(linmed.arm_states(cohort, states), demo / "arm_states.tsv")
+    assert_as_published(linmed.with_carriers(results["peaks"], cohort, states), demo / "peaks.tsv")
+    calls = results["calls"]
+    tables = [results[name] for name in ("linear_median", "peaks", "gene_states", "gene_log2")]
+    for misuse in (
+        lambda: linmed.shared_regions(calls.sort_values("q")),
+        lambda: linmed.shared_regions(calls[calls["chrom"] == "chr8"], cohort),
+        lambda: linmed.sample_states(cohort, calls.sort_values("q")),
+        lambda: linmed.gene_table(cohort, calls, *tables[:3], tables[3].sort_values("gene")),
+    ):
+        with pytest.raises(linmed.InputError, match="sorted or filtered"):
+            misuse()

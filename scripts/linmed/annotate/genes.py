@@ -12,7 +12,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.compiled import kernel
 from linmed.core.intervals import overlaps
 from linmed.core.states import SIGNS
-from linmed.core.tables import as_polars
+from linmed.core.tables import as_polars, row_for_row
 
 _SHARES = {  # of the states from -2 to 2
     "gain_share": [0, 0, 0, 1, 1],
@@ -32,9 +32,9 @@ def gene_table(
     `gene_log2`. A gene is called when any of its probes is, in the direction of most of them.
     """
     genes = cohort.genes.select(LOCUS)
-    table = _from_probes(genes, as_polars(calls), as_polars(medians))
+    table = _from_probes(genes, *(row_for_row(each, cohort.probes) for each in (calls, medians)))
     signs = table["call"].replace_strict(SIGNS, default=0, return_dtype=pl.Int8).to_numpy()
-    carried = _from_samples(cohort, signs, as_polars(states), as_polars(log2))
+    carried = _from_samples(cohort, signs, row_for_row(states, genes), row_for_row(log2, genes))
     copies = pl.when(pl.col("call").is_not_null()).then(carried["copy_number"])
     return table.with_columns(copy_number=copies).hstack(
         [*carried.drop("copy_number"), *_from_peaks(genes, as_polars(peaks))]

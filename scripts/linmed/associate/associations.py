@@ -58,6 +58,8 @@ def find_associations(
 ) -> pl.DataFrame:
     """Return the table of `associations.tsv`: by phenotype and level, the best first.
 
+    Every row of `peak_states` is tested; a run gives those of the peaks without a `flag`.
+
     Parameters
     ----------
     phenotype

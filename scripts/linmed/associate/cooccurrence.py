@@ -21,7 +21,8 @@ def find_cooccurrence(
     """Return the table of `cooccurrence.tsv`: pairs on different chromosomes, the best first.
 
     `expected` is how many samples would carry both, if each sample kept its number of changes and
-    each change its number of carriers. `p` is two-sided.
+    each change its number of carriers. `p` is two-sided. A run gives the `peak_states` of the
+    peaks without a `flag`.
     """
     arms = level_features(cohort, "arm", arm_states)
     peaks = level_features(cohort, "peak", peak_states)

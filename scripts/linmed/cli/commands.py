@@ -78,7 +78,8 @@ def plot(args: Namespace) -> None:
     if not working:
         print(
             f"Note: {args.folder / WORK} no longer holds this run's probes, so only segments are "
-            f"drawn. `linmed run --config {args.folder / 'run.json'}` brings them back.",
+            f"drawn. `linmed run --config {args.folder / 'run.json'}` brings them back. For a "
+            "run of an earlier linmed, first read the changelog's upgrade steps.",
             file=sys.stderr,
         )
 

@@ -29,22 +29,40 @@ def as_polars(table: Any) -> pl.DataFrame:
 
 
 def on_probes(table: Any, cohort: Cohort) -> pl.DataFrame:
-    """Do `as_polars`, and give a published table its `first:stop` and its samples' rows again."""
+    """Do `as_polars`, and restore a table's `first:stop`, its samples' rows and their order."""
     frame = as_polars(table)
     if frame.schema.get("sample") == pl.String:
         names = cohort.samples["sample"]
         if unknown := set(frame["sample"].unique()) - set(names):
             raise InputError(f"The cohort has no sample {min(unknown)}. Give its own table.")
         frame = frame.with_columns(pl.col("sample").replace_strict(names, np.arange(names.len())))
-    if "first" in frame:
+    if "first" not in frame:
+        starts, ends = (along_genome(cohort.probes, side) for side in ("start", "end"))
+        by_end = ends.argsort(kind="stable")  # a long probe may end after the next one
+        ended = ends[by_end].searchsorted(along_genome(frame, "end"), "right")
+        frame = frame.with_columns(
+            first=starts.searchsorted(along_genome(frame, "start")),
+            stop=np.append(0, by_end + 1)[ended],
+        )
+    place = pl.col("sample").cast(pl.Int64) * cohort.probes.height + pl.col("first")
+    if "sample" not in frame or frame.select(place).to_series().is_sorted():
         return frame
-    starts, ends = (along_genome(cohort.probes, side) for side in ("start", "end"))
-    by_end = ends.argsort(kind="stable")  # a long probe may end after the next one
-    ended = ends[by_end].searchsorted(along_genome(frame, "end"), "right")
-    return frame.with_columns(
-        first=starts.searchsorted(along_genome(frame, "start")),
-        stop=np.append(0, by_end + 1)[ended],
-    )
+    return frame.sort(place, maintain_order=True)
+
+
+def row_for_row(table: Any, loci: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Do `as_polars` for a table that has a row for each of the cohort's probes or genes."""
+    frame = as_polars(table)
+    if "start" not in frame:
+        return frame
+    places = along_genome(frame, "start")
+    whole = loci is None or frame["chrom", "start"].equals(loci["chrom", "start"])
+    if not whole or (loci is None and (places[1:] < places[:-1]).any()):
+        raise InputError(
+            "A table of probes or genes was sorted or filtered. Give it with all its rows in their "
+            "first order, and sort or filter the result."
+        )
+    return frame
 
 
 def guard(text: pl.Expr) -> pl.Expr:

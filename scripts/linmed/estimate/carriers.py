@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from linmed.core.cohort import Cohort
 from linmed.core.intervals import Floats, Integers, coverage, with_positions
 from linmed.core.states import SIGNS, UNMEASURED, bridged_segments, prevailing_states
-from linmed.core.tables import as_polars, joined, on_probes
+from linmed.core.tables import joined, on_probes, row_for_row
 from linmed.estimate.adaptive.background import probed_log2
 
 CLEAR_LEAD, CLEAR_P = 4, 0.01  # times the share of the other sources, and in Fisher's test
@@ -22,7 +22,7 @@ def sample_states(cohort: Cohort, calls: pl.DataFrame | None = None) -> pl.DataF
     segments = bridged_segments(cohort)
     runs = segments.select("sample", "chrom", "first", "stop", "state").drop_nulls("state")
     if calls is not None and not cohort.samples["segmented"].all():
-        runs = _with_short_changes(runs, cohort, as_polars(calls))
+        runs = _with_short_changes(runs, cohort, row_for_row(calls, cohort.probes))
     continues = pl.all_horizontal(
         pl.col("first") == pl.col("stop").shift(),
         *(pl.col(name) == pl.col(name).shift() for name in ("sample", "chrom", "state")),
@@ -45,7 +45,7 @@ def denominators(measured: NDArray, cohort: Cohort) -> Floats:
     return np.maximum(measured, np.ceil(cohort.samples.height / 2))
 
 
-def with_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
+def with_region_carriers(table: pl.DataFrame, cohort: Cohort, states: pl.DataFrame) -> pl.DataFrame:
     """Add the number and names of the samples that carry each row's `call` at `first:stop`."""
     table, states = on_probes(table, cohort), on_probes(states, cohort)
     row, sample = np.nonzero(_carriers(table, cohort, states))

@@ -4,7 +4,7 @@ import polars as pl
 
 from linmed.core.cohort import Cohort
 from linmed.core.places import Places
-from linmed.core.tables import as_polars, on_probes
+from linmed.core.tables import on_probes, row_for_row
 from linmed.estimate.carriers import sample_states, single_source
 from linmed.estimate.germline import germline_variants
 
@@ -18,7 +18,7 @@ def shared_regions(
     and `first:stop` are rows of `calls`. Given the cohort, regions also get a `flag`,
     for which its `sample_states` are used if they are at hand.
     """
-    calls = as_polars(calls)
+    calls = row_for_row(calls, cohort.probes if cohort else None)
     regions = (
         calls.lazy()
         .with_row_index("row")

@@ -11,7 +11,7 @@ from linmed.core.cohort import Cohort
 from linmed.core.intervals import coverage, genome_positions
 from linmed.core.states import SIGNS, extreme_states, sample_columns
 from linmed.core.tables import as_polars, joined, on_probes
-from linmed.estimate.carriers import sample_states, single_source
+from linmed.estimate.carriers import sample_states, single_source, with_region_carriers
 
 
 def peak_states(cohort: Cohort, peaks: Any, states: Any = None) -> pl.DataFrame:
@@ -26,10 +26,15 @@ def peak_states(cohort: Cohort, peaks: Any, states: Any = None) -> pl.DataFrame:
     return sample_columns(peaks.select("chrom", "start", "end", "call", "target"), found, cohort)
 
 
-def with_peak_carriers(peaks: pl.DataFrame, table: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
-    """Add the number and names of the samples that have a peak's direction in its `peak_states`."""
-    found = table[:, -cohort.samples.height :].to_numpy()
-    return peaks.with_columns(_named(found * _signs(peaks) > 0, cohort, "carriers", "samples"))
+def with_carriers(table: Any, cohort: Cohort, states: Any) -> pl.DataFrame:
+    """Add the number and names of the samples that carry each row's `call`.
+
+    A region's carriers have it on half of its length, and a peak's in its `peak_states`.
+    """
+    if "summit_start" not in (table := as_polars(table)):
+        return with_region_carriers(table, cohort, states)
+    found = peak_states(cohort, table, states)[:, -cohort.samples.height :].to_numpy()
+    return table.with_columns(_named(found * _signs(table) > 0, cohort, "carriers", "samples"))
 
 
 def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:

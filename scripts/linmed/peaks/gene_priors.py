@@ -18,7 +18,8 @@ def with_priors(genes: pl.DataFrame) -> pl.DataFrame:
     """Add each gene's `prior`, in bases: its length, with the room between it and its neighbours.
 
     Genes that steer growth have wide regulatory domains. A readthrough, such as INS-IGF2, counts
-    as not coding.
+    as not coding. Such genes are dropped where they lie inside a coding one, which whatever hits
+    them hits too.
     """
     gene, coding, length = pl.col("gene"), pl.col("coding"), pl.col("end") - pl.col("start") + 1
     halves = gene.str.split_exact("-", 1).struct
@@ -36,6 +37,7 @@ def with_priors(genes: pl.DataFrame) -> pl.DataFrame:
     return (
         genes.sort("chrom", "start", "end", "gene")
         .with_columns(coding=~(noncoding | readthrough.fill_null(False)))
+        .filter(coding | (pl.col("end") > (coding * pl.col("end")).cum_max().over("chrom")))
         .with_columns(prior=(left * right).sqrt() * share)
     )
 

@@ -7,8 +7,9 @@ from linmed.core.states import sample_columns
 from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.arms import arm_shares, arm_states
 from linmed.estimate.caller import call_shared, caveats
-from linmed.estimate.carriers import region_states, sample_states, state_intervals, with_carriers
+from linmed.estimate.carriers import region_states, sample_states, state_intervals
 from linmed.estimate.regions import shared_regions
+from linmed.peaks.carriers import with_carriers
 from linmed.pipeline.job import Job
 
 
