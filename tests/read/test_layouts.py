@@ -440,6 +440,7 @@ def test_each_column_of_reference_over_test_is_reversed(tmp_path, heading, writt
     plain = {"T2 ratio": 2 ** log2[1]} if "ratio" in heading else {"T2 log2": log2[1]}
     (found,) = read(matrix_of(tmp_path, {heading: written(log2[0])} | plain))
     np.testing.assert_allclose(found.log2.collect().to_numpy().T, log2, atol=1e-5)
+    assert found.samples[0] == (heading if written is np.positive else "T1")
 
 
 def test_samples_named_like_statistics_are_never_dropped(tmp_path):

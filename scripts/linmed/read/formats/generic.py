@@ -72,6 +72,8 @@ def read(source: Reading, names: str | None = None) -> Parts:
         own = pl.selectors.by_name(turned).as_expr()
         values = values.with_columns(own.pow(-1) if scale == "ratio" else -own)
         source.notes.append("Ratios of the reference over the test were reversed.")
+        # Under its old heading, a converted sample would be reversed again.
+        layout.samples |= {n: (parse_heading(n).owner or n).replace("/", "-") for n in turned}
     values = _named(source, layout, values)
     build = stated_build(" ".join([re.sub("(?m)^@.*", "", source.preamble), *columns.names]))
     if are_segments:
