@@ -225,7 +225,9 @@ def _cells(sheet: pl.DataFrame, column: str) -> pl.Series:
     _refuse_any(sheet, cells, cells.str.contains(UNDECODED).fill_null(False).to_numpy(), NOT_UTF8)
     cells = cells.set(cells.str.contains(_UNKNOWN), None)
     # ND is "not done" beside numbers, or yes and no. Elsewhere it may be "newly diagnosed".
-    done = cells.set(cells.str.contains(r"(?i)^n[./]?d\.?$"), None)
+    if not (is_nd := cells.str.contains(r"(?i)^n[./]?d\.?$")).any():
+        return cells
+    done = cells.set(is_nd, None)
     others = done.drop_nulls().unique()
     return done if not _as_numbers(others).has_nulls() or settled_positive(others) else cells
 

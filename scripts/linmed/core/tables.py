@@ -55,9 +55,11 @@ def row_for_row(table: Any, loci: pl.DataFrame | None = None) -> pl.DataFrame:
     frame = as_polars(table)
     if "start" not in frame:
         return frame
-    places = along_genome(frame, "start")
-    whole = loci is None or frame["chrom", "start"].equals(loci["chrom", "start"])
-    if not whole or (loci is None and (places[1:] < places[:-1]).any()):
+    if loci is None:
+        intact = pl.Series(along_genome(frame, "start")).is_sorted()
+    else:
+        intact = frame["chrom", "start"].equals(loci["chrom", "start"])
+    if not intact:
         raise InputError(
             "A table of probes or genes was sorted or filtered. Give it with all its rows in their "
             "first order, and sort or filter the result."

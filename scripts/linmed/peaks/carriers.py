@@ -33,8 +33,13 @@ def with_carriers(table: Any, cohort: Cohort, states: Any) -> pl.DataFrame:
     """
     if "summit_start" not in (table := as_polars(table)):
         return with_region_carriers(table, cohort, states)
-    found = peak_states(cohort, table, states)[:, -cohort.samples.height :].to_numpy()
-    return table.with_columns(_named(found * _signs(table) > 0, cohort, "carriers", "samples"))
+    return with_peak_carriers(table, peak_states(cohort, table, states), cohort)
+
+
+def with_peak_carriers(peaks: pl.DataFrame, table: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """Add the number and names of the samples that have a peak's direction in its `peak_states`."""
+    found = table[:, -cohort.samples.height :].to_numpy()
+    return peaks.with_columns(_named(found * _signs(peaks) > 0, cohort, "carriers", "samples"))
 
 
 def with_focal_carriers(peaks: pl.DataFrame, events: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:

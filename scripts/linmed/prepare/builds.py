@@ -24,6 +24,7 @@ NEAR, SNUG = 5 * MEGABASE, 300_000  # median gaps to the ends of a sparse and of
 HUMAN_GAP = 0.15  # median share of a chromosome's length
 COMPARED_PROBES, MIN_MOVES = 5000, 10
 FindChain = Callable[[str, str], Path | None]
+_Source = tuple[str, str, str | None]
 _ONE_BUILD = "Add --lift-to BUILD to move them all to one, or run the arrays of each build apart."
 
 
@@ -73,7 +74,7 @@ def source_builds(arrays: Sequence[Array], genome: str | None) -> list[str]:
     return found
 
 
-def _source(array: Array) -> tuple[str, str, str | None]:
+def _source(array: Array) -> _Source:
     """What is usually on one build: a design of probes, or all the segments of a file."""
     return array.file, "" if array.design.segments else array.design.digest, array.build
 
@@ -83,7 +84,7 @@ def _claims(arrays: Sequence[Array]) -> list[Claim]:
     designs = {array.design.digest: array.design for array in arrays}
     of_design = {digest: tuple(_ends(design.load())) for digest, design in designs.items()}
     shown = {ends: _by_ends("", np.array(ends)).builds for ends in set(of_design.values())}
-    sources = defaultdict[tuple[str, str, str | None], set[tuple[int, ...]]](set)
+    sources = defaultdict[_Source, set[tuple[int, ...]]](set)
     for array in arrays:
         sources[_source(array)].add(of_design[array.design.digest])
     whole = {

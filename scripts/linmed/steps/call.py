@@ -7,9 +7,13 @@ from linmed.core.states import sample_columns
 from linmed.estimate.adaptive.model import fit_model
 from linmed.estimate.arms import arm_shares, arm_states
 from linmed.estimate.caller import call_shared, caveats
-from linmed.estimate.carriers import region_states, sample_states, state_intervals
+from linmed.estimate.carriers import (
+    region_states,
+    sample_states,
+    state_intervals,
+    with_region_carriers,
+)
 from linmed.estimate.regions import shared_regions
-from linmed.peaks.carriers import with_carriers
 from linmed.pipeline.job import Job
 
 
@@ -26,7 +30,7 @@ def run(job: Job) -> None:
     job.notes += caveats(cohort.samples.height, min_share)
 
     regions = with_names(shared_regions(calls, cohort, states), cohort.genes, cohort.cytobands)
-    job.save("regions", with_carriers(regions, cohort, states).drop("first", "stop"))
+    job.save("regions", with_region_carriers(regions, cohort, states).drop("first", "stop"))
     found = region_states(regions, cohort, states)
     job.save("region_states", sample_columns(regions["chrom", "start", "end"], found, cohort))
 

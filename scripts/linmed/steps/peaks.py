@@ -7,7 +7,7 @@ import polars as pl
 from linmed.annotate.names import with_names
 from linmed.associate.burden import sample_burden
 from linmed.associate.cooccurrence import find_cooccurrence
-from linmed.peaks.carriers import peak_states, with_carriers
+from linmed.peaks.carriers import peak_states, with_peak_carriers
 from linmed.peaks.search import focal_peaks
 from linmed.pipeline.job import Job
 from linmed.read.annotation.labels import read_regions
@@ -22,7 +22,7 @@ def run(job: Job) -> None:
     candidates = with_names(found, cohort.genes, cohort.cytobands)
     peaks = candidates.filter(pl.col("q") <= fdr)
     table = peak_states(cohort, peaks, states)
-    job.save("peaks", with_carriers(peaks, cohort, states))
+    job.save("peaks", with_peak_carriers(peaks, table, cohort))
     job.save("peak_states", table)
     nearest = candidates.filter(pl.col("q") > fdr, pl.col("flag").is_null()).head(1)
     job.save("nearest_peak", nearest)

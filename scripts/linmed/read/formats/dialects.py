@@ -112,4 +112,4 @@ def _read_gff(source: Reading, build: str | None) -> Parts:
         rows = rows.with_columns(sample=pl.lit(source.stem))
     if not probes.height:
         return [segment_profiles(source, rows, "NimbleGen segments", "log2", build=build)]
-    return long_profiles(source, rows, "NimbleGen", "log2", build, True)
+    return long_profiles(source, rows, "NimbleGen", "log2", build, spots=True)

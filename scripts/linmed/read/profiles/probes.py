@@ -4,7 +4,6 @@ import math
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -59,8 +58,16 @@ def probe_profiles(
     return Profiles(loci, values, format=format, build=build)
 
 
-def long_profiles(source: Reading, rows: pl.DataFrame, *described: Any) -> Parts:
+def long_profiles(
+    source: Reading,
+    rows: pl.DataFrame,
+    format: str,
+    scale: str | None,
+    build: str | None,
+    spots: bool = False,
+) -> Parts:
     """Do `probe_profiles` for each `sample` of a table that has its loci and then a `value`."""
+    described = format, scale, build, spots
     return [
         probe_profiles(source, own[:, :4], own["value"].to_frame(own["sample"][0]), *described)
         for own in rows.drop_nulls("sample").partition_by("sample")

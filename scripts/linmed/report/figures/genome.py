@@ -25,7 +25,7 @@ from linmed.report.figures.strip import (
     shortened,
     spread,
 )
-from linmed.report.findings import Findings
+from linmed.report.findings import UNFLAGGED, Findings
 from linmed.report.palette import GAIN, LOSS
 from linmed.report.style import DPI, MM_PER_INCH, has_letters, new_figure
 
@@ -53,7 +53,7 @@ def landscape_figure(
     findings: Findings, strip: Strip, shares: dict[int, Floats], *, calls: bool = False
 ) -> Figure:
     """Draw the shares gained and lost, with the peaks, and with `calls` those of both callers."""
-    unflagged = findings.named_peaks.filter(pl.col("flag").is_null())
+    unflagged = findings.named_peaks.filter(UNFLAGGED)
     peaks = {call: unflagged.filter(call=call).head(MOST_LABELS) for call in SIGNS}
     top = 5 + _label_room(peaks["gain"]["label"])
     bottom = top + LANDSCAPE_MM + _label_room(peaks["loss"]["label"])

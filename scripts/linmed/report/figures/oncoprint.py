@@ -24,7 +24,7 @@ from linmed.report.figures.strip import (
     rgba,
     shortened,
 )
-from linmed.report.findings import Findings
+from linmed.report.findings import UNFLAGGED, Findings
 from linmed.report.style import TWO_COLUMNS_MM, add_axes, new_figure
 
 PEAKS, ARMS = 18, 12
@@ -90,7 +90,7 @@ def oncoprint_figure(findings: Findings, phenotypes: Sequence[Phenotype]) -> Fig
 
 def _leading_features(findings: Findings) -> tuple[Features, Features]:
     """Return the most significant peaks and the most often changed arms, commonest first."""
-    best = findings.peaks.filter(pl.col("flag").is_null()).sort("q", maintain_order=True)[:PEAKS]
+    best = findings.peaks.filter(UNFLAGGED).sort("q", maintain_order=True)[:PEAKS]
     chosen = findings.peak_states.join(best, [*PLACE, "call"], "semi", maintain_order="left")
     peaks = level_features(findings.cohort, "peak", chosen)
     arms = level_features(findings.cohort, "arm", findings.arm_states)
